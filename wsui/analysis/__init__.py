@@ -1,0 +1,1 @@
+"""Source statistics, intervals, bounds and metrics."""

@@ -1,0 +1,85 @@
+"""Majority votes of subsets of the sources, and the one rule that settles ties."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from wsui.data.dataset import Dataset
+from wsui.data.votes import Votes
+
+TIE_RULE = (
+    "A tie, or an item with no vote, goes to the most common gold class if that is among the tied; "
+    "otherwise to the tied class with the most votes overall, then to the first by name."
+)
+TIE_MARGIN = 1e-7
+
+
+@dataclass(frozen=True)
+class Subset:
+    """Sources that vote together, by position. Those in ``flipped`` have their two classes swapped."""
+
+    members: tuple[int, ...]
+    flipped: frozenset[int] = frozenset()
+
+    def counts(self, votes: Votes) -> np.ndarray:
+        """Items x classes: the members' hard votes for each class."""
+        if not self.flipped and len(self.members) == votes.shape[1]:
+            return votes.counts
+        counts = np.zeros((votes.shape[0], votes.n_classes), np.float32)
+        columns = votes.by_source
+        for source in self.members:
+            cast = slice(columns.indptr[source], columns.indptr[source + 1])
+            classes = 2 - columns.data[cast] if source in self.flipped else columns.data[cast] - 1
+            counts.ravel()[columns.indices[cast].astype(np.intp) * votes.n_classes + classes] += 1
+        return counts
+
+
+def gold_record(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """Per source: its wrong votes on the gold items, and all its votes on them."""
+    matrix = data.votes.matrix[data.gold_items]
+    wrong = matrix.data - 1 != np.repeat(data.gold[data.gold_items], np.diff(matrix.indptr))
+    n_sources = len(data.sources)
+    return np.bincount(matrix.indices[wrong], minlength=n_sources), np.bincount(matrix.indices, minlength=n_sources)
+
+
+def with_flips(data: Dataset, members: Iterable[int]) -> Subset:
+    """The subset in which, with two classes, a source is flipped if most of its votes on the gold are wrong."""
+    ordered = tuple(sorted({int(source) for source in members}))
+    if len(data.classes) != 2:
+        return Subset(ordered)
+    wrong, cast = gold_record(data)
+    return Subset(ordered, frozenset(source for source in ordered if 2 * wrong[source] > cast[source]))
+
+
+def tie_order(data: Dataset) -> np.ndarray:
+    """The classes in the order in which they win ties. Only the first place depends on the gold."""
+
+    def by_votes_then_name() -> np.ndarray:
+        totals = np.bincount(data.votes.matrix.data, minlength=len(data.classes) + 1)[1:]
+        return np.lexsort((np.array(data.classes), -totals))
+
+    order = data.memo("tie order", by_votes_then_name)
+    first = np.bincount(data.gold[data.gold_items], minlength=len(order))[order].argmax()
+    return np.r_[order[first], np.delete(order, first)]
+
+
+def decide(scores: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """The class with the highest score for each item, with ties going to the earliest in ``order``.
+
+    >>> decide(np.array([[2, 1, 0], [1, 0, 1], [0, 0, 0]]), np.array([1, 2, 0])).tolist()
+    [0, 2, 1]
+    """
+    by_class = scores.T[order]
+    return order[(by_class >= by_class.max(axis=0) - TIE_MARGIN).argmax(axis=0)].astype(np.int32)
+
+
+def tied(scores: np.ndarray) -> np.ndarray:
+    """Which items have several classes with the highest score."""
+    by_class = np.ascontiguousarray(scores.T)
+    return (by_class >= by_class.max(axis=0) - TIE_MARGIN).sum(axis=0) > 1
+
+
+def majority(data: Dataset, subset: Subset) -> np.ndarray:
+    """The subset's label for every item, gold or not."""
+    return decide(subset.counts(data.votes), tie_order(data))

@@ -1,0 +1,134 @@
+"""The items x sources matrix of votes, stored sparsely whether the sources are three models or a crowd."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+Selection = np.ndarray | Sequence[int] | slice | None
+"""Positions, a mask or a slice; ``None`` takes all."""
+
+
+@dataclass(frozen=True, eq=False)
+class Patterns:
+    """Items grouped by their row of votes: ``votes`` has a row per group, and ``of_item`` names each item's group."""
+
+    votes: Votes
+    of_item: np.ndarray
+    sizes: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Votes:
+    """Immutable votes. Derived forms are computed once, so never write into one.
+
+    ``matrix`` holds class + 1, and nothing where a source abstains. ``soft`` holds the items x sources x classes
+    probabilities where sources give them (all zero to abstain); ``matrix`` then holds the likeliest class.
+
+    >>> votes = Votes.from_dense(np.array([[0, 1, 1], [-1, -1, 0]]), n_classes=2)
+    >>> votes.counts.tolist()
+    [[1.0, 2.0], [1.0, 0.0]]
+    >>> votes.dense(sources=[0]).tolist()
+    [[0], [-1]]
+    """
+
+    matrix: sp.csr_array
+    n_classes: int
+    soft: np.ndarray | None = None
+
+    @classmethod
+    def from_dense(cls, votes: np.ndarray, n_classes: int, soft: np.ndarray | None = None) -> Votes:
+        """From valid class numbers, where -1 abstains."""
+        cast = votes >= 0
+        starts = np.zeros(len(votes) + 1, np.int32 if votes.size < 2**31 else np.int64)
+        np.cumsum(np.count_nonzero(cast, axis=1), out=starts[1:])
+        columns = np.broadcast_to(np.arange(votes.shape[1], dtype=starts.dtype), votes.shape)[cast]
+        values = votes[cast].astype(np.int16)
+        values += 1
+        return cls(sp.csr_array((values, columns, starts), shape=votes.shape), n_classes, soft)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.matrix.shape
+
+    @property
+    def complete(self) -> bool:
+        """Whether every source votes on every item."""
+        return bool(self.matrix.nnz == self.shape[0] * self.shape[1])
+
+    @cached_property
+    def by_source(self) -> sp.csc_array:
+        """``matrix`` stored column by column."""
+        return self.matrix.tocsc()
+
+    def take(self, items: Selection = None, sources: Selection = None) -> Votes:
+        """The votes of some sources on some items."""
+        matrix, soft = self.matrix, self.soft
+        if items is not None:
+            rows = np.arange(self.shape[0])[items if isinstance(items, slice) else _positions(items)]
+            matrix, soft = matrix[rows], None if soft is None else soft[rows]
+        if sources is not None:
+            columns = np.arange(self.shape[1])[sources if isinstance(sources, slice) else _positions(sources)]
+            matrix = (self.by_source if items is None else matrix.tocsc())[:, columns].tocsr()
+            soft = None if soft is None else soft[:, columns]
+        return Votes(matrix, self.n_classes, soft)
+
+    def renumbered(self, source_of: np.ndarray, class_of: np.ndarray, n_sources: int, n_classes: int) -> Votes:
+        """The votes under new numbers for the sources and classes. A source numbered -1 is dropped."""
+        kept, named = np.flatnonzero(source_of >= 0), np.flatnonzero(class_of >= 0)
+        cast = self.by_source[:, kept].tocoo()
+        entries = ((class_of[cast.data - 1] + 1).astype(np.int16), (cast.row, source_of[kept][cast.col]))
+        soft = None
+        if self.soft is not None:
+            soft = np.zeros((self.shape[0], n_sources, n_classes), np.float32)
+            soft[:, source_of[kept, None], class_of[named]] = self.soft[:, kept[:, None], named]
+        return Votes(sp.csr_array(entries, shape=(self.shape[0], n_sources)), n_classes, soft)
+
+    def dense(self, items: Selection = None, sources: Selection = None) -> np.ndarray:
+        """Class numbers, with -1 to abstain. Select first where the crowd is large."""
+        return self.take(items, sources).matrix.toarray() - np.int16(1)
+
+    @cached_property
+    def one_hot(self) -> sp.csr_array:
+        """Items x (sources * classes): a 1 in column ``source * n_classes + class`` for each vote."""
+        matrix = self.matrix
+        columns = matrix.indices * self.n_classes
+        columns += matrix.data
+        columns -= 1
+        shape = (self.shape[0], self.shape[1] * self.n_classes)
+        return sp.csr_array((np.ones(matrix.nnz, np.float32), columns, matrix.indptr), shape=shape)
+
+    @cached_property
+    def mass(self) -> sp.csr_array:
+        """Like ``one_hot``, with the probabilities where the votes are soft."""
+        return self.one_hot if self.soft is None else sp.csr_array(self.soft.reshape(self.shape[0], -1))
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """Items x classes: how many sources vote for each class."""
+        matrix = self.matrix
+        entries = (np.ones(matrix.nnz, np.float32), matrix.data - 1, matrix.indptr)
+        return sp.csr_array(entries, shape=(self.shape[0], self.n_classes)).toarray()
+
+    @cached_property
+    def patterns(self) -> Patterns:
+        """The distinct rows of hard votes, found by a 64-bit hash of each row."""
+        keys = np.random.default_rng(0).integers(0, 2**64, self.one_hot.shape[1], dtype=np.uint64)
+        entries = (np.ones(self.matrix.nnz, np.uint64), self.one_hot.indices, self.one_hot.indptr)
+        hashes = sp.csr_array(entries, shape=self.one_hot.shape) @ keys
+        _, of_item, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
+        example = np.empty(len(sizes), np.intp)
+        example[of_item] = np.arange(len(of_item))
+        example.sort()
+        renumbered = np.argsort(of_item[example])
+        rows = self.matrix if len(example) == self.shape[0] else self.matrix[example]
+        return Patterns(Votes(rows, self.n_classes), renumbered[of_item], sizes[of_item[example]])
+
+
+def _positions(selection: np.ndarray | Sequence[int]) -> np.ndarray:
+    positions = np.asarray(selection)
+    return positions if positions.size else positions.astype(np.intp)

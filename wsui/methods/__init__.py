@@ -1,0 +1,1 @@
+"""Label models, one per file, and the table that names them."""

@@ -1,0 +1,73 @@
+"""Majority votes: of all the sources, with flips, of the best one, and of none."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from wsui.analysis.voting import Subset, gold_record, tie_order, with_flips
+from wsui.data.dataset import Dataset
+from wsui.errors import InputError
+from wsui.methods.result import Fitted
+
+
+def require_sources(data: Dataset) -> None:
+    """Refuse a dataset without votes."""
+    if not data.sources:
+        raise InputError("This method combines the sources' votes, and the dataset has no sources.")
+
+
+def require_gold(data: Dataset) -> None:
+    """Refuse a dataset without gold."""
+    if not len(data.gold_items):
+        raise InputError("This method measures the sources on gold labels, and there are none. Add some, or use auto.")
+
+
+def subset_model(data: Dataset, subset: Subset) -> Fitted:
+    """The label model that is a subset's majority vote. Its probabilities are the shares of the votes."""
+
+    def predict(items: Dataset) -> np.ndarray:
+        counts = subset.counts(items.votes).astype(float)
+        totals = counts.sum(axis=1, keepdims=True)
+        return np.divide(counts, totals, out=np.full_like(counts, 1 / counts.shape[1]), where=totals > 0)
+
+    weights = np.zeros(len(data.sources))
+    for source in subset.members:
+        weights[source] = (-1 if source in subset.flipped else 1) / len(subset.members)
+    return Fitted(predict(data), predict, subset=subset, weights=weights)
+
+
+def fit_all(data: Dataset) -> Fitted:
+    """One vote for each source."""
+    require_sources(data)
+    return subset_model(data, Subset(tuple(range(len(data.sources)))))
+
+
+def fit_flipped(data: Dataset) -> Fitted:
+    """One vote for each source, reversed where most of its votes on the gold are wrong."""
+    require_sources(data)
+    model = subset_model(data, with_flips(data, range(len(data.sources))))
+    if len(data.classes) > 2:
+        return replace(model, notes=("Only a two-class vote can be flipped, so this is the plain majority vote.",))
+    return model
+
+
+def fit_best_source(data: Dataset) -> Fitted:
+    """The source whose labels are right on the most gold items; then the one with more votes, then by name."""
+    require_sources(data)
+    require_gold(data)
+    wrong, cast = gold_record(data)
+    right = np.maximum(wrong, cast - wrong) if len(data.classes) == 2 else cast - wrong
+    fallback = data.gold_items[data.gold[data.gold_items] == tie_order(data)[0]]
+    right += len(fallback) - np.bincount(data.votes.matrix[fallback].indices, minlength=len(right))
+    best = np.lexsort((np.array(data.sources), -np.diff(data.votes.by_source.indptr), -right))[0]
+    return subset_model(data, with_flips(data, [best]))
+
+
+def fit_constant(data: Dataset) -> Fitted:
+    """The class shares of the gold, for every item."""
+    counts = np.bincount(data.gold[data.gold_items], minlength=len(data.classes)) + 1.0
+
+    def predict(items: Dataset) -> np.ndarray:
+        return np.tile(counts / counts.sum(), (len(items), 1))
+
+    return Fitted(predict(data), predict, subset=Subset(()), weights=np.zeros(len(data.sources)))

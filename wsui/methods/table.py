@@ -1,0 +1,68 @@
+"""The table of label models.
+
+A method is a function ``(data, *, seed, progress, <its own settings>) -> Fitted`` that names only the keywords it
+needs. It sees no hidden truth, and raises ``InputError`` with a plain reason for data that it does not apply to.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from wsui.data.dataset import Dataset
+from wsui.errors import InputError, unknown
+from wsui.methods.result import Fitted
+from wsui.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Method:
+    """Where a label model lives, as ``module:function``, and what it does in a line."""
+
+    home: str
+    summary: str
+
+    @property
+    def function(self) -> Callable[..., Fitted]:
+        module, name = self.home.split(":")
+        return getattr(import_module(f"wsui.methods.{module}"), name)
+
+
+METHODS = {
+    "auto": Method("auto:fit", "Blends several views of the votes and the content, weighted by the gold."),
+    "mv": Method("majority:fit_all", "The majority vote of all sources."),
+    "mv-flip": Method("majority:fit_flipped", "The majority vote, with sources that are mostly wrong flipped."),
+    "best-source": Method("majority:fit_best_source", "The single source that does best on the gold."),
+    "constant": Method("majority:fit_constant", "The most common gold class, for every item."),
+    "gold-only": Method("gold_only:fit", "Logistic regression on the gold items alone."),
+    "dawid-skene": Method("dawid_skene:fit", "A confusion matrix per source, assuming independent errors."),
+    "all": Method("adversarial_labels:fit", "Adversarial label learning: a classifier against the worst labeling."),
+    "pgmv": Method("pgmv:fit_triple", "The three sources with the lowest plug-in worst case."),
+    "pgmv-p": Method("pgmv:fit_pairwise", "A greedy search of subsets under the pairwise program."),
+    "pgmv-d": Method("pgmv:fit_distribution", "A greedy search of subsets under the distribution program."),
+    "pgmv-certified": Method("pgmv_certified:fit", "The subset with the lowest certified error."),
+    "amcl-cc": Method("amcl_cc:fit", "The weighted vote with the lowest worst-case Brier loss."),
+    "amcl-lr": Method("amcl_lr:fit", "Logistic regression with the lowest worst-case cross-entropy."),
+    "minimax": Method("minimax:fit", "The rule with the lowest worst-case error of all."),
+}
+DEFAULT_METHOD = "auto"
+
+
+def method_named(name: str) -> Method:
+    """Look a method up, or refuse the name."""
+    if name not in METHODS:
+        raise unknown("method", name, METHODS)
+    return METHODS[name]
+
+
+def fit_model(data: Dataset, method: str, seed: int = 0, progress: Progress = silent, **settings: Any) -> Fitted:
+    """Fit a label model without certifying it, as folds and sweeps need."""
+    function = method_named(method).function
+    accepted = list(inspect.signature(function).parameters)[1:]
+    common = {"seed": seed, "progress": progress}
+    own = [name for name in accepted if name not in common]
+    for name in settings:
+        if name not in own:
+            raise unknown(f"setting of {method}", name, own) if own else InputError(f"{method} has no settings.")
+    return function(data.for_fit(), **{name: value for name, value in common.items() if name in accepted}, **settings)
