@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+from sklearn.datasets import load_digits
+
+import wsui
+from wsui.analysis.voting import Subset, majority
+from wsui.data.demos import DEMOS
+
+
+@pytest.mark.parametrize("name", DEMOS)
+def test_a_demo_has_images_hidden_truth_and_gold_and_is_the_same_every_time(name):
+    data = wsui.demo(name)
+    assert data.images.shape == (len(data), 8, 8)
+    assert (data.truth >= 0).all()
+    assert len(data.gold_items) == 100
+    assert (data.gold[data.gold_items] == data.truth[data.gold_items]).all()
+    assert DEMOS[name].build().reveal(100).fingerprint == data.fingerprint
+
+
+def test_the_items_are_scikit_learns_digits_after_the_training_ones():
+    data, digits = wsui.demo("pixel-rules"), load_digits()
+    assert (data.truth == digits.target[400:]).all()
+    assert np.allclose(16 - data.images / 255 * 16, digits.images[400:], atol=0.05)
+
+
+def test_a_subset_clearly_beats_the_vote_of_all():
+    data = wsui.demo("odd-even")
+    few, everyone = (majority(data, Subset(tuple(range(size)))) for size in (5, len(data.sources)))
+    assert len(data.sources) >= 15
+    assert (few == data.truth).mean() > (everyone == data.truth).mean() + 0.05
+
+
+def test_the_other_demos_have_soft_votes_and_abstentions():
+    assert wsui.demo("shifted-domains").votes.soft.shape[2] == 5
+    assert (wsui.demo("pixel-rules").votes.counts.sum(axis=1) == 0).any()
+
+
+def test_an_unknown_name_is_refused():
+    with pytest.raises(wsui.InputError, match="odd-even"):
+        wsui.demo("odd-evn")

@@ -1,0 +1,57 @@
+"""Three small datasets that open offline: real handwritten digits, with sources trained when the demo is built."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+
+from wsui.data.dataset import Dataset
+from wsui.data.demos.digits import CREDIT
+from wsui.data.demos.odd_even import odd_even
+from wsui.data.demos.pixel_rules import pixel_rules
+from wsui.data.demos.shifted_domains import shifted_domains
+from wsui.errors import unknown
+
+GOLD = 100
+
+
+@dataclass(frozen=True)
+class Demo:
+    """A demo's title, what it is made from, and the function that makes it."""
+
+    title: str
+    made_from: str
+    build: Callable[[], Dataset]
+
+
+DEMOS = {
+    "odd-even": Demo(
+        "Odd or even",
+        "Two classes and 19 dependent sources: small classifiers that each saw only a part of the image, or only a "
+        "few of the digits. A few of them together beat the vote of all.",
+        odd_even,
+    ),
+    "shifted-domains": Demo(
+        "Shifted domains",
+        "The digits 5 to 9, and six classifiers that give probabilities. Each was trained on distorted digits "
+        "(blurred, slanted, rotated, ...) and now votes on clean ones.",
+        shifted_domains,
+    ),
+    "pixel-rules": Demo(
+        "Abstaining rules",
+        "All ten digits, and 30 rules on where the ink lies (Left, Middle or Right, in rows 1 to 4 from the top). "
+        "Each rule votes for one digit or abstains, so some items get no vote.",
+        pixel_rules,
+    ),
+}
+
+
+@cache
+def demo(name: str = "odd-even") -> Dataset:
+    """A demo from ``DEMOS``, with every label as hidden truth and 100 of them revealed as gold.
+
+    >>> demo("odd-even")
+    Dataset(1,397 items, 19 sources, 2 classes, 100 gold)
+    """
+    if name not in DEMOS:
+        raise unknown("demo", name, DEMOS)
+    return replace(DEMOS[name].build(), name=name, notes=(DEMOS[name].made_from, CREDIT)).reveal(GOLD)
