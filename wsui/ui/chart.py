@@ -1,0 +1,71 @@
+"""How every page shows a figure or a table: under its title, beside the one export control."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from wsui.plots import theme
+
+_CLEAR = "rgba(0,0,0,0)"
+
+
+def chart(figure: theme.Figure, key: str, *, select: bool = False) -> list[dict[str, Any]]:
+    """Show a figure of ``wsui.plots``. With ``select``, return the points that the user clicked."""
+    spec = figure.to_dict()
+    title = theme.plain(spec["layout"].pop("title", {}).get("text", ""))
+
+    def menu() -> None:
+        from wsui.ui.figures.menus import figure_menu
+
+        figure_menu(figure, key)
+
+    with st.container(gap=None):
+        _heading(title, key, menu)
+        shown = st.plotly_chart(
+            theme.from_spec(_on_page(spec)),
+            key=key,
+            theme=None,
+            config=theme.TOOLBAR,
+            on_select="rerun" if select else "ignore",
+            selection_mode="points",
+            alt=title or None,
+        )
+    return [dict(point) for point in shown["selection"]["points"]] if select else []
+
+
+def table(frame: pd.DataFrame, key: str, title: str = "", *, percent: tuple[str, ...] = (), **options: Any) -> Any:
+    """Show a table as ``st.dataframe`` does with these options. The ``percent`` columns hold shares from 0 to 1."""
+
+    def menu() -> None:
+        from wsui.ui.figures.menus import table_menu
+
+        table_menu(frame, key, title, percent)
+
+    columns = {name: st.column_config.NumberColumn(format="percent", step=0.001) for name in percent}
+    columns.update(options.pop("column_config", {}))
+    with st.container(gap="xsmall"):
+        _heading(title, key, menu)
+        return st.dataframe(frame, key=key, column_config=columns, **options)
+
+
+def _on_page(spec: theme.Spec) -> theme.Spec:
+    """The page supplies the background and the text colour, which so follow a change of theme at once."""
+    if st.context.theme.type == "dark":
+        spec = theme.darkened(spec)
+    layout = spec["layout"]
+    layout.update(paper_bgcolor=_CLEAR, plot_bgcolor=_CLEAR, margin={"t": 30, **layout.get("margin", {})})
+    layout["font"] = {"size": 14, **layout.get("font", {})}
+    return spec
+
+
+@st.fragment
+def _heading(title: str, key: str, menu: Callable[[], None]) -> None:
+    """The menu is built only while it is open, and using it reruns nothing else."""
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.text(title, width="stretch")
+        control = st.popover("Export", icon=":material/download:", size="small", key=f"{key}-export", on_change="rerun")
+    if control.open:
+        with control:
+            menu()
