@@ -1,0 +1,85 @@
+"""How good labels and probabilities are, against known classes. Items whose class is -1 are left out."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtr
+
+from wsui.analysis.intervals import exact_interval
+
+
+def accuracy(labels: np.ndarray, truth: np.ndarray) -> float:
+    """The share of right labels; NaN where no class is known.
+
+    >>> accuracy(np.array([0, 1, 1]), np.array([0, 0, -1]))
+    0.5
+    """
+    known = truth >= 0
+    return float(np.mean(labels[known] == truth[known])) if known.any() else np.nan
+
+
+def confusion(labels: np.ndarray, truth: np.ndarray, n_classes: int) -> np.ndarray:
+    """Counts with a row per true class and a column per label."""
+    known = truth >= 0
+    cells = truth[known].astype(np.intp) * n_classes + labels[known]
+    return np.bincount(cells, minlength=n_classes**2).reshape(n_classes, n_classes)
+
+
+def macro_f1(labels: np.ndarray, truth: np.ndarray, n_classes: int) -> float:
+    """The mean F1 of the classes that occur, as a label or as the truth; NaN where no class is known.
+
+    >>> round(macro_f1(np.array([0, 0, 0, 1]), np.array([0, 0, 1, 1]), 3), 3)
+    0.733
+    """
+    counts = confusion(labels, truth, n_classes)
+    sizes = counts.sum(axis=0) + counts.sum(axis=1)
+    return float(np.mean(2 * counts.diagonal()[sizes > 0] / sizes[sizes > 0])) if sizes.any() else np.nan
+
+
+def calibration(probability: np.ndarray, right: np.ndarray, confidence: float = 0.95) -> pd.DataFrame:
+    """Group labels by the ``probability`` given to them, in tenths, and count how many are ``right``.
+
+    A row per group that has items: ``probability`` (its mean), ``accuracy``, ``low``, ``high`` and ``items``.
+    """
+    tenth = np.minimum((probability * 10 + 1e-9).astype(int), 9)
+    _, group, items = np.unique(tenth, return_inverse=True, return_counts=True)
+    return _shares(
+        {"probability": np.bincount(group, probability) / items}, np.bincount(group, right), items, confidence
+    )
+
+
+def calibration_error(groups: pd.DataFrame) -> float:
+    """The mean distance between stated probability and accuracy, over the items of a ``calibration`` table."""
+    return float(np.average((groups["probability"] - groups["accuracy"]).abs(), weights=groups["items"]))
+
+
+def accuracy_above(
+    probability: np.ndarray, right: np.ndarray, thresholds: np.ndarray, confidence: float = 0.95
+) -> pd.DataFrame:
+    """Per threshold, the ``accuracy`` (with ``low`` and ``high``) of the ``items`` whose probability reaches it.
+
+    >>> accuracy_above(np.array([0.6, 0.9]), np.array([False, True]), np.array([0.5, 0.9]))["accuracy"].tolist()
+    [0.5, 1.0]
+    """
+    hits = count_above(probability[right], thresholds)
+    return _shares({"threshold": thresholds}, hits, count_above(probability, thresholds), confidence)
+
+
+def count_above(probability: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+    """How many probabilities reach each threshold."""
+    return len(probability) - np.searchsorted(np.sort(probability), thresholds - 1e-9)
+
+
+def lead_p_value(right: np.ndarray, other_right: np.ndarray) -> float:
+    """How often chance alone gives so large a gap between two labelings of the same items (exact McNemar test).
+
+    >>> lead_p_value(np.ones(6, bool), np.zeros(6, bool))
+    0.03125
+    """
+    wins, losses = int(np.sum(right & ~other_right)), int(np.sum(~right & other_right))
+    return min(1.0, 2 * round(float(bdtr(min(wins, losses), wins + losses, 0.5)), 12))
+
+
+def _shares(first: dict[str, np.ndarray], hits: np.ndarray, items: np.ndarray, confidence: float) -> pd.DataFrame:
+    low, high = exact_interval(hits, items, confidence)
+    share = np.divide(hits, items, out=np.full(len(items), np.nan), where=items > 0)
+    return pd.DataFrame({**first, "accuracy": share, "low": low, "high": high, "items": items})

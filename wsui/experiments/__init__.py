@@ -1,0 +1,1 @@
+"""Comparisons of label models: the leaderboard and the budget sweep."""

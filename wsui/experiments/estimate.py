@@ -1,0 +1,115 @@
+"""How accurate a label model is: measured on hidden truth, or cross-validated on the gold that is a random sample."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wsui.analysis.intervals import exact_interval
+from wsui.analysis.metrics import accuracy, macro_f1
+from wsui.data.dataset import Dataset
+from wsui.data.provenance import Origin
+from wsui.errors import unknown
+from wsui.methods.fitting import own_labels
+from wsui.methods.result import Fitted, Result
+from wsui.methods.table import fit_model
+from wsui.progress import Progress, silent
+
+TRUTH, GOLD = "hidden truth", "gold"
+FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A method's labels for items whose class is known and was kept from it. An estimate is no guarantee."""
+
+    basis: str
+    """``TRUTH`` or ``GOLD``."""
+    items: np.ndarray
+    truth: np.ndarray
+    labels: np.ndarray
+    probability: np.ndarray
+    """What the method gave to each of its labels."""
+    n_classes: int
+    confidence: float
+
+    @property
+    def right(self) -> np.ndarray:
+        return self.labels == self.truth
+
+    @property
+    def accuracy(self) -> float:
+        return accuracy(self.labels, self.truth)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        low, high = exact_interval(self.right.sum(), len(self.items), self.confidence)
+        return float(low), float(high)
+
+    @property
+    def f1(self) -> float:
+        return macro_f1(self.labels, self.truth, self.n_classes)
+
+    @property
+    def description(self) -> str:
+        """How it was made, to follow the word "accuracy"."""
+        if self.basis == TRUTH:
+            return f"measured on the hidden truth of {len(self.items):,} items without gold"
+        return f"cross-validated on {len(self.items):,} random gold labels"
+
+
+def random_gold(data: Dataset) -> np.ndarray:
+    """Positions of the gold that a fit may see and that is a random sample: all but the targeted."""
+    return np.flatnonzero(np.isin(data.for_fit().origin, (Origin.IMPORTED, Origin.RANDOM, Origin.AUDIT)))
+
+
+def scored_items(data: Dataset) -> dict[str, np.ndarray]:
+    """The bases on which accuracy can be estimated here, best first, each with its items."""
+    hidden = np.empty(0, np.intp) if data.truth is None else np.flatnonzero((data.truth >= 0) & (data.gold < 0))
+    return {basis: items for basis, items in ((TRUTH, hidden), (GOLD, random_gold(data))) if len(items) >= FOLDS}
+
+
+def estimate(result: Result, basis: str | None = None, progress: Progress = silent) -> Estimate | None:
+    """Estimate a result's accuracy on the items without gold; None where too few classes are known to try.
+
+    ``basis`` is "hidden truth" or "gold"; by default the first that the data allows. On the gold the method is
+    fitted again five times, each time without the fifth that it is then scored on.
+    """
+    if basis not in (None, TRUTH, GOLD):
+        raise unknown("basis", basis, (TRUTH, GOLD))
+    data, bases = result.data, scored_items(result.data)
+    basis = basis or next(iter(bases), GOLD)
+    if basis not in bases:
+        return None
+    items = bases[basis]
+    if basis == TRUTH and data.truth is not None:
+        truth, (labels, probability) = data.truth[items], _opinion(data, result.model, items)
+    else:
+        truth = data.gold[items]
+        labels, probability = _held_out(data.for_fit(), items, result.method, result.seed, result.settings, progress)
+    return Estimate(basis, items, truth, labels, probability, len(data.classes), result.bound.confidence)
+
+
+def _held_out(
+    data: Dataset, items: np.ndarray, method: str, seed: int, settings: Mapping[str, Any], progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each item's label and its probability, from a fit without its fold. Folds keep the class shares."""
+    shuffled = np.random.default_rng(seed).permutation(len(items))
+    dealt = shuffled[np.argsort(data.gold[items[shuffled]], kind="stable")]
+    labels, probability = np.empty(len(items), np.int32), np.empty(len(items))
+    for fold in range(FOLDS):
+        held = dealt[fold::FOLDS]
+        rest = data.keep_gold(np.setdiff1d(data.gold_items, items[held]))
+
+        def report(done: float, message: str = "", fold: int = fold) -> None:
+            progress((fold + done) / FOLDS, f"Cross-validating, fold {fold + 1} of {FOLDS}")
+
+        report(0)
+        labels[held], probability[held] = _opinion(rest, fit_model(rest, method, seed, report, **settings), items[held])
+    return labels, probability
+
+
+def _opinion(data: Dataset, model: Fitted, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    labels = own_labels(data, model)[items]
+    return labels, model.proba[items, labels]
