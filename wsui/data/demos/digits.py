@@ -13,7 +13,7 @@ TRAINING = 400
 INK = 16
 CREDIT = (
     "The items are 8 x 8 handwritten digits from the UCI optical recognition dataset (E. Alpaydin and C. Kaynak), as "
-    f"shipped with scikit-learn. The sources were trained on its first {TRAINING} digits, which are not among the items."
+    f"shipped with scikit-learn. The sources were trained on its first {TRAINING} digits, which are not items."
 )
 
 

@@ -1,0 +1,102 @@
+"""Warnings about sources: copies, redundant and harmful ones, and those the gold says too little about."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtr
+
+from wsui.analysis.intervals import alpha_of
+from wsui.analysis.pairs import pair_counts
+from wsui.analysis.sources import share, source_report
+from wsui.analysis.voting import tie_order
+from wsui.data.dataset import Dataset
+
+COPY = 0.99
+REDUNDANT = 0.97
+ENOUGH_VOTES = 30
+ENOUGH_GOLD = 10
+MOST_COMPARED = 3_000
+
+FLAGS = {
+    "worse than chance": "Its whole accuracy interval lies below what its votes would score if they were shuffled.",
+    "harmful": "Dropping it makes the majority vote right on more gold items, beyond what luck explains.",
+    "copy": f"It votes as another source does on at least {COPY:.0%} of the items that either votes on.",
+    "mirror": f"It votes the opposite of another source on at least {COPY:.0%} of the items that either votes on.",
+    "redundant": f"One other source repeats at least {REDUNDANT:.0%} of its votes.",
+    "never votes": "It abstains on every item.",
+    "too little gold": f"It votes on fewer than {ENOUGH_GOLD} gold items, so its accuracy is nearly unknown.",
+}
+"""What each flag means, the gravest first."""
+
+
+def source_flags(data: Dataset, confidence: float = 0.95) -> pd.DataFrame:
+    """A row per warning, the gravest first: the ``source``, a ``flag`` from ``FLAGS``, and the ``other`` source meant.
+
+    Of sources that repeat each other, the one with the most votes (then the first by name) is left unflagged. Only
+    the ``MOST_COMPARED`` sources with the most votes are compared with each other.
+
+    >>> source_flags(Dataset.from_arrays([[0, 0], [1, 1]] * 10, [0, 1] * 10, sources="ab")).to_numpy().tolist()
+    [['b', 'copy', 'a']]
+    """
+    report = source_report(data, confidence)
+    mended, broken = dropping_effect(data)
+    marked = {
+        "worse than chance": report["accuracy_high"] < chance_accuracy(data),
+        "harmful": bdtr(broken, mended + broken, 0.5) < alpha_of(confidence) / 2,
+        "never votes": report["votes"] == 0,
+        "too little gold": (report["votes"] > 0) & (report["gold_votes"] < ENOUGH_GOLD),
+    }
+    rows = [(source, flag, "") for flag, mask in marked.items() for source in report.index[mask]]
+    rows += data.memo("repeats", lambda: _repeats(data))
+    rank = {flag: place for place, flag in enumerate(FLAGS)}
+    return pd.DataFrame(sorted(rows, key=lambda row: rank[row[1]]), columns=["source", "flag", "other"], dtype=str)
+
+
+def chance_accuracy(data: Dataset) -> np.ndarray:
+    """Per source, the expected accuracy of its votes on the gold if each went to a random gold item."""
+    cast, n_sources = data.votes.matrix[data.gold_items], len(data.sources)
+    shares = np.bincount(data.gold[data.gold_items], minlength=len(data.classes)) / max(len(data.gold_items), 1)
+    expected = np.bincount(cast.indices, shares[cast.data - 1], n_sources)
+    return share(expected, np.bincount(cast.indices, minlength=n_sources))
+
+
+def dropping_effect(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """Per source: the gold items that the majority vote gets right only without it, and only with it."""
+    on_gold, gold = data.votes.take(data.gold_items), data.gold[data.gold_items]
+    scores = on_gold.counts - np.argsort(tie_order(data)) / len(data.classes)
+    runner_up, winner = np.argpartition(scores, -2, axis=1)[:, -2:].T
+    rows = np.arange(len(gold))
+    close = scores[rows, winner] - 1 < scores[rows, runner_up]
+    cast = on_gold.matrix.tocoo()
+    decisive = close[cast.row] & (cast.data - 1 == winner[cast.row])
+    mended, broken = (
+        np.bincount(cast.col[decisive & (gold == label)[cast.row]], minlength=len(data.sources))
+        for label in (runner_up, winner)
+    )
+    return mended, broken
+
+
+def busiest(data: Dataset, count: int) -> np.ndarray:
+    """Positions of the ``count`` sources with the most votes, and then by name."""
+    return np.lexsort((np.array(data.sources, str), -source_report(data)["votes"].to_numpy()))[:count]
+
+
+def _repeats(data: Dataset) -> list[tuple[str, str, str]]:
+    """Each source that repeats a busier one."""
+    if len(data.sources) > MOST_COMPARED:
+        data = data.take_sources([data.sources[source] for source in busiest(data, MOST_COMPARED)])
+    counts, order = pair_counts(data), busiest(data, MOST_COMPARED)
+    votes, rows = counts.both.diagonal(), []
+    for place, source in enumerate(order[1:], 1):
+        if votes[source] < min(ENOUGH_VOTES, len(data) / 2):
+            break
+        earlier = order[:place]
+        both, differ = counts.both[source, earlier], counts.differ[source, earlier]
+        either = votes[source] + votes[earlier] - both
+        likeness = {
+            "copy": (both - differ) / either / COPY,
+            "mirror": differ / either / COPY * (len(data.classes) == 2),
+            "redundant": (both - differ) / votes[source] / REDUNDANT,
+        }
+        if flag := next((flag for flag, values in likeness.items() if values.max() >= 1), None):
+            rows.append((data.sources[source], flag, data.sources[earlier[likeness[flag].argmax()]]))
+    return rows
