@@ -36,6 +36,15 @@ def listed(names: Iterable[object], most: int = 5) -> str:
     return f"{shown} and {more:,} more" if more else shown
 
 
+def counted(count: int, noun: str) -> str:
+    """A count with its noun.
+
+    >>> counted(1, "item"), counted(1200, "class")
+    ('1 item', '1,200 classes')
+    """
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """The refusal of a name that is not among the known ones."""
     names = list(known)

@@ -36,7 +36,7 @@ def fit(
         raise InputError("fit takes a Dataset. Make one with wsui.load or wsui.Dataset.from_arrays.")
     alpha_of(confidence)
     start = time.perf_counter()
-    model = fit_model(data, method, seed, progress, **settings)
+    model = fit_model(data, method, seed, progress, confidence, **settings)
     result = as_result(data, model, method, seed=seed, confidence=confidence, settings=settings)
     return replace(result, seconds=time.perf_counter() - start)
 

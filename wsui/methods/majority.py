@@ -51,16 +51,22 @@ def fit_flipped(data: Dataset) -> Fitted:
     return model
 
 
+def ranked_sources(data: Dataset, count: int) -> list[Subset]:
+    """The single sources whose labels are right on the most gold items; then those with more votes, then by name."""
+    wrong, cast = gold_record(data)
+    flip = (2 * wrong > cast) & (len(data.classes) == 2)
+    fallback = data.gold_items[data.gold[data.gold_items] == tie_order(data)[0]]
+    silent = len(fallback) - np.bincount(data.votes.matrix[fallback].indices, minlength=len(cast))
+    right = np.where(flip, wrong, cast - wrong) + silent
+    best = np.lexsort((np.array(data.sources), -np.diff(data.votes.by_source.indptr), -right))[:count].tolist()
+    return [Subset((source,), frozenset([source] if flip[source] else [])) for source in best]
+
+
 def fit_best_source(data: Dataset) -> Fitted:
-    """The source whose labels are right on the most gold items; then the one with more votes, then by name."""
+    """The source that does best on the gold."""
     require_sources(data)
     require_gold(data)
-    wrong, cast = gold_record(data)
-    right = np.maximum(wrong, cast - wrong) if len(data.classes) == 2 else cast - wrong
-    fallback = data.gold_items[data.gold[data.gold_items] == tie_order(data)[0]]
-    right += len(fallback) - np.bincount(data.votes.matrix[fallback].indices, minlength=len(right))
-    best = np.lexsort((np.array(data.sources), -np.diff(data.votes.by_source.indptr), -right))[0]
-    return subset_model(data, with_flips(data, [best]))
+    return subset_model(data, ranked_sources(data, 1)[0])
 
 
 def fit_constant(data: Dataset) -> Fitted:

@@ -1,7 +1,8 @@
 """The table of label models.
 
-A method is a function ``(data, *, seed, progress, <its own settings>) -> Fitted`` that names only the keywords it
-needs. It sees no hidden truth, and raises ``InputError`` with a plain reason for data that it does not apply to.
+A method is a function ``(data, *, seed, progress, confidence, <settings>) -> Fitted`` that
+names only the keywords it needs. It sees no hidden truth, and raises ``InputError`` with a plain reason for data that
+it does not apply to.
 """
 
 import inspect
@@ -56,11 +57,13 @@ def method_named(name: str) -> Method:
     return METHODS[name]
 
 
-def fit_model(data: Dataset, method: str, seed: int = 0, progress: Progress = silent, **settings: Any) -> Fitted:
+def fit_model(
+    data: Dataset, method: str, seed: int = 0, progress: Progress = silent, confidence: float = 0.95, **settings: Any
+) -> Fitted:
     """Fit a label model without certifying it, as folds and sweeps need."""
     function = method_named(method).function
     accepted = list(inspect.signature(function).parameters)[1:]
-    common = {"seed": seed, "progress": progress}
+    common = {"seed": seed, "progress": progress, "confidence": confidence}
     own = [name for name in accepted if name not in common]
     for name in settings:
         if name not in own:

@@ -1,0 +1,114 @@
+"""What surrounds every page: the sidebar's choice of dataset, gold budget and confidence, and the error display."""
+
+from collections.abc import Mapping
+from threading import Lock
+from typing import Any
+
+import streamlit as st
+
+from wsui.data.dataset import Dataset
+from wsui.data.demos import demo
+from wsui.errors import InputError
+from wsui.ui import state
+from wsui.ui.text import refusal
+from wsui.workspace import Workspace
+
+BUDGETS = (0, 10, 25, 50, 75, 100, 150, 200, 300, 400, 600, 1000, 2000, 5000, 10_000, 20_000, 50_000)
+CONFIDENCES = (0.8, 0.9, 0.95, 0.99, 0.999)
+_STYLE = """<style>
+[data-testid="stMainBlockContainer"] { padding: 3.2rem 2.5rem 4rem; max-width: 1400px; }
+</style>"""
+_first_visit = Lock()
+
+
+def show(pages: Mapping[str, Any]) -> None:
+    """Draw the navigation and the sidebar, then run the page that was asked for."""
+    st.session_state["pages"] = pages
+    current = st.navigation(list(pages.values()))
+    st.html(_STYLE)
+    try:
+        store = state.workspace()
+        with st.sidebar:
+            _dataset_picker(store)
+            if state.has_dataset():
+                _gold_controls(store)
+        current.run()
+    except InputError as error:
+        refusal(error)
+
+
+def _dataset_picker(store: Workspace) -> None:
+    with _first_visit:
+        entries = store.datasets()
+        if not entries and "open_dataset" not in st.session_state:
+            store.add(demo())
+            entries = store.datasets()
+    names: dict[str, str] = {}
+    for entry in entries:
+        if not entry.problem:
+            twins = sum(other.name == entry.name for other in entries[: entries.index(entry)])
+            names[entry.id] = f"{entry.name} ({twins + 1})" if twins else entry.name
+    wanted = st.session_state.get("open_dataset", st.query_params.get("data"))
+    chosen = wanted if wanted in names else next(reversed(names), None)
+    if wanted not in (chosen, None) and "open_dataset" not in st.session_state:
+        st.warning("The dataset of this link is not in this workspace.")
+    state.open_dataset(chosen)
+    if chosen is None:
+        return
+    if st.query_params.get("data") != chosen:
+        st.query_params["data"] = chosen
+    st.session_state["dataset_picker"] = chosen
+    st.selectbox(
+        "Dataset",
+        list(names),
+        format_func=names.__getitem__,
+        key="dataset_picker",
+        on_change=lambda: state.open_dataset(st.session_state["dataset_picker"]),
+    )
+
+
+def _gold_controls(store: Workspace) -> None:
+    try:
+        data = state.dataset()
+    except InputError as error:
+        refusal(error)
+        return
+    st.caption(
+        f"{len(data):,} items · {len(data.sources):,} sources  \n"
+        f"{len(data.classes):,} classes · {len(data.gold_items):,} gold labels"
+    )
+    _budget_slider(store, state.dataset_id(), data)
+    st.select_slider(
+        "Confidence",
+        CONFIDENCES,
+        value=0.95,
+        format_func=lambda level: f"{100 * level:g}%",
+        key="confidence",
+        help="How often a certificate or an interval holds, over the random choice of the gold items.",
+    )
+
+
+def _budget_slider(store: Workspace, identifier: str, data: Dataset) -> None:
+    if data.truth is None:
+        return
+    budget, seed = store.gold_budget(identifier) or (len(store.stored(identifier).gold_items), 0)
+    known = int((data.truth >= 0).sum())
+    options = sorted({budget, known // 2, *(size for size in BUDGETS if size < known)})
+    if len(options) < 2:
+        return
+
+    def reveal() -> None:
+        try:
+            store.set_gold_budget(identifier, st.session_state["gold_budget"], seed)
+        except InputError as error:
+            refusal(error)
+
+    st.session_state["gold_budget"] = budget
+    st.select_slider(
+        "Gold budget",
+        options,
+        format_func="{:,}".format,
+        key="gold_budget",
+        on_change=reveal,
+        help="This dataset has hidden truth. This many random items are revealed as gold; the rest only score.",
+    )
