@@ -1,0 +1,117 @@
+"""Weak labels made from a labeled dataset: bags with their proportions, and complementary labels."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from wsui.data.dataset import Dataset
+from wsui.errors import InputError, unknown
+
+BAG_KINDS = {
+    "random": "Items are dealt into bags of equal size at random.",
+    "k-means": "Similar items share a bag. The bags differ in size.",
+}
+COMPLEMENTARY_KINDS = {
+    "uniform": "Every wrong class is equally likely to be named.",
+    "biased": "For each class, some wrong classes are named up to ten times as often as others.",
+    "noisy": "Like uniform, but sometimes the item's own class is named.",
+}
+CLUSTERED_DIMENSIONS = 32
+
+
+def with_bags(data: Dataset, size: int, kind: str = "random", seed: int = 0) -> Dataset:
+    """Put the labeled items into bags of about ``size``, and give each bag's proportions.
+
+    The labels are the hidden truth. Without any they are the gold, which then becomes the hidden truth.
+
+    >>> bagged = with_bags(Dataset.from_arrays(None, [0, 1, 1, 1]), size=4)
+    >>> bagged.proportions.tolist(), bagged.gold.tolist()
+    ([[0.25, 0.75]], [-1, -1, -1, -1])
+    """
+    if kind not in BAG_KINDS:
+        raise unknown("kind of bag", kind, BAG_KINDS)
+    truth, labeled = _labels(data)
+    if not 1 <= size <= len(labeled):
+        raise InputError(f"The size of a bag must be between 1 and {len(labeled):,}, not {size:,}.")
+    bags = np.full(len(data), -1, np.int32)
+    if kind == "random":
+        bags[np.random.default_rng(seed).permutation(labeled)] = np.arange(len(labeled)) // size
+    else:
+        bags[labeled] = _clusters(data.take(labeled), len(labeled) // size, seed)
+    counts = np.zeros((bags.max() + 1, len(data.classes)))
+    np.add.at(counts, (bags[labeled], truth[labeled]), 1)
+    note = f"The {len(counts):,} {kind} bags of about {size:,} items were made from the true labels."
+    return _weakened(data, note, bags=bags, proportions=counts / counts.sum(axis=1, keepdims=True))
+
+
+def transition_matrix(n_classes: int, kind: str = "uniform", noise: float = 0.1) -> np.ndarray:
+    """Classes x classes: how likely an item of the row's class is to be labeled "not the column's class".
+
+    >>> transition_matrix(3, "noisy", noise=0.2).tolist()
+    [[0.2, 0.4, 0.4], [0.4, 0.2, 0.4], [0.4, 0.4, 0.2]]
+    """
+    if kind not in COMPLEMENTARY_KINDS:
+        raise unknown("kind of complementary label", kind, COMPLEMENTARY_KINDS)
+    if not 0 <= noise < 1:
+        raise InputError(f"noise must be at least 0 and below 1, not {noise:g}.")
+    wrong = np.geomspace(10 if kind == "biased" else 1, 1, n_classes - 1)
+    own = noise if kind == "noisy" else 0
+    first = np.r_[own, (1 - own) * wrong / wrong.sum()]
+    return np.stack([np.roll(first, number) for number in range(n_classes)])
+
+
+def with_complementary(
+    data: Dataset, kind: str = "uniform", per_item: int = 1, noise: float = 0.1, seed: int = 0
+) -> Dataset:
+    """Name ``per_item`` different classes that each labeled item is not. The labels are found as in ``with_bags``."""
+    n_classes = len(data.classes)
+    transition = transition_matrix(n_classes, kind, noise)
+    if not 1 <= per_item < n_classes:
+        raise InputError(f"With {n_classes} classes, an item takes from 1 to {n_classes - 1} complementary labels.")
+    truth, labeled = _labels(data)
+    # The first arrivals in a race of exponential clocks are a weighted draw without replacement.
+    speed = transition[truth[labeled]] / np.random.default_rng(seed).exponential(size=(len(labeled), n_classes))
+    ruled_out = np.zeros((len(data), n_classes), bool)
+    ruled_out[labeled[:, None], np.argsort(-speed, axis=1)[:, :per_item]] = True
+    note = f"The {kind} complementary labels, {per_item} per item, were made from the true labels."
+    return _weakened(data, note, complementary=ruled_out)
+
+
+def _labels(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    truth = data.gold if data.truth is None else data.truth
+    if not (truth >= 0).any():
+        raise InputError("Weak labels are made from true labels, and this dataset has neither hidden truth nor gold.")
+    return truth, np.flatnonzero(truth >= 0)
+
+
+def _weakened(data: Dataset, note: str, **weak: Any) -> Dataset:
+    if data.truth is None:
+        data = replace(data, truth=data.gold).with_gold(np.full_like(data.gold, -1))
+    return replace(data, notes=(*data.notes, note), **weak)
+
+
+def _clusters(data: Dataset, count: int, seed: int) -> np.ndarray:
+    from sklearn.cluster import MiniBatchKMeans
+    from sklearn.decomposition import TruncatedSVD
+
+    points = _points(data)
+    if points.shape[1] > CLUSTERED_DIMENSIONS:
+        points = TruncatedSVD(CLUSTERED_DIMENSIONS, n_iter=2, random_state=seed).fit_transform(points)
+    found = MiniBatchKMeans(count, init="random", batch_size=4096, n_init=1, random_state=seed).fit_predict(points)
+    return np.unique(found, return_inverse=True)[1]
+
+
+def _points(data: Dataset) -> Any:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.preprocessing import StandardScaler
+
+    from wsui.data.images import load_images
+
+    if data.features is not None:
+        return StandardScaler().fit_transform(data.features)
+    if data.images is not None or data.image_paths is not None:
+        return load_images(data, 16)[0].reshape(len(data), -1).astype(np.float32)
+    if data.texts is not None:
+        return TfidfVectorizer(token_pattern=r"\S+|^\s*$").fit_transform(data.texts)
+    raise InputError("k-means bags group items by their images, features or text, and these have none. Use random.")

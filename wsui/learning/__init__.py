@@ -1,0 +1,1 @@
+"""Training networks from weak labels. Every module but ``options`` loads torch."""
