@@ -1,0 +1,131 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import psutil
+import pytest
+
+from tests.jobs.functions import register, until
+from tests.support import ROOT, planted
+from wsui import jobs
+from wsui.errors import InputError
+from wsui.workspace import Workspace
+
+
+@pytest.fixture
+def ws(tmp_path, monkeypatch):
+    register(monkeypatch)
+    workspace = Workspace(tmp_path / "ws")
+    yield workspace
+    for dataset_id in (None, *(entry.id for entry in workspace.datasets())):
+        for job in jobs.list_jobs(workspace, dataset_id):
+            jobs.cancel(job)
+
+
+def holding(job):
+    until(lambda: job.refreshed().message == "Holding")
+    return psutil.Process(json.loads((job.folder / "status.json").read_text())["pid"])
+
+
+def release(job):
+    (job.folder / "go").touch()
+    return jobs.wait(job)
+
+
+def gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_jobs_take_turns_in_order_and_a_killed_one_frees_the_queue(ws):
+    first, second, third = (jobs.submit(ws, "hold", {}, title=title) for title in "ABC")
+    assert first.state == "queued"
+    worker = holding(first)
+    until(lambda: third.refreshed().message == "Waiting for A and 1 more")
+    assert [job.state for job in jobs.list_jobs(ws)] == ["queued", "queued", "running"]
+    worker.kill()
+    holding(second)
+    assert [job.state for job in jobs.list_jobs(ws)] == ["queued", "running", "interrupted"]
+    assert jobs.cancel(third).state == "cancelled"
+    assert not (third.folder / "launches").exists()
+    assert release(second).result["pid"] != os.getpid()
+
+
+def test_a_resumed_job_keeps_its_files_and_the_dataset_it_was_given(ws):
+    data = planted()
+    dataset_id = ws.add(data)
+    ws.set_gold_budget(dataset_id, 30, seed=4)
+    job = jobs.submit(ws, "hold", {}, title="A", dataset_id=dataset_id)
+    holding(job).kill()
+    assert jobs.wait(job).state == "interrupted"
+    ws.replace(dataset_id, planted(seed=1))
+    jobs.resume(ws, job)
+    jobs.resume(ws, job)
+    job = release(jobs.find_job(ws, job.id))
+    assert (job.state, job.done, job.result["launches"]) == ("done", 1, 2)
+    assert job.result["fingerprint"] == job.fingerprint == data.reveal(30, 4).fingerprint
+    with pytest.raises(InputError, match="done can't be resumed"):
+        jobs.resume(ws, job)
+
+
+def test_a_job_outlives_the_process_that_submitted_it(ws):
+    script = (
+        "from wsui.jobs import kinds, submit; from wsui.workspace import Workspace; import sys\n"
+        "kinds.KINDS['hold'] = kinds.Kind('tests.jobs.functions:hold')\n"
+        "submit(Workspace(sys.argv[1]), 'hold', {}, title='A')"
+    )
+    subprocess.run([sys.executable, "-c", script, ws.root], cwd=ROOT, check=True)
+    (job,) = jobs.list_jobs(ws)
+    assert job.active
+    assert release(job).state == "done"
+
+
+def test_cancel_ends_a_child_that_ignores_the_request(ws, monkeypatch):
+    monkeypatch.setattr("wsui.jobs.process.GRACE", 0.3)
+    job = jobs.submit(ws, "hold", {"child": True}, title="A")
+    worker = holding(job)
+    child = psutil.Process(int((job.folder / "child").read_text()))
+    jobs.cancel(job)
+    until(lambda: gone(worker) and gone(child), seconds=20)
+    assert job.refreshed().state == "cancelled"
+
+
+def test_cancel_spares_a_process_that_took_over_the_id(ws):
+    job = jobs.submit(ws, "hold", {}, title="A")
+    jobs.cancel(job)
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE, start_new_session=True) as other:
+        status = json.loads((job.folder / "status.json").read_text())
+        (job.folder / "status.json").write_text(json.dumps(status | {"state": "running", "pid": other.pid}))
+        assert not job.refreshed().active
+        jobs.cancel(replace(job, state="running"))
+        other.communicate(b"\n")
+    assert other.returncode == 0
+
+
+def test_deleting_the_dataset_stops_its_job(ws):
+    dataset_id = ws.add(planted())
+    worker = holding(jobs.submit(ws, "hold", {}, title="A", dataset_id=dataset_id))
+    ws.delete(dataset_id)
+    until(lambda: gone(worker), seconds=30)
+    assert not list((ws.root / "datasets").iterdir())
+
+
+def test_a_failure_shows_its_cause_and_a_damaged_job_leaves_the_rest(ws):
+    refused, broken = (jobs.submit(ws, "fail", {"how": how}, title=how) for how in ("input", "bug"))
+    refused, broken = jobs.wait(refused), jobs.wait(broken)
+    assert (refused.state, refused.message, refused.log()) == ("failed", "The bags are empty.", "")
+    assert broken.message == "KeyError: 'oops'"
+    assert "functions.py" in broken.log()
+    (broken.folder / "status.json").write_text("{")
+    assert [job.state for job in jobs.list_jobs(ws, None, "fail")] == ["damaged", "failed"]
+    jobs.delete(ws, broken)
+    assert [job.id for job in jobs.list_jobs(ws)] == [refused.id]
+
+
+def test_only_known_kinds_run(ws):
+    with pytest.raises(InputError, match="no kind of job"):
+        jobs.submit(ws, "os:system", {}, title="A")

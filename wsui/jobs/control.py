@@ -1,0 +1,88 @@
+"""Submit, cancel, resume, delete and wait for jobs, from any process."""
+
+import secrets
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from wsui.errors import InputError, unknown
+from wsui.jobs.job import CANCEL, LOG, SPEC, STATUS, STOPPED, Job, jobs_folder, read_job
+from wsui.jobs.kinds import KINDS
+from wsui.jobs.process import end_worker, find_worker, start_worker
+from wsui.jobs.queue import POLL, take_ticket
+from wsui.jobs.task import freeze_dataset
+from wsui.progress import Progress, silent
+from wsui.workspace import Workspace
+from wsui.workspace.files import now, read_json, write_json, writing
+
+LAUNCHES = "launches"
+"""The workspace's lock under which a job changes hands."""
+
+
+def submit(
+    workspace: Workspace, kind: str, params: Mapping[str, Any], *, title: str, dataset_id: str | None = None
+) -> Job:
+    """Queue a job, and return at once. With ``dataset_id`` it works on that dataset, with the gold it has now."""
+    if kind not in KINDS:
+        raise unknown("kind of job", kind, KINDS)
+    folder = jobs_folder(workspace, dataset_id) / f"{kind}-{secrets.token_hex(4)}"
+    with workspace.staging() as staged:
+        fingerprint = None if dataset_id is None else freeze_dataset(workspace, dataset_id, staged)
+        spec = {"kind": kind, "title": title, "created": now(), "params": dict(params), "fingerprint": fingerprint}
+        write_json(staged / SPEC, spec)
+        folder.parent.mkdir(exist_ok=True)
+        job = read_job(staged, dataset_id)
+        with workspace.lock(LAUNCHES):
+            write_json(staged / STATUS, _start(workspace, job, folder))
+            staged.rename(folder)
+            take_ticket(workspace, KINDS[kind].queue, folder)
+    return read_job(folder, dataset_id)
+
+
+def resume(workspace: Workspace, job: Job) -> Job:
+    """Queue a stopped job again. It goes on from what it had saved. One that is already going is left alone."""
+    with workspace.lock(LAUNCHES), writing(job.folder):
+        job = job.refreshed()
+        if job.active:
+            return job
+        if job.state not in STOPPED or job.kind not in KINDS:
+            raise InputError(f"A job that is {job.state} can't be resumed.")
+        (job.folder / CANCEL).unlink(missing_ok=True)
+        write_json(job.folder / STATUS, _start(workspace, job, job.folder))
+        take_ticket(workspace, KINDS[job.kind].queue, job.folder)
+    return job.refreshed()
+
+
+def cancel(job: Job) -> Job:
+    """Stop a job, with every process that it started. It can be resumed."""
+    if job.refreshed().active and (worker := find_worker(job.folder, read_json(job.folder / STATUS))):
+        with suppress(OSError):  # A full disk must not keep a job from being stopped.
+            (job.folder / CANCEL).touch()
+        end_worker(worker)
+    return job.refreshed()
+
+
+def delete(workspace: Workspace, job: Job) -> None:
+    """Stop a job and remove its files. A dataset that it made stays."""
+    cancel(job)
+    if job.folder.exists():
+        workspace.discard(job.folder)
+
+
+def wait(job: Job, progress: Progress = silent) -> Job:
+    """Follow a job until it is no longer queued or running."""
+    while (job := job.refreshed()).active:
+        progress(job.done, job.message)
+        time.sleep(POLL / 2)
+    return job
+
+
+def _start(workspace: Workspace, job: Job, folder: Path) -> dict[str, Any]:
+    """Start the process, which waits for ``LAUNCHES``, and give the status that makes it the job's own."""
+    launch, kind = secrets.token_hex(8), KINDS[job.kind]
+    with (job.folder / LOG).open("ab") as log:
+        pid = start_worker([str(folder), launch, str(workspace.root), job.dataset_id or "", kind.home, kind.queue], log)
+    progress = {"state": "queued", "done": job.done, "message": "Starting", "seconds": job.seconds}
+    return {"pid": pid, "launch": launch, **progress}

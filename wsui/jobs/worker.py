@@ -1,0 +1,58 @@
+"""A job's process: wait for its turn, call its function, and record how that ended."""
+
+import shutil
+import sys
+import threading
+import time
+import traceback
+from importlib import import_module
+from pathlib import Path
+
+from wsui.errors import InputError
+from wsui.jobs.control import LAUNCHES
+from wsui.jobs.job import read_job
+from wsui.jobs.process import end_self
+from wsui.jobs.queue import POLL, turn
+from wsui.jobs.status import Status
+from wsui.jobs.task import INPUT, Task
+from wsui.workspace import Workspace
+
+
+def main(path: str, launch: str, root: str, dataset_id: str, home: str, queue: str) -> None:
+    """Run the job in ``path``, if this process is the one that its status names."""
+    folder, workspace = Path(path), Workspace(root)
+    with workspace.lock(LAUNCHES):
+        status = Status(folder)
+    if status.fields["launch"] != launch:
+        return
+    threading.Thread(target=_end_when_deleted, args=(status.path,), daemon=True).start()
+    task = Task(workspace, dataset_id or None, folder, read_job(folder).params, status.progress)
+    with turn(workspace, queue, folder, status.waiting):
+        status.start()
+        try:
+            module, name = home.split(":")
+            result = getattr(import_module(module), name)(task)
+            status.write(state="done", done=1, message="Done", seconds_left=None, result=result or {})
+        except Exception as error:
+            status.write(state="failed", message=_cause(error), seconds_left=None)
+        else:
+            shutil.rmtree(folder / INPUT, ignore_errors=True)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    traceback.print_exception(error)
+    if isinstance(error, MemoryError):
+        return "The machine ran out of memory. Close other programs, or use less data or a smaller model."
+    return f"{type(error).__name__}: {str(error)[:500]}"
+
+
+def _end_when_deleted(path: Path) -> None:
+    while path.exists():
+        time.sleep(2 * POLL)
+    end_self()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
