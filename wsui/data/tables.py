@@ -1,0 +1,107 @@
+"""Writes tables as files in which no text becomes a formula, and which wsui reads back as they went in."""
+
+import io
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wsui.errors import InputError, unknown
+
+MEDIA_TYPES = {
+    "csv": "text/csv",
+    "parquet": "application/vnd.apache.parquet",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+RECORD_SHEET = "About this table"
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_575, 16_384, 32_767
+_FORMULA = r"'*(?:\s*[=+\-@]|[\t\r])"
+_NUMBER = r"^[+-]\d+(\.\d+)?$"
+
+
+def table_bytes(frame: pd.DataFrame, kind: str, record: Mapping[str, Any] | None = None) -> bytes:
+    """``frame`` as a "csv", "parquet" or "xlsx" file. A named index is written as the first column.
+
+    ``record`` says how the table was made. It goes into Parquet's metadata under "wsui", or onto a second sheet; CSV
+    has no place for it. In CSV, text that a spreadsheet would run gets a leading apostrophe, which wsui takes off.
+
+    >>> table_bytes(pd.DataFrame({"id": ["007", "=1+1"], "label": ["-1", "@home"]}), "csv").decode().split()
+    ['id,label', '007,-1', "'=1+1,'@home"]
+    """
+    if kind not in MEDIA_TYPES:
+        raise unknown("table format", kind, MEDIA_TYPES)
+    if any(name is not None for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
+    if kind == "csv":
+        return _csv(frame)
+    return _parquet(frame, record) if kind == "parquet" else _xlsx(frame, record)
+
+
+def unescaped(cells: pa.Array) -> pa.Array:
+    """Cells of a CSV file without the apostrophe that kept them from being formulas."""
+    if not pc.any(pc.starts_with(cells, "'")).as_py():
+        return cells
+    return pc.replace_substring_regex(cells, f"^'({_FORMULA})", r"\1")
+
+
+def _escaped(cells: pd.Series) -> pd.Series:
+    if pd.api.types.is_numeric_dtype(cells):
+        return cells
+    text = cells.astype("str")
+    risky = text.str.contains(f"^{_FORMULA}") & ~text.str.match(_NUMBER)
+    return text.mask(risky, "'" + text[risky])
+
+
+def _csv(frame: pd.DataFrame) -> bytes:
+    safe = pd.DataFrame(
+        {place: _escaped(cells.reset_index(drop=True)) for place, (_, cells) in enumerate(frame.items())}
+    )
+    header = _escaped(pd.Series(frame.columns, dtype="str")).tolist()
+    text = safe.to_csv(index=False, header=header, lineterminator="\r\n")
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark to recognise UTF-8.
+
+
+def _parquet(frame: pd.DataFrame, record: Mapping[str, Any] | None) -> bytes:
+    import pyarrow.parquet as pq
+
+    if frame.columns.has_duplicates:
+        raise InputError("Parquet needs a different name for each column. Export CSV instead.")
+    mixed = [name for name, cells in frame.items() if pd.api.types.infer_dtype(cells).startswith("mixed")]
+    table = pa.Table.from_pandas(frame.astype(dict.fromkeys(mixed, "str")), preserve_index=False)
+    if record is not None:
+        table = table.replace_schema_metadata({**table.schema.metadata, "wsui": json.dumps(record, default=str)})
+    file = io.BytesIO()
+    pq.write_table(table, file)
+    return file.getvalue()
+
+
+def _xlsx(frame: pd.DataFrame, record: Mapping[str, Any] | None) -> bytes:
+    from xlsxwriter import Workbook
+
+    if len(frame) > _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
+        raise InputError(f"A sheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns. Export CSV or Parquet.")
+    file = io.BytesIO()
+    with Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        _fill(book.add_worksheet("Table"), frame)
+        if record is not None:
+            values = [value if isinstance(value, str) else json.dumps(value, default=str) for value in record.values()]
+            shortened = [value[:_CELL_LENGTH] for value in values]
+            _fill(book.add_worksheet(RECORD_SHEET), pd.DataFrame({"setting": list(record), "value": shortened}))
+    return file.getvalue()
+
+
+def _fill(sheet: Any, frame: pd.DataFrame) -> None:
+    sheet.freeze_panes(1, 0)
+    for column, (name, cells) in enumerate(frame.items()):
+        sheet.write_string(0, column, name)
+        numeric = pd.api.types.is_numeric_dtype(cells)
+        write, values = (sheet.write, cells) if numeric else (sheet.write_string, cells.astype("str"))
+        if not numeric and values.str.len().max() > _CELL_LENGTH:
+            raise InputError(f"Column {name!r} has text too long for a cell of a sheet. Export CSV or Parquet.")
+        for row, (value, known) in enumerate(zip(values.tolist(), cells.notna().tolist(), strict=True), start=1):
+            if known:
+                write(row, column, value)
