@@ -56,6 +56,8 @@ class Dataset:
     name: str = "dataset"
     notes: tuple[str, ...] = ()
     """Plain sentences on what the data is and how it was read."""
+    left_out: int = 0
+    """How many sources were dropped while there was gold to judge them by. Certificates pay for that choice."""
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -193,7 +195,9 @@ class Dataset:
 
     def take_sources(self, names: Sequence[str]) -> Dataset:
         """The same items with only the named sources, in that order."""
-        return replace(self, sources=tuple(names), votes=self.votes.take(sources=self.source_numbers(names)))
+        votes = self.votes.take(sources=self.source_numbers(names))
+        left_out = self.left_out + (len(self.sources) - len(names) if len(self.gold_items) else 0)
+        return replace(self, sources=validation.names(names, len(names), "sources", ""), votes=votes, left_out=left_out)
 
     def aligned(self, sources: Sequence[str], classes: Sequence[str]) -> Dataset:
         """These items, unlabeled, in the terms of another dataset. Sources that are missing here abstain."""
@@ -211,7 +215,7 @@ class Dataset:
         record = self.annotation
         audits = [part for audit in record.audits for part in (audit.labels, audit.draws, audit.planned, audit.open)]
         content = self.memo("fingerprint", self._content_fingerprint)
-        return _digest(content, self.gold, self.origin, record.draws, record.superseded, *audits)
+        return _digest(content, self.left_out, self.gold, self.origin, record.draws, record.superseded, *audits)
 
     def _content_fingerprint(self) -> str:
         matrix = self.votes.matrix

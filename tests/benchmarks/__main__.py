@@ -1,0 +1,14 @@
+"""Run every benchmark, or those named, each in a process of its own: ``python -m tests.benchmarks [topic ...]``."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+TOPICS = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
+
+failed = []
+for topic in sys.argv[1:] or TOPICS:
+    print(f"\n== {topic}", flush=True)
+    if subprocess.run([sys.executable, "-m", f"tests.benchmarks.bench_{topic}"], check=False).returncode:
+        failed.append(topic)
+sys.exit(f"failed: {', '.join(failed)}" if failed else 0)
