@@ -15,6 +15,7 @@ REDUNDANT = 0.97
 ENOUGH_VOTES = 30
 ENOUGH_GOLD = 10
 MOST_COMPARED = 3_000
+NO_EVIDENCE = "too little gold"
 
 FLAGS = {
     "worse than chance": "Its whole accuracy interval lies below what its votes would score if they were shuffled.",
@@ -23,9 +24,10 @@ FLAGS = {
     "mirror": f"It votes the opposite of another source on at least {COPY:.0%} of the items that either votes on.",
     "redundant": f"One other source repeats at least {REDUNDANT:.0%} of its votes.",
     "never votes": "It abstains on every item.",
-    "too little gold": f"It votes on fewer than {ENOUGH_GOLD} gold items, so its accuracy is nearly unknown.",
+    NO_EVIDENCE: f"It votes on fewer than {ENOUGH_GOLD} gold items, so its accuracy is nearly unknown.",
 }
 """What each flag means, the gravest first."""
+_LINKS = {"copy": "of", "mirror": "of", "redundant": "beside"}
 
 
 def source_flags(data: Dataset, confidence: float = 0.95) -> pd.DataFrame:
@@ -43,12 +45,20 @@ def source_flags(data: Dataset, confidence: float = 0.95) -> pd.DataFrame:
         "worse than chance": report["accuracy_high"] < chance_accuracy(data),
         "harmful": bdtr(broken, mended + broken, 0.5) < alpha_of(confidence) / 2,
         "never votes": report["votes"] == 0,
-        "too little gold": (report["votes"] > 0) & (report["gold_votes"] < ENOUGH_GOLD),
+        NO_EVIDENCE: (report["votes"] > 0) & (report["gold_votes"] < ENOUGH_GOLD),
     }
     rows = [(source, flag, "") for flag, mask in marked.items() for source in report.index[mask]]
     rows += data.memo("repeats", lambda: _repeats(data))
     rank = {flag: place for place, flag in enumerate(FLAGS)}
     return pd.DataFrame(sorted(rows, key=lambda row: rank[row[1]]), columns=["source", "flag", "other"], dtype=str)
+
+
+def flag_phrases(flags: pd.DataFrame) -> pd.Series:
+    """For each flagged source, its rows of ``source_flags`` in words, such as "harmful; copy of b"."""
+    phrases: dict[str, list[str]] = {}
+    for source, flag, other in flags.to_numpy():
+        phrases.setdefault(source, []).append(f"{flag} {_LINKS[flag]} {other}" if flag in _LINKS else flag)
+    return pd.Series({source: "; ".join(words) for source, words in phrases.items()}, dtype=str)
 
 
 def chance_accuracy(data: Dataset) -> np.ndarray:

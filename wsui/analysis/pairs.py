@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from wsui.analysis.sources import share
+from wsui.analysis.sources import share, source_votes
 from wsui.data.dataset import Dataset
 from wsui.data.votes import Votes
 from wsui.errors import InputError
@@ -70,6 +70,16 @@ def cluster_order(data: Dataset) -> np.ndarray:
     return leaves_list(linkage(distance[np.triu_indices_from(distance, 1)], "average"))
 
 
+def neighbours(data: Dataset, source: str, count: int) -> np.ndarray:
+    """Positions of a source and those that most often cast the same vote as it does, ``count`` in all."""
+    votes, (position,) = source_votes(data, source), data.source_numbers([source])
+    beside = data.votes.matrix[np.flatnonzero(votes >= 0)]
+    same = beside.data - 1 == np.repeat(votes[votes >= 0], np.diff(beside.indptr))
+    agreements = np.bincount(beside.indices[same], minlength=len(data.sources))
+    agreements[position] += 1
+    return np.argsort(-agreements, kind="stable")[:count]
+
+
 def pair_counts(data: Dataset) -> PairCounts:
     """The counts behind ``overlap`` and ``disagreement``."""
     _check_size(data)
@@ -131,7 +141,7 @@ def _count_packed(votes: Votes) -> PairCounts:
 
 
 def _bit_planes(votes: Votes) -> np.ndarray:
-    """Planes x sources x words: whether the source votes, then each binary digit of class + 1 that tells them apart."""
+    """Planes x sources x words: whether the source votes, then the low binary digits of class + 1."""
     n_items, n_sources = votes.shape
     n_digits = (votes.n_classes - 1).bit_length()
     planes = np.zeros((1 + n_digits, n_sources, -(-n_items // 64) * 8), np.uint8)

@@ -1,0 +1,176 @@
+"""Figures about the sources: their accuracy, their confusions, and how they relate two by two."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wsui.plots import theme
+
+__all__ = ["accuracy_against_votes", "accuracy_forest", "coverage_bars", "pair_matrix", "source_confusion_matrix"]
+
+MOST_NAMED = 60
+"""A matrix with more rows has no names on its axes, and takes no clicks."""
+_MOST_NUMBERED = 12
+_UNDIMMED = {"unselected": {"marker": {"opacity": 1}}}
+
+
+def accuracy_forest(report: pd.DataFrame, flagged: Collection[str] = (), vote: float | None = None) -> theme.Figure:
+    """The rows of a ``source_report`` with their intervals, against the accuracy of the majority ``vote``."""
+    traces = []
+    for look, rows in _by_flag(report, flagged):
+        reach = {
+            "array": (rows["accuracy_high"] - rows["accuracy"]).to_numpy(),
+            "arrayminus": (rows["accuracy"] - rows["accuracy_low"]).to_numpy(),
+        }
+        bars = {**reach, "color": look["marker"]["color"], "width": 0, "thickness": 2}
+        traces.append({**look, "x": rows["accuracy"].to_numpy(), "y": theme.names(rows.index), "error_x": bars})
+    rows_axis = theme.category_axis(report.index, most=40, range=[len(report) - 0.5, -0.5], showgrid=True)
+    if vote is not None:
+        line = {"color": theme.GREY, "dash": "dash", "width": 1.5}
+        ends = {"x": [vote, vote], "y": [0, 1], "yaxis": "y2", "hoverinfo": "skip"}
+        traces.append({"type": "scatter", "name": "Majority vote", "mode": "lines", "line": line, **ends})
+    least = np.nanmin([*report["accuracy_low"], 0.5, 1 if vote is None else vote])
+    return theme.figure(
+        traces,
+        "Accuracy on gold, with exact intervals",
+        height=max(220, 120 + 21 * len(report)),
+        xaxis=theme.axis("Accuracy of the votes cast", percent=True, range=[least - 0.02, 1.02]),
+        yaxis=rows_axis,
+        yaxis2={"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True},
+    )
+
+
+def accuracy_against_votes(report: pd.DataFrame, flagged: Collection[str] = ()) -> theme.Figure:
+    """Every source of a large crowd as a point."""
+    traces = []
+    for look, rows in _by_flag(report, flagged):
+        look["marker"] |= {"size": 7, "opacity": 0.6}
+        traces.append({**look, "x": rows["votes"].to_numpy(), "y": rows["accuracy"].to_numpy()})
+    return theme.figure(
+        traces,
+        "Accuracy on gold against votes cast",
+        height=360,
+        xaxis=theme.axis("Votes cast", type="log", dtick="D2", minorloglabels="complete"),
+        yaxis=theme.axis("Accuracy", percent=True, range=[-0.04, 1.04]),
+    )
+
+
+def _by_flag(report: pd.DataFrame, flagged: Collection[str]) -> list[tuple[theme.Spec, pd.DataFrame]]:
+    """The measured sources, unflagged and flagged, each group with the keys that its trace needs."""
+    measured = report[report["gold_votes"] > 0]
+    marked = measured.index.isin(list(flagged))
+    groups = [("Source", theme.BLUE, "circle", measured[~marked]), ("Flagged", theme.RED, "diamond", measured[marked])]
+    return [
+        (
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": name,
+                "marker": {"color": colour, "symbol": symbol, "size": 10},
+                "customdata": [[source] for source in rows.index],
+                "text": [_record(row) for row in rows.itertuples()],
+                "hovertemplate": "%{text}<extra></extra>",
+                **_UNDIMMED,
+            },
+            rows,
+        )
+        for name, colour, symbol, rows in groups
+        if len(rows)
+    ]
+
+
+def _record(row: Any) -> str:
+    return (
+        f"<b>{theme.short(row.Index, 80)}</b><br>right on {row.gold_right:,} of {row.gold_votes:,} gold votes<br>"
+        f"{row.accuracy:.1%} ({row.accuracy_low:.1%} to {row.accuracy_high:.1%})<br>coverage {row.coverage:.1%}"
+    )
+
+
+def coverage_bars(report: pd.DataFrame) -> theme.Figure:
+    """Each source's coverage, split by whether the others contradict it, agree with it or are silent."""
+    parts = {
+        "Contradicted": (report["conflict"], theme.ORANGE),
+        "All agree": (report["overlap"] - report["conflict"], theme.BLUE),
+        "Votes alone": (report["coverage"] - report["overlap"], theme.GREY),
+    }
+    rows = {"y": theme.names(report.index), "customdata": [[source] for source in report.index], **_UNDIMMED}
+    traces = [
+        {"type": "bar", "orientation": "h", "name": name, "x": shares.to_numpy(), "marker": {"color": colour}, **rows}
+        for name, (shares, colour) in parts.items()
+    ]
+    return theme.figure(
+        traces,
+        "Coverage, overlap and conflict",
+        height=max(220, 120 + 21 * len(report)),
+        barmode="stack",
+        xaxis=theme.axis("Share of the items", percent=True),
+        yaxis=theme.category_axis(report.index, most=40, autorange="reversed"),
+    )
+
+
+def pair_matrix(table: pd.DataFrame, title: str = "Disagreement") -> theme.Figure:
+    """A sources x sources table of shares, in its own order. Values of both signs get a scale centred on 0."""
+    values = table.to_numpy(np.float32)
+    reach = max(float(np.nanmax(abs(values), initial=0)), 0.01)
+    signed = bool((values < 0).any())
+    scale = {"colorscale": theme.DIVERGING if signed else theme.SEQUENTIAL, "zmin": -reach * signed, "zmax": reach}
+    bar = {"tickformat": ".1~%", "thickness": 14, "outlinewidth": 0}
+    names, hover = list(table.index), f"%{{y}}<br>%{{x}}<br>{theme.escape(title)}: "
+    traces = _cells(values, names, names, title, hover, ".1%", {**scale, "colorbar": bar, "reversescale": signed})
+    ticks = {"showticklabels": len(names) <= MOST_NAMED, "constrain": "domain", "fixedrange": len(names) <= MOST_NAMED}
+    side = [-0.5, len(names) - 0.5]
+    return theme.figure(
+        traces,
+        title,
+        height=min(220 + 18 * max(len(names), 10), 1_100 if len(names) <= MOST_NAMED else 760),
+        hoverdistance=-1,
+        xaxis=theme.category_axis(names, most=22, range=side, **ticks),
+        yaxis=theme.category_axis(names, range=side[::-1], **ticks),
+    )
+
+
+def source_confusion_matrix(confusion: np.ndarray, classes: Sequence[str]) -> theme.Figure:
+    """A ``source_confusion``. Its last column shows only where the source abstains."""
+    silent = "(abstains)"
+    while silent in classes:
+        silent = f"({silent})"
+    columns = [*classes, silent] if confusion[:, -1].any() else list(classes)
+    scale = {"colorscale": theme.SEQUENTIAL, "zmin": 0, "showscale": False}
+    hover = "gold: %{y}<br>vote: %{x}<br>items: "
+    ticks = {"most": 14, "fixedrange": True, "showticklabels": len(classes) <= MOST_NAMED}
+    return theme.figure(
+        _cells(confusion[:, : len(columns)], classes, columns, "Gold items", hover, ",", scale),
+        "Confusion on gold",
+        height=min(150 + 22 * max(len(classes), 4), 760),
+        hoverdistance=-1,
+        xaxis=theme.category_axis(columns, "Vote", range=[-0.5, len(columns) - 0.5], **ticks),
+        yaxis=theme.category_axis(classes, "Gold", range=[len(classes) - 0.5, -0.5], **ticks),
+    )
+
+
+def _cells(
+    values: np.ndarray, rows: Sequence[str], columns: Sequence[str], name: str, hover: str, form: str, scale: theme.Spec
+) -> list[theme.Spec]:
+    """A heatmap under clear markers that take its clicks, each with its row and column as ``customdata``."""
+    y, x = theme.names(rows), theme.names(columns)
+    cells = {"type": "heatmap", "name": name, "z": values, "x": x, "y": y, "hoverongaps": False, **scale}
+    if len(rows) <= _MOST_NUMBERED:
+        cells["texttemplate"] = f"%{{z:{form}}}"
+    if len(rows) > MOST_NAMED:
+        return [{**cells, "hovertemplate": f"{hover}%{{z:{form}}}<extra></extra>"}]
+    places = [list(place) for place in np.ndindex(values.shape)]
+    overlay = {
+        "type": "scatter",
+        "mode": "markers",
+        "meta": "guide",
+        "showlegend": False,
+        "marker": {"color": "rgba(0,0,0,0)", "size": 4},
+        "x": x * len(y),
+        "y": [row for row in y for _ in x],
+        "customdata": places,
+        "text": ["no data" if np.isnan(value) else format(value, form) for value in values.flat],
+        "hovertemplate": f"{hover}%{{text}}<extra></extra>",
+    }
+    return [{**cells, "xgap": 1, "ygap": 1, "hoverinfo": "skip"}, overlay]
