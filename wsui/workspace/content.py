@@ -25,7 +25,7 @@ def write_dataset(path: Path, data: Dataset) -> None:
     _write(
         path,
         {
-            "about": {"name": data.name, **{key: getattr(data, key) for key in NAMES}},
+            "about": {"name": data.name, "left_out": int(data.left_out), **{key: getattr(data, key) for key in NAMES}},
             "ids": data.ids.tolist(),
             "vote_classes": matrix.data.astype(np.min_scalar_type(len(data.classes))),
             "vote_sources": matrix.indices.astype(np.min_scalar_type(len(data.sources))),
@@ -54,6 +54,7 @@ def read_dataset(path: Path) -> Dataset:
             votes=Votes(matrix, len(names["classes"]), parts.get("soft")),
             annotation=_annotation(parts),
             name=str(parts["about"]["name"]),
+            left_out=int(parts["about"].get("left_out", 0)),
             **names,
             **arrays,
             **strings,
