@@ -1,0 +1,102 @@
+"""The distribution program: the worst error of a majority vote, given the vote patterns and caps on the errors.
+
+The adversary starts from the vote's own labels and *moves* items of a pattern to another true class. Each moved item
+is an error of the vote. Patterns that differ only by the names of their classes are one pattern to the program, and
+the classes that nobody voted for are one move.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from wsui.analysis.voting import decide
+from wsui.methods.subsets.evidence import Evidence
+from wsui.methods.subsets.solver import Entries, Solver, entries_of
+
+
+@dataclass(frozen=True, eq=False)
+class Attack:
+    """The adversary's labeling. Per pattern of the evidence: the vote's label and the share of its items made wrong."""
+
+    value: float
+    labels: np.ndarray
+    turned: np.ndarray
+
+
+class Distribution:
+    """The program for one subset.
+
+    >>> votes, sizes = np.array([[0, 0, 0], [0, 0, 1]]), np.array([70.0, 30.0])
+    >>> Distribution(Evidence(votes, sizes, np.array([0.1, 0.2, 0.3]), np.arange(2))).attack().value
+    0.1
+    """
+
+    def __init__(self, evidence: Evidence, solver: Solver | None = None) -> None:
+        self._solver = solver or Solver()
+        counts, self._labels, shapes = _shapes(evidence)
+        _, example, self._group = np.unique(shapes, return_index=True, return_inverse=True)
+        self._sizes = np.bincount(self._group, evidence.sizes)
+        votes, counts, labels = evidence.votes[example], counts[example], self._labels[example]
+
+        rival, unvoted = counts > 0, counts == 0
+        rival[np.arange(len(labels)), labels] = unvoted[np.arange(len(labels)), labels] = False
+        spare = np.flatnonzero(unvoted.any(axis=1))
+        rival[spare, unvoted[spare].argmax(axis=1)] = True
+        self._pattern, target = np.nonzero(rival)
+        self._spread = np.where(counts[self._pattern, target] > 0, 1, unvoted.sum(axis=1)[self._pattern])
+
+        agrees = votes == labels[:, None]
+        self._errors = entries_of((agrees[self._pattern].astype(np.int8) - (votes[self._pattern] == target[:, None])).T)
+        self._room = evidence.allowed - self._sizes @ ((votes >= 0) & ~agrees)
+
+    def attack(self) -> Attack | None:
+        """The labeling on which the vote does worst, or None where no labeling respects the error rates."""
+        moves, blocks, high = len(self._pattern), [self._errors], self._room
+        if moves > len(self._sizes):
+            blocks.append((len(high) + self._pattern, np.arange(moves), np.ones(moves)))
+            high = np.r_[high, self._sizes]
+        moved = self._solver.load(np.ones(moves), self._sizes[self._pattern], blocks, high).maximum()
+        if moved is None:
+            return None
+        turned = np.bincount(self._pattern, self._solver.solution, len(self._sizes)) / self._sizes
+        return Attack(self._share(moved), self._labels, turned[self._group])
+
+    def floor(self) -> float | None:
+        """The lowest worst case that any rule can have: at best it is right on each pattern's largest class."""
+        sources, moves, patterns = len(self._room), len(self._pattern), len(self._sizes)
+        move, pattern = np.arange(moves), np.arange(patterns)
+        # A further variable per pattern holds its errors: at most the moved items, and at most those not in one class.
+        blocks: list[Entries] = [
+            self._errors,
+            (sources + self._pattern, move, np.ones(moves)),
+            (sources + patterns + self._pattern, move, -np.ones(moves)),
+            (sources + patterns + pattern, moves + pattern, np.ones(patterns)),
+            (sources + 2 * patterns + move, move, 1 / self._spread),
+            (sources + 2 * patterns + move, moves + self._pattern, np.ones(moves)),
+        ]
+        high = np.r_[self._room, self._sizes, np.zeros(patterns), self._sizes[self._pattern]]
+        gain, most = np.r_[np.zeros(moves), np.ones(patterns)], np.r_[self._sizes[self._pattern], self._sizes]
+        errors = self._solver.load(gain, most, blocks, high).maximum()
+        return None if errors is None else self._share(errors)
+
+    def _share(self, items: float) -> float:
+        return min(max(items / float(self._sizes.sum()), 0.0), 1.0)
+
+
+def _shapes(evidence: Evidence) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Per pattern: the votes per class, the label, and a hash of who agrees with whom and with the label."""
+    (patterns, sources), width = evidence.votes.shape, len(evidence.order) + 1
+    cells = (np.arange(patterns)[:, None] * width + evidence.votes + 1).ravel()
+    counts = np.bincount(cells, minlength=patterns * width).reshape(patterns, width)[:, 1:]
+    labels = decide(counts, evidence.order)
+    camps = np.zeros(patterns * width, np.uint64)
+    np.add.at(camps, cells, np.tile(_keys(sources), patterns))
+    camps = camps.reshape(patterns, width)[:, 1:]
+    mixed = (camps ^ (camps >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
+    return counts, labels, (mixed ^ (mixed >> np.uint64(32))).sum(axis=1) + camps[np.arange(patterns), labels]
+
+
+@cache
+def _keys(sources: int) -> np.ndarray:
+    return np.random.default_rng(0).integers(0, 2**64, sources, dtype=np.uint64)

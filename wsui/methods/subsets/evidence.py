@@ -1,0 +1,96 @@
+"""What the programs know: error rates from the gold items, and votes from the items without gold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wsui.analysis.voting import Subset, gold_record, tie_order
+from wsui.data.dataset import Dataset
+from wsui.data.votes import Votes
+
+MOST_PATTERNS = 5_000
+"""With more distinct vote patterns than this, they are counted on a sample of that many items."""
+MOST_CELLS = 20_000_000
+CHUNK = 65_536
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Some sources, after their flips. ``votes`` has a row per vote pattern, which ``sizes`` items show."""
+
+    votes: np.ndarray
+    sizes: np.ndarray
+    rates: np.ndarray
+    order: np.ndarray
+    """The classes, in the order in which they win ties."""
+    sampled: bool = False
+
+    @property
+    def allowed(self) -> np.ndarray:
+        """Per source: how many of its votes may be wrong."""
+        return self.rates * (self.sizes @ (self.votes >= 0))
+
+    def of(self, columns: Sequence[int]) -> "Evidence":
+        """The evidence on some of these sources. Its patterns may repeat."""
+        return Evidence(self.votes[:, columns], self.sizes, self.rates[list(columns)], self.order, self.sampled)
+
+    def conflicts(self) -> np.ndarray:
+        """Sources x sources: on how many items two of them vote for different classes."""
+        both = [(self.votes >= 0), *(self.votes == label for label in np.unique(self.votes) if label >= 0)]
+        together = [(cast.T * self.sizes) @ cast for cast in both]
+        return together[0] - sum(together[1:])
+
+
+def open_items(data: Dataset) -> np.ndarray:
+    """The items without gold, or all of them where every item has gold."""
+    items = np.flatnonzero(data.gold < 0)
+    return items if len(items) else np.arange(len(data))
+
+
+def sample(items: np.ndarray, most: int) -> np.ndarray:
+    """At most ``most`` of the items, always the same ones."""
+    return items if len(items) <= most else np.sort(np.random.default_rng(0).choice(items, most, replace=False))
+
+
+def error_rates(data: Dataset, subset: Subset) -> np.ndarray:
+    """Per member, after its flip: the share of its votes on the gold that are wrong; 1 where it has none."""
+    wrong, cast = (part[list(subset.members)] for part in gold_record(data))
+    return np.divide(np.where(_flips(subset), cast - wrong, wrong), cast, out=np.ones(len(cast)), where=cast > 0)
+
+
+def gather(data: Dataset, subset: Subset) -> Evidence:
+    """The evidence on a subset's members, in their order."""
+    size, items = len(subset.members), open_items(data)
+    most = min(MOST_PATTERNS, max(200, MOST_CELLS // (size * min(size + 1, len(data.classes)))))
+    hard = Votes(data.votes.matrix, len(data.classes)) if len(items) > 4 * most else None
+    crowded = hard is not None and len(hard.take(sample(items, 4 * most), subset.members).patterns.sizes) > most
+    patterns = None if crowded else _columns(data, subset).take(items).patterns
+    sampled = patterns is None or len(patterns.sizes) > most
+    if patterns is None or sampled:
+        patterns = data.votes.take(sample(items, most), subset.members).patterns
+    votes = patterns.votes.dense()
+    votes = np.where(_flips(subset) & (votes >= 0), 1 - votes, votes)
+    return Evidence(votes, patterns.sizes.astype(float), error_rates(data, subset), tie_order(data), sampled)
+
+
+def disagreements(data: Dataset, subset: Subset) -> np.ndarray:
+    """Members x members, after their flips: the share of all items without gold on which two differ.
+
+    For two classes and no abstentions.
+    """
+    votes, items = _columns(data, subset).matrix.toarray(), open_items(data)
+    products = np.zeros((len(subset.members),) * 2)
+    for start in range(0, len(items), CHUNK):
+        signs = 2 * votes[items[start : start + CHUNK]].astype(np.float32) - 3
+        products += signs.T @ signs
+    turn = np.where(_flips(subset), -1, 1)
+    return (1 - products * np.outer(turn, turn) / len(items)) / 2
+
+
+def _columns(data: Dataset, subset: Subset) -> Votes:
+    return Votes(data.votes.by_source[:, list(subset.members)].tocsr(), len(data.classes))
+
+
+def _flips(subset: Subset) -> np.ndarray:
+    return np.array([source in subset.flipped for source in subset.members], bool)
