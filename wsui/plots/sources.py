@@ -13,6 +13,19 @@ __all__ = ["accuracy_against_votes", "accuracy_forest", "coverage_bars", "pair_m
 MOST_NAMED = 60
 """A matrix with more rows has no names on its axes, and takes no clicks."""
 _MOST_NUMBERED = 12
+_BACKDROP = {
+    "type": "rect",
+    "xref": "paper",
+    "yref": "paper",
+    "x0": 0,
+    "x1": 1,
+    "y0": 0,
+    "y1": 1,
+    "layer": "below",
+    "line": {"width": 0},
+    "fillcolor": theme.translucent(theme.GREY, 0.35),
+}
+"""Shows through the cells that have no data, which would otherwise look like 0."""
 _UNDIMMED = {"unselected": {"marker": {"opacity": 1}}}
 
 
@@ -43,16 +56,16 @@ def accuracy_forest(report: pd.DataFrame, flagged: Collection[str] = (), vote: f
 
 
 def accuracy_against_votes(report: pd.DataFrame, flagged: Collection[str] = ()) -> theme.Figure:
-    """Every source of a large crowd as a point."""
+    """Every measured source of a large crowd as a point. The further right, the more its accuracy means."""
     traces = []
     for look, rows in _by_flag(report, flagged):
         look["marker"] |= {"size": 7, "opacity": 0.6}
-        traces.append({**look, "x": rows["votes"].to_numpy(), "y": rows["accuracy"].to_numpy()})
+        traces.append({**look, "x": rows["gold_votes"].to_numpy(), "y": rows["accuracy"].to_numpy()})
     return theme.figure(
         traces,
-        "Accuracy on gold against votes cast",
+        "Accuracy against the number of votes on gold",
         height=360,
-        xaxis=theme.axis("Votes cast", type="log", dtick="D2", minorloglabels="complete"),
+        xaxis=theme.axis("Votes on gold items", type="log", dtick="D2", minorloglabels="complete"),
         yaxis=theme.axis("Accuracy", percent=True, range=[-0.04, 1.04]),
     )
 
@@ -105,6 +118,7 @@ def coverage_bars(report: pd.DataFrame) -> theme.Figure:
         "Coverage, overlap and conflict",
         height=max(220, 120 + 21 * len(report)),
         barmode="stack",
+        legend={"traceorder": "normal"},
         xaxis=theme.axis("Share of the items", percent=True),
         yaxis=theme.category_axis(report.index, most=40, autorange="reversed"),
     )
@@ -126,7 +140,8 @@ def pair_matrix(table: pd.DataFrame, title: str = "Disagreement") -> theme.Figur
         title,
         height=min(220 + 18 * max(len(names), 10), 1_100 if len(names) <= MOST_NAMED else 760),
         hoverdistance=-1,
-        xaxis=theme.category_axis(names, most=22, range=side, **ticks),
+        shapes=[_BACKDROP] if np.isnan(values).any() else [],
+        xaxis=theme.category_axis(names, most=22, range=side, tickangle=-45 if len(names) > 6 else "auto", **ticks),
         yaxis=theme.category_axis(names, range=side[::-1], **ticks),
     )
 

@@ -109,8 +109,8 @@ def _pair(data: Dataset, click: PairClick) -> None:
 
 
 def _chosen(groups: Mapping[str, np.ndarray], kind: str | None) -> np.ndarray:
-    """One group of items, by default the first that has any."""
-    first = kind or max(groups, key=lambda name: len(groups[name]) > 0)
+    """One group of items: by default that of ``kind``, or else the first that has any."""
+    first = max(groups, key=lambda name: (len(groups[name]) > 0, name == kind))
     choice = st.segmented_control(
         "Items",
         list(groups),

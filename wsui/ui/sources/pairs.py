@@ -47,7 +47,7 @@ def show(data: Dataset) -> PairClick | None:
     points = chart(pair_matrix(table, view), fresh("pairs"), select=True)
     _, kind, meaning = VIEWS[view]
     action = "Click a cell for its items." if count <= MOST_NAMED else f"Show up to {MOST_NAMED} to click a cell."
-    blanks = " Blank pairs share no item." * bool(np.isnan(table.to_numpy()[np.triu_indices(count, 1)]).any())
+    blanks = " Grey pairs have no such item." * bool(np.isnan(table.to_numpy()[np.triu_indices(count, 1)]).any())
     st.caption(f"{meaning}{blanks} {action}")
     if not points:
         return None

@@ -76,12 +76,10 @@ def _best(data: Dataset, findings: Findings) -> str:
 
 
 def _repeats(findings: Findings) -> str:
-    count = int(findings.flags["other"].astype(bool).sum())
-    if len(findings.report) == 1:
-        return ""
-    return (
-        f"{counted(count, 'source')} merely repeat{'s' * (count == 1)} another." if count else "None repeats another."
-    )
+    count = int((findings.flags["other"] != "").sum())
+    if not count:
+        return "No source repeats another." if len(findings.report) > 1 else ""
+    return f"{counted(count, 'source')} merely repeat{'s' * (count == 1)} another."
 
 
 def _figures(findings: Findings) -> None:
