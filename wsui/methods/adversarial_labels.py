@@ -1,0 +1,30 @@
+"""Adversarial label learning (Arachie and Huang, 2019), for any number of classes.
+
+Logistic regression with the lowest worst-case expected error, over the labelings in which no source is worse than
+on the gold. The expected error is not convex in the coefficients, so the minimum is a local one.
+"""
+
+import numpy as np
+
+from wsui.data.dataset import Dataset
+from wsui.methods.adversary.logistic import Loss, fit_logistic
+from wsui.methods.adversary.programs import risk_constraints
+from wsui.methods.result import Fitted
+from wsui.progress import Progress, silent
+
+TEMPERATURES = (1.0,)
+
+
+def _gradient(proba: np.ndarray, labeling: np.ndarray) -> np.ndarray:
+    return proba * ((proba * labeling).sum(axis=0) - labeling)
+
+
+EXPECTED_ERROR = Loss("expected error", lambda proba, _: 1 - proba, _gradient)
+
+
+def fit(
+    data: Dataset, *, risk_confidence: float | None = None, use_content: bool = True, progress: Progress = silent
+) -> Fitted:
+    """Fit on the features, text or pixels, or else on the votes. See AMCL-CC for ``risk_confidence``."""
+    constraints = risk_constraints(data, risk_confidence, one_sided=True)
+    return fit_logistic(data, constraints, EXPECTED_ERROR, TEMPERATURES, use_content, progress)

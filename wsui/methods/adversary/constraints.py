@@ -1,0 +1,153 @@
+"""What the gold says about the labels of the other items: an interval for each source's risk.
+
+A risk is linear in the labeling Y: it falls as the source's *agreement*, the mean of <vote_i, Y_i> over the items
+without gold, rises. An abstention is a vote of zeros, so it constrains nothing. The limits are kept as agreements.
+Labelings and losses are classes x rows arrays, where a row is an item or a group of items with the same votes.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+from wsui.analysis.intervals import alpha_of, exact_interval
+from wsui.data.dataset import Dataset
+from wsui.data.votes import Votes
+from wsui.errors import InputError
+from wsui.methods.majority import require_gold, require_sources
+
+
+@dataclass(frozen=True, eq=False)
+class Constraints:
+    """The labelings open to the adversary: those in which each source's agreement lies from ``low`` to ``high``."""
+
+    items: np.ndarray
+    """Positions of the items that the adversary labels."""
+    sources: np.ndarray
+    """Positions of the constrained sources: those that vote on both the gold and ``items``."""
+    votes: Votes
+    """Rows x constrained sources."""
+    row_of_item: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    gold_votes: np.ndarray
+    """On how many gold items each source was measured."""
+    measured: bool
+    """Whether the limits are the measured risks themselves, with no width added."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.votes.n_classes, self.votes.shape[0]
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """Each row's share of the items."""
+        return np.bincount(self.row_of_item) / len(self.items)
+
+    @cached_property
+    def coverage(self) -> np.ndarray:
+        """The share of the items on which each source votes."""
+        return self.agreement(np.ones(self.shape))
+
+    @cached_property
+    def support(self) -> sp.csr_array:
+        return support_of(self.votes)
+
+    def scores(self, multipliers: np.ndarray) -> np.ndarray:
+        """Classes x rows: the sum of the votes, each weighted by its source's multiplier."""
+        return (self.support @ multipliers).reshape(self.shape)
+
+    def agreement(self, labeling: np.ndarray) -> np.ndarray:
+        """Each source's agreement with a labeling."""
+        return self.support.T @ (labeling * self.shares).ravel()
+
+    def per_item(self) -> Constraints:
+        """The same constraints with a row for each of ``items``, for a loss that depends on more than the votes."""
+        return replace(self, votes=self.votes.take(self.row_of_item), row_of_item=np.arange(len(self.items)))
+
+    def per_source(self, values: np.ndarray, n_sources: int) -> np.ndarray:
+        """Values of the constrained sources in the dataset's order, with 0 for the other sources."""
+        return np.bincount(self.sources, values, minlength=n_sources)
+
+
+def support_of(votes: Votes) -> sp.csr_array:
+    """(Classes * items) x sources: the probability that the source gives to the class on the item."""
+    (n_items, n_sources), mass = votes.shape, votes.mass.tocoo()
+    source, voted = np.divmod(mass.col, votes.n_classes)
+    entries = (mass.data.astype(float), (voted * n_items + mass.row, source))
+    return sp.csr_array(entries, shape=(votes.n_classes * n_items, n_sources))
+
+
+def weighted_votes(votes: Votes, weights: np.ndarray) -> np.ndarray:
+    """Classes x items: the sum of the votes under a weight per source."""
+    return (votes.mass @ np.kron(weights[:, None], np.eye(votes.n_classes))).T
+
+
+def measured_constraints(data: Dataset, risk_confidence: float | None = None, one_sided: bool = False) -> Constraints:
+    """Hold each source to its risk on the gold, or to an exact interval for it. These may admit no labeling.
+
+    The risk is the Brier loss, half the squared distance, which for a hard vote is its error rate. With ``one_sided``
+    it is the expected error rate, and the adversary may make a source better than measured but not worse; for a
+    source that is mostly wrong on two classes, which is as good as its opposite, the reverse.
+    """
+    require_sources(data)
+    require_gold(data)
+    items = np.flatnonzero(data.gold < 0) if len(data.gold_items) < len(data) else data.gold_items
+    pool, on_gold = data.votes.take(items), data.votes.take(data.gold_items)
+    cast, gold_votes = _votes_cast(pool), _votes_cast(on_gold)
+    usable = np.flatnonzero((cast > 0) & (gold_votes > 0))
+    if not len(usable):
+        raise InputError("No source votes on both a gold item and an item without gold. Add gold, or use auto.")
+
+    truth = np.eye(len(data.classes))[:, data.gold[data.gold_items]]
+    agreed = support_of(on_gold).T @ truth.ravel()
+    squared = data.votes.soft is not None and not one_sided
+    most_on_gold, most = (_risk_without_agreement(part) if squared else _votes_cast(part) for part in (on_gold, pool))
+    risk = (most_on_gold - agreed) / np.maximum(gold_votes, 1)
+
+    # In an order set by content, so that not even the rounding depends on how the dataset is arranged.
+    sources = usable[np.lexsort((np.array(data.sources)[usable], cast[usable], risk[usable].round(9)))]
+    risk, cast, gold_votes, most = risk[sources], cast[sources], gold_votes[sources], most[sources]
+    best, worst = (risk, risk) if risk_confidence is None else _intervals(risk, gold_votes, risk_confidence)
+    if one_sided:
+        reversed_ = (risk > 0.5) & (len(data.classes) == 2)
+        best, worst = np.where(reversed_, best, 0), np.where(reversed_, 1, worst)
+    low, high = ((most - limit * cast) / len(items) for limit in (worst, best))
+    rows, row_of_item = _distinct_rows(pool.take(sources=sources))
+    notes = _notes(len(data.sources) - len(sources), risk_confidence)
+    return Constraints(items, sources, rows, row_of_item, low, high, gold_votes, risk_confidence is None, notes)
+
+
+def _votes_cast(votes: Votes) -> np.ndarray:
+    return np.bincount(votes.matrix.indices, minlength=votes.shape[1])
+
+
+def _risk_without_agreement(votes: Votes) -> np.ndarray:
+    """Per source, the sum over its votes of (|vote|^2 + 1) / 2: its Brier loss plus its agreement."""
+    squares = votes.mass.astype(float).power(2).sum(axis=0).reshape(votes.shape[1], -1).sum(axis=1)
+    return (squares + _votes_cast(votes)) / 2
+
+
+def _intervals(risk: np.ndarray, gold_votes: np.ndarray, confidence: float) -> tuple[np.ndarray, np.ndarray]:
+    """Intervals that hold for all the sources together."""
+    return exact_interval(risk.clip(0, 1) * gold_votes, gold_votes, 1 - alpha_of(confidence) / len(risk))
+
+
+def _distinct_rows(votes: Votes) -> tuple[Votes, np.ndarray]:
+    """The distinct rows of hard or soft votes, in the order of a hash, and each item's row."""
+    hashes = votes.mass @ np.random.default_rng(0).standard_normal(votes.mass.shape[1])
+    _, example, row_of_item = np.unique(hashes, return_index=True, return_inverse=True)
+    return votes.take(example), row_of_item
+
+
+def _notes(unmeasured: int, risk_confidence: float | None) -> tuple[str, ...]:
+    notes = []
+    if unmeasured:
+        notes.append(f"Sources left out, as they vote on no gold item or on no other item: {unmeasured:,}.")
+    if risk_confidence is not None:
+        notes.append(f"Each source's risk may lie anywhere in its interval, at {100 * risk_confidence:g}% for all.")
+    return tuple(notes)

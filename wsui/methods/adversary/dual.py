@@ -1,0 +1,135 @@
+"""The minimax as one minimisation, over a model's parameters and a multiplier per source.
+
+For any multipliers m, the worst mean loss over the allowed labelings is at most
+
+    mean_i max_k (loss_ik + sum_j m_j vote_ijk) - sum_j min(m_j low_j, m_j high_j),
+
+with equality for the best m. The maximum over classes is smoothed at a temperature, so L-BFGS can minimise it.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import Bounds, minimize
+
+from wsui.methods.adversary.constraints import Constraints
+from wsui.progress import Progress, silent
+
+COOLING = (1e-1, 1e-2, 1e-3, 1e-4)
+"""Temperatures that end within about 1e-4 of the exact value, for losses of about 1."""
+STEPS = 150
+"""The most steps at each temperature."""
+
+
+@dataclass(frozen=True, eq=False)
+class Play:
+    """The adversary's answer to a model and to scores: mean gains, and the gradients of the smoothed one."""
+
+    smoothed: float
+    exact: float
+    labeling: np.ndarray
+    gradient: np.ndarray
+
+
+Game = Callable[[np.ndarray, np.ndarray, float], Play]
+"""From a model's parameters, the multipliers' scores and a temperature."""
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """Where the minimisation ended. ``upper`` is a true upper limit on that model's worst case."""
+
+    parameters: np.ndarray
+    multipliers: np.ndarray
+    upper: float
+    trace: pd.DataFrame
+
+
+def soft_maximum(gains: np.ndarray, temperature: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Down each column: the smoothed maximum, the exact one, and the weights that are the gradient of the first."""
+    top = gains.max(axis=0)
+    weights = gains - top
+    weights /= temperature
+    np.exp(np.maximum(weights, -60, out=weights), out=weights)
+    total = weights.sum(axis=0)
+    weights /= total
+    return top + temperature * np.log(total), top, weights
+
+
+def respond(constraints: Constraints, gains: np.ndarray, temperature: float) -> Play:
+    """The adversary's answer to fixed losses plus scores."""
+    smoothed, exact, labeling = soft_maximum(gains, temperature)
+    return Play(smoothed @ constraints.shares, exact @ constraints.shares, labeling, np.empty(0))
+
+
+class Multipliers:
+    """Multipliers as differences of two non-negative parts, in units that give rare and busy sources like curvature."""
+
+    def __init__(self, constraints: Constraints) -> None:
+        self.constraints = constraints
+        self.unit = 1 / np.sqrt(constraints.coverage)
+        self.prices = np.r_[-constraints.low * self.unit, constraints.high * self.unit]
+
+    def of(self, parts: np.ndarray) -> np.ndarray:
+        return (parts[: len(self.unit)] - parts[len(self.unit) :]) * self.unit
+
+    def gradient(self, labeling: np.ndarray) -> np.ndarray:
+        """Of the dual objective in the parts. It is negative where the labeling breaks a limit."""
+        pull = self.constraints.agreement(labeling) * self.unit
+        return np.concatenate([pull, -pull]) + self.prices
+
+
+def descend(
+    objective: Callable[[np.ndarray], tuple[float, np.ndarray]],
+    start: np.ndarray,
+    least: np.ndarray | float = 0.0,
+    after_step: Callable[[np.ndarray], None] | None = None,
+    tolerance: float = 1e-13,
+) -> np.ndarray:
+    """Minimise a function that also returns its gradient, with no coordinate below ``least``."""
+    options = {"maxiter": STEPS, "ftol": tolerance, "gtol": 1e-9, "maxcor": 20}
+    bounds = Bounds(least, np.inf)
+    return minimize(
+        objective, start, method="L-BFGS-B", jac=True, bounds=bounds, callback=after_step, options=options
+    ).x
+
+
+def solve(
+    constraints: Constraints,
+    game: Game,
+    temperatures: Sequence[float],
+    start: np.ndarray | None = None,
+    *,
+    least: float = -np.inf,
+    tolerance: float = 1e-10,
+    progress: Progress = silent,
+) -> Solution:
+    """Minimise over parameters from ``start``, none below ``least``, and multipliers, at each temperature in turn."""
+    parameters, multipliers = np.empty(0) if start is None else start, Multipliers(constraints)
+    size, uppers, upper = len(parameters), [], np.inf
+
+    def objective(temperature: float, point: np.ndarray) -> tuple[float, np.ndarray]:
+        nonlocal upper
+        play = game(point[:size], constraints.scores(multipliers.of(point[size:])), temperature)
+        price = multipliers.prices @ point[size:]
+        upper = play.exact + price
+        return play.smoothed + price, np.concatenate([play.gradient, multipliers.gradient(play.labeling)])
+
+    def record(point: np.ndarray) -> None:
+        uppers.append(upper)
+        progress(len(uppers) / (STEPS * len(temperatures)), "Playing against the adversary")
+
+    point = np.r_[parameters, np.zeros_like(multipliers.prices)]
+    floor = np.r_[np.full(size, least), np.zeros_like(multipliers.prices)]
+    for temperature in temperatures:
+        point = descend(partial(objective, temperature), point, floor, record, tolerance)
+    objective(temperatures[-1], point)
+    return Solution(point[:size], multipliers.of(point[size:]), upper, convergence(uppers or [upper]))
+
+
+def convergence(values: Sequence[float]) -> pd.DataFrame:
+    """The trace of a fit: an upper limit on the model's ``worst_case`` loss after each ``step``."""
+    return pd.DataFrame({"step": np.arange(1, len(values) + 1), "worst_case": np.array(values, float)})

@@ -1,0 +1,120 @@
+"""Logistic regression against the adversary, on the items' content or else on their votes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from wsui.analysis.content import Matrix, content_matrix
+from wsui.data.dataset import Dataset
+from wsui.methods.adversary.constraints import Constraints
+from wsui.methods.adversary.dual import Play, respond, soft_maximum, solve
+from wsui.methods.adversary.programs import worst_case
+from wsui.methods.result import Fitted
+from wsui.progress import Progress
+
+RIDGE = 1.0
+"""The penalty on the squared coefficients, against the loss summed over the items."""
+
+
+@dataclass(frozen=True)
+class Loss:
+    """A loss of classes x rows probabilities."""
+
+    name: str
+    of: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    """From the probabilities and their logarithms: the loss if each class were the true one."""
+    gradient: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    """From the probabilities and a labeling: the gradient of the expected loss in the logits."""
+
+
+class Linear:
+    """Logits that are linear in inputs, which are centred and scaled as they are used so that none is copied."""
+
+    def __init__(self, inputs: Matrix, shares: np.ndarray, n_classes: int) -> None:
+        self.centre = (shares.astype(inputs.dtype) @ inputs).astype(float)
+        lengths = inputs.power(2).sum(axis=1) if sp.issparse(inputs) else np.einsum("ij,ij->i", inputs, inputs)
+        self.spread = np.sqrt(max(lengths @ shares - self.centre @ self.centre, 1e-4))
+        self.shape = (n_classes, inputs.shape[1] + 1)
+
+    def slopes(self, parameters: np.ndarray) -> np.ndarray:
+        return parameters.reshape(self.shape)[:, 1:] / self.spread
+
+    def probabilities(self, parameters: np.ndarray, inputs: Matrix) -> tuple[np.ndarray, np.ndarray]:
+        """Classes x rows, with their logarithms."""
+        slopes = self.slopes(parameters)
+        intercepts = parameters.reshape(self.shape)[:, 0] - slopes @ self.centre
+        logits = np.ascontiguousarray((inputs @ slopes.T.astype(inputs.dtype)).T, float) + intercepts[:, None]
+        normaliser, _, proba = soft_maximum(logits, 1)
+        return proba, logits - normaliser
+
+    def gradient(self, in_logits: np.ndarray, inputs: Matrix) -> np.ndarray:
+        totals = in_logits.sum(axis=1, keepdims=True)
+        in_slopes = in_logits.astype(inputs.dtype) @ inputs - totals * self.centre
+        return np.hstack([totals, in_slopes / self.spread]).ravel()
+
+
+def fit_logistic(
+    data: Dataset,
+    constraints: Constraints,
+    loss: Loss,
+    temperatures: Sequence[float],
+    use_content: bool,
+    progress: Progress,
+) -> Fitted:
+    """Minimise the smoothed worst case of ``loss``, then find the exact worst case of the model that results."""
+    content = content_matrix(data) if use_content else None
+    if content is None:
+        inputs = constraints.votes.mass.astype(float)
+    else:
+        constraints, inputs = constraints.per_item(), content.matrix[constraints.items]
+    model = Linear(inputs, constraints.shares, len(data.classes))
+    ridge = np.tile(np.r_[0, np.full(inputs.shape[1], RIDGE / len(constraints.items))], len(data.classes))
+
+    # Where no source constrains it, the smoothed adversary leans to the class shares of the gold.
+    leaning = np.log(np.bincount(data.gold[data.gold_items], minlength=len(data.classes)) + 1.0)[:, None]
+    leaning -= leaning.mean()
+
+    def game(parameters: np.ndarray, scores: np.ndarray, temperature: float) -> Play:
+        proba, logarithms = model.probabilities(parameters, inputs)
+        gains = loss.of(proba, logarithms) + scores
+        play = respond(constraints, gains + temperature * leaning, temperature)
+        gradient = model.gradient(loss.gradient(proba, play.labeling) * constraints.shares, inputs)
+        exact = gains.max(axis=0) @ constraints.shares
+        return Play(play.smoothed + ridge @ parameters**2 / 2, exact, play.labeling, gradient + ridge * parameters)
+
+    solution = solve(constraints, game, temperatures, np.zeros(len(ridge)), tolerance=1e-8, progress=progress)
+
+    def predict(items: Dataset) -> np.ndarray:
+        rows = (
+            items.votes.take(sources=constraints.sources).mass.astype(float)
+            if content is None
+            else content.transform(items)
+        )
+        return model.probabilities(solution.parameters, rows)[0].T
+
+    progress(1, "Finding the model's worst case")
+    proba = predict(data) if content is None else model.probabilities(solution.parameters, content.matrix)[0].T
+    value = worst_case(constraints, loss.of(*model.probabilities(solution.parameters, inputs)))
+    weights = _own_class_slopes(model.slopes(solution.parameters)) if content is None else solution.multipliers
+    return Fitted(
+        proba,
+        predict,
+        weights=constraints.per_source(weights, len(data.sources)),
+        plug_in=value if constraints.measured else None,
+        trace=solution.trace,
+        details={"loss": loss.name, "worst_case": value},
+        notes=(
+            *constraints.notes,
+            f"A logistic regression on the items' {'votes' if content is None else content.kind}, trained against an "
+            f"adversary smoothed at temperature {temperatures[-1]:g}. Against the exact adversary its worst-case "
+            f"{loss.name} is {value:.4f}.",
+        ),
+    )
+
+
+def _own_class_slopes(slopes: np.ndarray) -> np.ndarray:
+    """Per source: how far a vote raises the logit of its class above the mean logit."""
+    by_source = slopes.reshape(len(slopes), -1, len(slopes))
+    return np.einsum("kjk->j", by_source - by_source.mean(axis=0)) / len(slopes)

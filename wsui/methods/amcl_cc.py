@@ -1,0 +1,79 @@
+"""AMCL-CC: the convex combination of the sources' votes with the lowest worst-case Brier loss.
+
+Sam, "Learning from Dependent Weak Supervision Sources" (thesis, 2021), section 4.3. A source that abstains gives every
+class the same probability. The loss, half the squared distance to the label, depends on the labeling only through the
+sources' own risks. Where those are fixed the minimax is a quadratic program; elsewhere it is solved in the dual form.
+"""
+
+import numpy as np
+import pandas as pd
+
+from wsui.data.dataset import Dataset
+from wsui.methods.adversary.constraints import Constraints, weighted_votes
+from wsui.methods.adversary.dual import COOLING, Play, convergence, descend, respond, solve
+from wsui.methods.adversary.programs import risk_constraints
+from wsui.methods.result import Fitted
+from wsui.progress import Progress, silent
+
+
+def fit(data: Dataset, *, risk_confidence: float | None = None, progress: Progress = silent) -> Fitted:
+    """Weigh the sources. ``risk_confidence``, such as 0.95, frees each risk within its interval at that level."""
+    constraints = risk_constraints(data, risk_confidence)
+    amounts, value, trace = _at_fixed_risks(constraints) if constraints.measured else _in_dual(constraints, progress)
+    weights = constraints.per_source(amounts / amounts.sum(), len(data.sources))
+
+    def predict(items: Dataset) -> np.ndarray:
+        return _filled(weighted_votes(items.votes, weights)).T
+
+    return Fitted(
+        predict(data),
+        predict,
+        weights=weights,
+        plug_in=value if constraints.measured else None,
+        trace=trace,
+        details={"loss": "Brier loss", "worst_case": value},
+        notes=constraints.notes,
+    )
+
+
+def _filled(scores: np.ndarray) -> np.ndarray:
+    """Classes x rows probabilities: the weight of the sources that abstain is spread over the classes."""
+    return np.maximum(scores + (1 - scores.sum(axis=0)) / len(scores), 0)
+
+
+def _on_simplex(amounts: np.ndarray, gradient: np.ndarray) -> tuple[float, np.ndarray]:
+    """The weights are amounts over their sum. A penalty that keeps that sum at 1, and the gradient in the amounts."""
+    total = amounts.sum()
+    return (total - 1) ** 2 / 2, (gradient - gradient @ amounts / total) / total + (total - 1)
+
+
+def _at_fixed_risks(constraints: Constraints) -> tuple[np.ndarray, float, pd.DataFrame]:
+    n_classes = constraints.shape[0]
+    chance = constraints.coverage / n_classes
+    edge = (constraints.low + constraints.high) / 2 - chance
+    values: list[float] = []
+    value = np.inf
+
+    def objective(amounts: np.ndarray) -> tuple[float, np.ndarray]:
+        nonlocal value
+        weights = amounts / amounts.sum()
+        pull = constraints.agreement(_filled(constraints.scores(weights))) - chance
+        value = float((1 - 1 / n_classes) / 2 + weights @ (pull / 2 - edge))
+        penalty, gradient = _on_simplex(amounts, pull - edge)
+        return value + penalty, gradient
+
+    amounts = descend(objective, np.full(len(edge), 1 / len(edge)), after_step=lambda _: values.append(value))
+    objective(amounts)
+    return amounts, value, convergence(values or [value])
+
+
+def _in_dual(constraints: Constraints, progress: Progress) -> tuple[np.ndarray, float, pd.DataFrame]:
+    def game(amounts: np.ndarray, scores: np.ndarray, temperature: float) -> Play:
+        proba = _filled(constraints.scores(amounts / amounts.sum()))
+        play = respond(constraints, ((proba**2).sum(axis=0) + 1) / 2 - proba + scores, temperature)
+        penalty, gradient = _on_simplex(amounts, constraints.agreement(proba - play.labeling))
+        return Play(play.smoothed + penalty, play.exact, play.labeling, gradient)
+
+    n_sources = len(constraints.sources)
+    solution = solve(constraints, game, COOLING, np.full(n_sources, 1 / n_sources), least=0, progress=progress)
+    return solution.parameters, solution.upper, solution.trace

@@ -1,0 +1,34 @@
+"""AMCL-LR: logistic regression with the lowest worst-case cross-entropy.
+
+Sam, "Learning from Dependent Weak Supervision Sources" (thesis, 2021), section 4.3. With weak features the exact
+minimax predicts every class alike, so by default the adversary is smoothed: it is also paid for its labels' entropy.
+"""
+
+import numpy as np
+
+from wsui.data.dataset import Dataset
+from wsui.errors import InputError
+from wsui.methods.adversary.dual import COOLING
+from wsui.methods.adversary.logistic import Loss, fit_logistic
+from wsui.methods.adversary.programs import risk_constraints
+from wsui.methods.result import Fitted
+from wsui.progress import Progress, silent
+
+CROSS_ENTROPY = Loss("cross-entropy", lambda _, logarithms: -logarithms, np.subtract)
+
+
+def fit(
+    data: Dataset,
+    *,
+    risk_confidence: float | None = None,
+    smoothing: float = 1.0,
+    use_content: bool = True,
+    progress: Progress = silent,
+) -> Fitted:
+    """Fit on the features, text or pixels, or else on the votes. Near 0, ``smoothing`` gives the exact minimax."""
+    if not 0 < smoothing < np.inf:
+        raise InputError(f"The smoothing must be above 0, such as 1, not {smoothing}.")
+    temperatures = [*(heat for heat in (1, *COOLING) if heat > smoothing), smoothing]
+    return fit_logistic(
+        data, risk_constraints(data, risk_confidence), CROSS_ENTROPY, temperatures, use_content, progress
+    )

@@ -1,0 +1,67 @@
+"""The rule with the lowest worst-case error of all (Balsubramani and Freund, 2015), for any number of classes.
+
+The rule may answer at random, so its error on an item is one minus the probability it gives to the true class. Given
+the multipliers of the dual form, the best probabilities are the weighted votes projected onto the simplex.
+"""
+
+import numpy as np
+import scipy.sparse as sp
+
+from wsui.data.dataset import Dataset
+from wsui.methods.adversary.constraints import Constraints, weighted_votes
+from wsui.methods.adversary.dual import COOLING, Play, soft_maximum, solve
+from wsui.methods.adversary.programs import is_small, risk_constraints, solve_program
+from wsui.methods.result import Fitted
+from wsui.progress import Progress, silent
+
+
+def fit(data: Dataset, *, risk_confidence: float | None = None, progress: Progress = silent) -> Fitted:
+    """Hedge against every labeling in which no source is worse than on the gold. See AMCL-CC for the setting."""
+    constraints = risk_constraints(data, risk_confidence, one_sided=True)
+    multipliers, value = _exactly(constraints) if is_small(constraints) else _in_dual(constraints, progress)
+    weights = constraints.per_source(multipliers, len(data.sources))
+
+    def predict(items: Dataset) -> np.ndarray:
+        scores = weighted_votes(items.votes, weights)
+        return np.maximum(scores - _levels(np.sort(scores, axis=0)[::-1]).max(axis=0), 0).T
+
+    note = (
+        f"No rule has a worst-case error below {value:.1%} under these constraints. That takes labels drawn at random "
+        "with these probabilities; the likeliest labels, given here, can have a higher worst case."
+    )
+    return Fitted(
+        predict(data),
+        predict,
+        weights=weights,
+        plug_in=value if constraints.measured else None,
+        details={"loss": "error", "worst_case": value},
+        notes=(*constraints.notes, note),
+    )
+
+
+def _levels(descending: np.ndarray) -> np.ndarray:
+    """For each m, the level that the m highest scores exceed by 1 in all. The projection cuts at the highest level."""
+    return (descending.cumsum(axis=0) - 1) / np.arange(1, len(descending) + 1)[:, None]
+
+
+def _exactly(constraints: Constraints) -> tuple[np.ndarray, float]:
+    """The adversary makes each row's largest class as small as it can; its program's prices are the multipliers."""
+    (n_classes, n_rows), n_sources = constraints.shape, len(constraints.sources)
+    largest = sp.hstack([sp.eye_array(n_classes * n_rows), sp.vstack([-sp.eye_array(n_rows)] * n_classes)])
+    solved = solve_program(constraints, np.r_[np.zeros(n_classes * n_rows), np.ones(n_rows)], more=largest)
+    from_high, from_low = solved.ineqlin.marginals[: 2 * n_sources].reshape(2, -1)
+    return from_high - from_low, max(0.0, 1 - solved.fun / len(constraints.items))
+
+
+def _in_dual(constraints: Constraints, progress: Progress) -> tuple[np.ndarray, float]:
+    sizes = np.arange(1, constraints.shape[0] + 1)[:, None]
+
+    def game(parameters: np.ndarray, scores: np.ndarray, temperature: float) -> Play:
+        order = np.argsort(-scores, axis=0)
+        smoothed, exact, chosen = soft_maximum(1 + _levels(np.take_along_axis(scores, order, axis=0)), temperature)
+        labeling = np.empty_like(scores)
+        np.put_along_axis(labeling, order, (chosen / sizes)[::-1].cumsum(axis=0)[::-1], axis=0)
+        return Play(smoothed @ constraints.shares, exact @ constraints.shares, labeling, parameters)
+
+    solution = solve(constraints, game, COOLING, progress=progress)
+    return solution.multipliers, solution.upper
