@@ -7,14 +7,14 @@ import pandas as pd
 import streamlit as st
 
 from wsui.plots import theme
-
-_CLEAR = "rgba(0,0,0,0)"
+from wsui.plots.spec import title_of
+from wsui.plots.styles import on_page
 
 
 def chart(figure: theme.Figure, key: str, *, select: bool = False) -> list[dict[str, Any]]:
     """Show a figure of ``wsui.plots``. With ``select``, return the points that the user clicked."""
     spec = figure.to_dict()
-    title = theme.plain(spec["layout"].pop("title", {}).get("text", ""))
+    title = title_of(spec["layout"])
 
     def menu() -> None:
         from wsui.ui.figures.menus import figure_menu
@@ -24,7 +24,7 @@ def chart(figure: theme.Figure, key: str, *, select: bool = False) -> list[dict[
     with st.container(gap=None):
         _heading(title, key, menu)
         shown = st.plotly_chart(
-            theme.from_spec(_on_page(spec)),
+            theme.from_spec(on_page(spec, dark=st.context.theme.type == "dark")),
             key=key,
             theme=None,
             config=theme.TOOLBAR,
@@ -48,16 +48,6 @@ def table(frame: pd.DataFrame, key: str, title: str = "", *, percent: tuple[str,
     with st.container(gap="xsmall"):
         _heading(title, key, menu)
         return st.dataframe(frame, key=key, column_config=columns, **options)
-
-
-def _on_page(spec: theme.Spec) -> theme.Spec:
-    """The page supplies the background and the text colour, which so follow a change of theme at once."""
-    if st.context.theme.type == "dark":
-        spec = theme.darkened(spec)
-    layout = spec["layout"]
-    layout.update(paper_bgcolor=_CLEAR, plot_bgcolor=_CLEAR, margin={"t": 30, **layout.get("margin", {})})
-    layout["font"] = {"size": 14, **layout.get("font", {})}
-    return spec
 
 
 @st.fragment

@@ -1,0 +1,38 @@
+"""Compare accuracy and certified error against the number of labels."""
+
+import streamlit as st
+
+from wsui import jobs
+from wsui.experiments.sweep.draws import FEWEST_KNOWN, known_labels
+from wsui.ui import state
+from wsui.ui.budgets.results import show_results
+from wsui.ui.budgets.setup import setup_form
+from wsui.ui.jobs import job_panel
+
+st.title("Budgets")
+data = state.dataset()
+sweeps = {job.id: job for job in jobs.list_jobs(state.workspace(), state.dataset_id(), "sweep")}
+
+if not sweeps:
+    st.markdown(
+        "**How many more gold labels are worth buying?** A sweep hides the labels that you have, reveals a few at a "
+        "time, and scores every method on the same unseen items."
+    )
+    if (known_labels(data)[0] >= 0).sum() < FEWEST_KNOWN:
+        st.info(
+            f"That takes at least {FEWEST_KNOWN} random gold labels; 100 give a useful curve.", icon=":material/edit:"
+        )
+        state.page_link("annotate", "Label some on the Annotate page")
+    else:
+        setup_form(data, {})
+    st.stop()
+
+
+def label(job_id: str) -> str:
+    return f"{sweeps[job_id].title} ({sweeps[job_id].created[:16].replace('T', ', ')} UTC)"
+
+
+job = sweeps[st.selectbox("Sweep", sweeps, format_func=label) if len(sweeps) > 1 else next(iter(sweeps))]
+with st.expander("Change or widen this sweep", key=f"widen-{job.id}", icon=":material/tune:"):
+    setup_form(data, job.params)
+job_panel(job, show_results)

@@ -1,0 +1,177 @@
+"""What the curves of one group say: the labels saved, the labels needed, and how far to trust them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from wsui.analysis.intervals import exact_interval
+from wsui.errors import InputError, counted
+from wsui.experiments.estimate import GOLD
+from wsui.experiments.sweep.series import BASELINES, series_named
+from wsui.experiments.sweep.summary import mean_curves, one_group
+
+_FARTHEST = 10
+"""An extrapolation reaches at most this many times the largest budget."""
+_NOUNS = {"gold": "label", "complementary": "complementary label", "bags": "bag"}
+
+
+@dataclass(frozen=True)
+class Saving:
+    """``method`` reaches ``accuracy`` at ``cost``, and the baseline at ``baseline_cost``: None if it never does."""
+
+    method: str
+    cost: float
+    accuracy: float
+    baseline_cost: float | None
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Need:
+    """The ``labels`` at which a curve reaches a target, if any. ``how`` is measured, extrapolated or out of reach."""
+
+    labels: int | None
+    how: str
+
+    def __str__(self) -> str:
+        if self.labels is None:
+            return self.how
+        return f"about {self.labels:,}" + (" (extrapolated)" if self.how == "extrapolated" else "")
+
+
+def leader(rows: pd.DataFrame) -> str | None:
+    """The method with the best accuracy over all budgets, a failure counting as none; a baseline only if alone."""
+    scored = rows[rows["method"].isin(rows.dropna(subset="accuracy")["method"])]
+    means = scored["accuracy"].fillna(0).groupby(scored["method"], sort=False).mean()
+    return max(means.index, key=lambda method: (method not in BASELINES, means[method]), default=None)
+
+
+def saving(rows: pd.DataFrame, method: str | None = None, prices: Mapping[str, float] | None = None) -> Saving | None:
+    """How many labels the gold-only baseline needs to match a method, by default the leader, at its least budget."""
+    curves, method = mean_curves(one_group(rows), prices=prices).dropna(subset="mean"), method or leader(rows)
+    baseline = next((name for name in BASELINES if name in set(curves["method"])), None)
+    own = curves[(curves["method"] == method) & (curves["labels"] > 0)]
+    if baseline is None or method is None or method == baseline or own.empty:
+        return None
+    theirs, first, series = curves[curves["method"] == baseline], own.iloc[0], series_named(method)
+    labels = reached(theirs["labels"], theirs["mean"], first["mean"])
+    cost = None if labels is None else float(np.interp(labels, theirs["labels"], theirs["cost"]))
+    ours = f"{series.label} with {counted(round(first['labels']), _NOUNS[series.buys])}"
+    if labels is None or cost is None:
+        sentence = f"{ours} beats {baseline} with {theirs['labels'].max():,.0f}, the most that was tried."
+    elif cost <= first["cost"]:
+        sentence = f"{baseline} is already as good as {ours}, so nothing is saved."
+    else:
+        sentence = f"{ours} matches {baseline} with {labels:,.0f}."
+    return Saving(method, float(first["cost"]), float(first["mean"]), cost, sentence)
+
+
+def targeted_saving(rows: pd.DataFrame) -> str | None:
+    """How many targeted labels match the largest budget of random ones, for the first method that has both curves."""
+    curves = dict(list(mean_curves(one_group(rows)).dropna(subset="mean").groupby("method", sort=False)))
+    for method, random in curves.items():
+        if (targeted := curves.get(f"{method}:targeted")) is not None:
+            most, labels = (
+                random["labels"].iloc[-1],
+                reached(targeted["labels"], targeted["mean"], random["mean"].iloc[-1]),
+            )
+            if labels is None or round(labels) >= most:
+                return f"For {method}, targeted labels save nothing against {most:,.0f} random ones."
+            return f"For {method}, {labels:,.0f} targeted labels match {most:,.0f} random ones, but certify nothing."
+    return None
+
+
+def findings(rows: pd.DataFrame, prices: Mapping[str, float] | None = None) -> list[str]:
+    """The sentences that sum up the curves of one group, the saving first."""
+    method = leader(one_group(rows))
+    if method is None:
+        return ["Every cell failed."]
+    series, saved = series_named(method), saving(rows, prices=prices)
+    last = mean_curves(rows[rows["method"] == method]).dropna(subset="mean").iloc[-1]
+    most = f"{last['mean']:.1%} accuracy with {counted(round(last['labels']), _NOUNS[series.buys])}"
+    best = (
+        f"It reaches {most}."
+        if saved and saved.sentence.startswith(series.label)
+        else f"{series.label} reaches {most}."
+    )
+    return [sentence for sentence in (saved and saved.sentence, best, targeted_saving(rows)) if sentence]
+
+
+def check_target(target: float) -> None:
+    """Refuse what is no accuracy."""
+    if not 0 < target <= 1:
+        raise InputError(f"The target accuracy must lie between 0 and 1, such as 0.9, not {target}.")
+
+
+def labels_needed(rows: pd.DataFrame, target: float = 0.9) -> pd.DataFrame:
+    """A ``Need`` per method for an ``accuracy`` of ``target``, and for a ``certificate`` of it."""
+    check_target(target)
+    accuracy, certified = (mean_curves(one_group(rows), measure) for measure in ("accuracy", "certified"))
+    needs = {}
+    for method, curve in accuracy.groupby("method", sort=False):
+        bound = certified[certified["method"] == method]
+        plain, proven = need(curve["labels"], curve["mean"], target), need(bound["labels"], 1 - bound["mean"], target)
+        if series_named(method).trained or series_named(method).targeted:
+            proven = Need(None, "gives no certificate")
+        elif proven.how == "extrapolated" and (plain.labels is None or plain.labels > (proven.labels or 0)):
+            proven = plain  # No certificate is better than the truth.
+        needs[method] = {"accuracy": plain, "certificate": proven}
+    return pd.DataFrame.from_dict(needs, orient="index").rename_axis("method")
+
+
+def trust(rows: pd.DataFrame) -> str:
+    """What the curves of one group rest on, and how far their height may be off."""
+    rows = one_group(rows)
+    tasks = rows.drop_duplicates(["dataset", "potential"])
+    known, scored, repeats = tasks["known"].sum(), tasks["scored"].sum(), rows["repeat"].nunique()
+    level = rows[rows["method"] == leader(rows)]["accuracy"].mean()
+    low, high = exact_interval(round(known * (0.5 if np.isnan(level) else level)), known)
+    what = "of your gold labels" if (tasks["basis"] == GOLD).any() else "hidden true labels"
+    return (
+        f"These curves replay {known:,} {what}: in each of {counted(repeats, 'repeat')}, "
+        f"{scored:,} are set aside for scoring and budgets draw from the rest. On other items like these, a curve "
+        f"may lie about {50 * (high - low):.1f} points higher or lower, however many repeats you run. "
+        "The bands show only how much the repeats differ."
+    )
+
+
+def reached(labels: pd.Series, values: pd.Series, target: float) -> float | None:
+    """The labels at which a curve, made monotone, reaches the target; between budgets, on a log scale.
+
+    >>> round(reached(pd.Series([9, 99]), pd.Series([0.6, 0.8]), 0.7))
+    31
+    """
+    from scipy.optimize import isotonic_regression
+
+    rising = isotonic_regression(values.to_numpy(float)).x
+    if not (past := np.flatnonzero(rising >= target - 1e-12)).size:
+        return None
+    around = slice(max(0, past[0] - 1), past[0] + 1)
+    return float(np.expm1(np.interp(target, rising[around], np.log1p(labels.to_numpy(float)[around]))).round(6))
+
+
+def need(labels: pd.Series, values: pd.Series, target: float) -> Need:
+    """Read the target off a curve or, beyond it, off the law ``error = floor + scale * labels ** -power``."""
+    from scipy.optimize import nnls
+
+    labels, values = labels[values.notna()], values.dropna()
+    if values.empty:
+        return Need(None, "no result")
+    if (found := reached(labels, values, target)) is not None:
+        return Need(int(np.ceil(found)), "measured")
+    informed = (labels > 0) & (values > 0)
+    counts, errors = labels[informed].to_numpy(float), 1 - values[informed].to_numpy(float)
+    if len(counts) < 3:
+        return Need(None, f"more than {labels.max():,.0f}")
+    weights = np.sqrt(counts)  # Large budgets say most about larger ones.
+    fits = {
+        power: nnls(np.c_[weights, weights * counts**-power], weights * errors) for power in np.linspace(0.1, 1, 19)
+    }
+    power = min(fits, key=lambda power: fits[power][1])
+    floor, scale = fits[power][0]
+    if floor + scale * (_FARTHEST * counts[-1]) ** -power > 1 - target:
+        return Need(None, f"more than {_FARTHEST * counts[-1]:,.0f}, if ever (extrapolated)")
+    count = max(counts[-1] + 1, (scale / (1 - target - floor)) ** (1 / power))
+    return Need(max(int(counts[-1]) + 1, int(float(f"{count:.2g}"))), "extrapolated")

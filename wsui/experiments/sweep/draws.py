@@ -1,0 +1,108 @@
+"""Which items a repeat is scored on, and which labels each budget buys from the others."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from cachetools import LRUCache
+
+from wsui.data.dataset import Dataset
+from wsui.data.weak import with_bags, with_complementary
+from wsui.errors import InputError, counted, listed
+from wsui.experiments.estimate import GOLD, TRUTH, random_gold
+from wsui.experiments.sweep.series import Series
+
+FEWEST_KNOWN = 10
+_SCORED_SHARES = (1 / 2, 1 / 4, 1 / 10)
+_DRAWS_KEPT = 8
+
+
+def known_labels(data: Dataset) -> tuple[np.ndarray, str]:
+    """The labels that a sweep replays, -1 where unknown: the hidden truth, or else the gold that is a random sample."""
+    items = random_gold(data)
+    if data.truth is not None and np.count_nonzero(data.truth >= 0) >= len(items):
+        return data.truth, TRUTH
+    return data.keep_gold(items).gold, GOLD
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    """A dataset with no label left but its hidden truth, of which ``scored`` items are never revealed in a repeat."""
+
+    data: Dataset
+    basis: str
+    scored: int
+    seed: int
+    _draws: LRUCache = field(default_factory=lambda: LRUCache(_DRAWS_KEPT), init=False, repr=False)
+
+    @classmethod
+    def of(cls, data: Dataset, most: int = 0, seed: int = 0) -> "Replay":
+        """Score on half of the known labels, or on a quarter or a tenth where the budget ``most`` needs the others."""
+        labels, basis = known_labels(data)
+        known = int(np.count_nonzero(labels >= 0))
+        if known < FEWEST_KNOWN:
+            raise InputError(
+                f"A sweep replays known labels, and {listed([data.name])} has {counted(known, 'random gold label')}. "
+                f"Label at least {FEWEST_KNOWN} items in the random queue first; 100 give a useful curve."
+            )
+        sizes = [max(FEWEST_KNOWN // 2, int(np.ceil(known * share))) for share in _SCORED_SHARES]
+        if most > known - sizes[-1]:
+            raise InputError(
+                f"{listed([data.name])} has {known:,} known labels, and {sizes[-1]:,} are needed for scoring. "
+                f"Use budgets of at most {known - sizes[-1]:,}, not {most:,}."
+            )
+        bare = replace(data, truth=labels, complementary=None, bags=None, proportions=None)
+        scored = next(size for size in sizes if most <= known - size)
+        return cls(bare.with_gold(np.full_like(labels, -1)), basis, scored, seed)
+
+    @property
+    def truth(self) -> np.ndarray:
+        assert self.data.truth is not None
+        return self.data.truth
+
+    @cached_property
+    def known(self) -> int:
+        return int(np.count_nonzero(self.truth >= 0))
+
+    @cached_property
+    def key(self) -> str:
+        """Differs between any two replays whose cells could differ."""
+        return f"{self.data.with_gold(self.truth).fingerprint} {self.scored} {self.seed}"
+
+    def split(self, repeat: int) -> tuple[np.ndarray, np.ndarray]:
+        """The items that budgets buy labels for, in that order, and the scored items."""
+        order = np.random.default_rng([self.seed, repeat]).permutation(np.flatnonzero(self.truth >= 0))
+        return order[: -self.scored], order[-self.scored :]
+
+    def available(self, series: Series) -> int:
+        """How many labels, or bags, a series can buy."""
+        return (self.known - self.scored) // (series.bag_size or 1)
+
+    def bought(self, series: Series, count: int, repeat: int) -> Dataset:
+        """The dataset with ``count`` labels of the series' kind and no hidden truth. More labels include fewer."""
+        key = (replace(series, method=""), count, repeat)
+        if key not in self._draws:
+            self._draws[key] = self._buy(series, count, repeat).for_fit()
+        return self._draws[key]
+
+    def _buy(self, series: Series, count: int, repeat: int) -> Dataset:
+        pool, scored = self.split(repeat)
+        seed, on_offer = self.seed + repeat, self.data.with_gold(self.truth).keep_gold(pool)
+        if series.targeted:
+            from wsui.experiments.replay import replay_targeted
+
+            return replay_targeted(self.data, [count], seed, scored)[0]
+        if series.buys == "gold":
+            return on_offer.keep_gold(pool[:count])
+        on_offer = replace(self.data, truth=on_offer.gold)
+        if series.buys == "complementary":
+            weak = with_complementary(on_offer, seed=seed)
+            assert weak.complementary is not None
+            weak.complementary[pool[count:]] = False
+            return weak
+        if not count:
+            raise InputError(f"This budget buys no bag of {series.bag_size:,} items.")
+        whole = self.data.with_gold(self.truth).keep_gold(pool[: self.available(series) * series.bag_size])
+        weak = with_bags(replace(self.data, truth=whole.gold), series.bag_size, seed=seed)
+        assert weak.bags is not None and weak.proportions is not None
+        return replace(weak, bags=np.where(weak.bags < count, weak.bags, -1), proportions=weak.proportions[:count])

@@ -1,0 +1,77 @@
+"""The sweep itself: plan the cells, recall the finished ones, and compute the rest."""
+
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from wsui.data.dataset import Dataset
+from wsui.errors import InputError
+from wsui.experiments.sweep import journal
+from wsui.experiments.sweep.plan import Plan, tidy
+from wsui.experiments.sweep.workers import compute
+from wsui.progress import Progress, silent
+
+_WATCH_SECONDS = 0.2
+
+
+def sweep(
+    data: Dataset | Sequence[Dataset],
+    methods: Iterable[str],
+    budgets: Iterable[int | str],
+    repeats: int = 5,
+    *,
+    seed: int = 0,
+    confidence: float = 0.95,
+    prices: Mapping[str, float] | None = None,
+    training: Mapping[str, Any] | None = None,
+    groups: int = 5,
+    keep: str | PathLike[str] | None = None,
+    workers: int | None = None,
+    dask: str | None = None,
+    progress: Progress = silent,
+    watch: Callable[[pd.DataFrame], None] | None = None,
+) -> pd.DataFrame:
+    """Score each method at each budget of gold labels: a row per dataset, method, budget and repeat.
+
+    A repeat shuffles the known labels (the hidden truth, or else the random gold), scores every method on one half,
+    and buys labels from the other. A method that fails has NaN scores and the reason in ``failure``.
+
+    ``methods`` are label models or training methods, the latter with ``training`` as the keywords of ``train``. One
+    that learns from bags or complementary labels gets as many as the budget's gold would cost at ``prices``. Several
+    datasets are put into ``groups`` by committee potential. Finished cells are kept in the file ``keep``. The work
+    runs on all cores, on so many ``workers``, or at the address of a ``dask`` scheduler. ``watch`` is given the rows
+    so far.
+
+    >>> data = Dataset.from_arrays([[0], [1]] * 10, truth=[0, 1] * 10)
+    >>> sweep(data, ["mv"], [2, 5], repeats=1)[["method", "budget", "repeat", "accuracy"]]
+      method  budget  repeat  accuracy
+    0     mv       2       0       1.0
+    1     mv       5       0       1.0
+    """
+    if workers is not None and not (isinstance(workers, int) and workers >= 1):
+        raise InputError(f"workers must be a whole number, at least 1, not {workers!r}.")
+    lists = (_listed(data), _listed(methods), _listed(budgets))
+    plan = Plan(*lists, repeats, seed, confidence, prices or {}, training or {}, groups)
+    replays = plan.replays()
+    rows = plan.rows(replays)
+    cells = list(dict.fromkeys(row["cell"] for row in rows))
+    scores = journal.recall(Path(keep), cells) if keep else {}
+    missing, due = [cell for cell in cells if cell not in scores], 0.0
+    progress(len(scores) / len(cells), f"{len(scores):,} of {len(cells):,} cells")
+    for cell, found in compute({replay.key: replay for replay in replays}, missing, workers, dask):
+        scores[cell] = found
+        if keep:
+            journal.record(Path(keep), cell, found)
+        if watch and (start := time.monotonic()) >= due:
+            watch(tidy(rows, scores))
+            due = start + max(_WATCH_SECONDS, 20 * (time.monotonic() - start))
+        progress(len(scores) / len(cells), f"{len(scores):,} of {len(cells):,} cells")
+    return tidy(rows, scores)
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]

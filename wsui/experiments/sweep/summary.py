@@ -1,0 +1,81 @@
+"""From a sweep's rows to mean curves and the table of methods by group."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from wsui.errors import InputError, counted, unknown
+from wsui.experiments.sweep.plan import full_prices
+from wsui.experiments.sweep.series import series_named
+
+MEASURES = {"accuracy": "Accuracy", "f1": "Macro F1", "certified": "Certified error"}
+
+
+def one_group(rows: pd.DataFrame, group: int | None = None) -> pd.DataFrame:
+    """The rows of a group of datasets, which need not be named where there is one."""
+    groups = sorted(set(rows["group"]))
+    if group is None and len(groups) == 1:
+        return rows
+    if group not in groups:
+        raise InputError(f"Name one of this sweep's groups, from 1 to {len(groups)}." if groups else "No cell is done.")
+    return rows[rows["group"] == group]
+
+
+def group_names(rows: pd.DataFrame) -> dict[int, str]:
+    """Each group's name: its dataset's, or its size and its range of committee potential."""
+    names = {}
+    for group, part in rows.drop_duplicates(["group", "dataset", "potential"]).groupby("group"):
+        low, high = part["potential"].agg(["min", "max"])
+        many = f"{counted(len(part), 'task')}, committee potential {low:.1f} to {high:.1f}"
+        names[int(group)] = many if len(part) > 1 else str(part["dataset"].iloc[0])
+    return names
+
+
+def mean_curves(
+    rows: pd.DataFrame, measure: str = "accuracy", prices: Mapping[str, float] | None = None
+) -> pd.DataFrame:
+    """Per group, method and budget: the ``mean`` over the repeats, its standard ``error``, and the cells ``failed``.
+
+    Within a repeat, the datasets of a group are averaged first. ``prices`` replace those of the sweep in ``cost``.
+    """
+    if measure not in MEASURES:
+        raise unknown("measure", measure, MEASURES)
+    if prices is not None:
+        rows = rows.assign(cost=rows["labels"] * rows["buys"].map(full_prices(prices)))
+    point = ["group", "method", "budget"]
+    by_point = rows.assign(failed=rows["failure"].fillna("") != "").groupby(point, sort=False)
+    curves = by_point.agg(labels=("labels", "mean"), cost=("cost", "mean"), failed=("failed", "sum"))
+    repeats = rows.groupby([*point, "repeat"], sort=False)[measure].mean().groupby(point, sort=False)
+    curves = curves.assign(mean=repeats.mean(), error=repeats.sem(), repeats=repeats.count()).reset_index()
+    order = {method: place for place, method in enumerate(rows["method"].unique())}
+    curves = curves.sort_values(point, key=lambda column: column.map(order) if column.name == "method" else column)
+    return curves.drop_duplicates(["group", "method", "labels"], keep="last").reset_index(drop=True)
+
+
+def summary_table(rows: pd.DataFrame, measure: str = "accuracy") -> pd.DataFrame:
+    """Percentages as mean ± standard error, a column per method.
+
+    A row per budget or, with several groups, per group at its largest budget, like the thesis's Table 1.
+    """
+    curves, names = mean_curves(rows, measure), group_names(rows)
+    curves["text"] = [_entry(*point) for point in curves[["mean", "error", "failed"]].itertuples(index=False)]
+    if len(names) > 1:
+        curves, index = curves.drop_duplicates(["group", "method"], keep="last"), "group"
+    else:
+        index = "budget"
+    table = curves.pivot(index=index, columns="method", values="text")[curves["method"].unique()].fillna("")
+    table.columns = pd.Index([series_named(method).label for method in table.columns])
+    return table.rename(index=names).rename_axis("Datasets") if len(names) > 1 else table.rename_axis("Budget")
+
+
+def failures(rows: pd.DataFrame) -> pd.DataFrame:
+    """How many cells of each method failed, at which budgets, and why."""
+    failed = rows[rows["failure"].fillna("") != ""].groupby(["method", "failure"], sort=False)["budget"]
+    return failed.agg(cells="size", budgets=lambda budgets: ", ".join(map(str, sorted(set(budgets))))).reset_index()
+
+
+def _entry(mean: float, error: float, failed: int) -> str:
+    if pd.isna(mean):
+        return "failed" if failed else ""
+    text = f"{100 * mean:.1f}" if pd.isna(error) else f"{100 * mean:.1f} ± {100 * error:.1f}"
+    return f"{text} ({failed} failed)" if failed else text

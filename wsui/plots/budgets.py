@@ -1,0 +1,165 @@
+"""Figures of a sweep, each from the rows that ``wsui.sweep`` returns."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from wsui.experiments.sweep.answers import saving
+from wsui.experiments.sweep.series import series_named
+from wsui.experiments.sweep.summary import MEASURES, group_names, mean_curves, one_group
+from wsui.plots import theme
+from wsui.plots.theme import Look, Spec
+
+__all__ = ["budget_curves", "plug_in_against_truth"]
+
+
+def budget_curves(
+    rows: pd.DataFrame,
+    measure: str = "accuracy",
+    *,
+    group: int | None = None,
+    log: bool = True,
+    prices: Mapping[str, float] | None = None,
+) -> theme.Figure:
+    """The mean "accuracy", "f1" or "certified" error against the budget, with a band of one standard error.
+
+    Where several kinds of label are bought, the axis is their cost. With a budget of 0 it is linear.
+    """
+    rows = one_group(rows, group)
+    curves, priced = mean_curves(rows, measure, prices), (rows["buys"] != "gold").any()
+    curves["x"] = curves["cost" if priced else "labels"]
+    looks, traces = _looks(rows), list[Spec]()
+    for method, curve in curves.groupby("method", sort=False):
+        traces += _curve(str(method), curve, looks[str(method)])
+    if measure == "accuracy":
+        traces += _catching_up(rows, prices if priced else {"gold": 1})
+    failed = curves[curves["failed"] > 0]
+    layout: Spec = {
+        "xaxis": theme.axis("Cost of the labels" if priced else "Gold labels", **_scale(curves["x"], log)),
+        "yaxis": theme.axis(MEASURES[measure], percent=True),
+    }
+    if not failed.empty:
+        methods = list(failed["method"].unique())
+        traces += [_failed(method, failed, methods.index(method), looks[method]) for method in methods]
+        strip = min(0.3, 0.05 + 0.03 * len(methods))
+        layout["xaxis"]["anchor"], layout["yaxis"]["domain"] = "y2", [strip + 0.04, 1]
+        ticks = {"tickvals": [(len(methods) - 1) / 2], "ticktext": ["failed"], "range": [-1, len(methods)]}
+        layout["yaxis2"] = {"domain": [0, strip], "showgrid": False, "fixedrange": True, **ticks}
+    title = f"{MEASURES[measure]} against {'cost' if priced else 'gold labels'}: {_name(rows)}"
+    return theme.figure(traces, title, showlegend=True, **layout)
+
+
+def plug_in_against_truth(rows: pd.DataFrame, *, group: int | None = None) -> theme.Figure:
+    """Each cell's plug-in worst case against its true error. Below the diagonal, the plug-in value misled."""
+    rows = one_group(rows, group)
+    looks, valued = _looks(rows), rows.dropna(subset="plug_in")
+    top = 1.05 * max(0.02, valued[["plug_in", "true_error"]].to_numpy().max(initial=0))
+    traces: list[Spec] = [
+        {
+            **looks[str(method)].curve(),
+            "type": "scatter",
+            "mode": "markers",
+            "name": series_named(str(method)).label,
+            "x": cells["true_error"].to_numpy(),
+            "y": cells["plug_in"].to_numpy(),
+            "customdata": cells["labels"].to_numpy(),
+            "opacity": 0.75,
+            "hovertemplate": "Plug-in %{y}, true %{x}, with %{customdata:,} labels",
+        }
+        for method, cells in valued.groupby("method", sort=False)
+    ]
+    line = {"color": theme.GREY, "dash": "dash", "width": 1}
+    equal = {"name": "Plug-in = true error", "x": [0, top], "y": [0, top], "mode": "lines", "line": line}
+    return theme.figure(
+        [*traces, {"type": "scatter", "meta": "guide", "hoverinfo": "skip", **equal}],
+        f"Plug-in worst case against true error: {_name(rows)}",
+        xaxis=theme.axis("True error", percent=True),
+        yaxis=theme.axis("Plug-in worst case", percent=True),
+        showlegend=True,
+    )
+
+
+def _name(rows: pd.DataFrame) -> str:
+    return theme.escape(*group_names(rows).values())
+
+
+def _looks(rows: pd.DataFrame) -> dict[str, Look]:
+    """A method's own look. Its further curves, such as for other bag sizes, keep its colour only."""
+    looks: dict[str, Look] = {}
+    for name in sorted(rows["method"].unique(), key=lambda name: series_named(name).targeted):
+        method = series_named(name).method
+        look, earlier = theme.look(method), sum(series_named(other).method == method for other in looks)
+        variant = theme.nth_look(earlier)
+        looks[name] = Look(look.colour, f"{variant.marker}-open-dot", variant.dash) if earlier else look
+    return looks
+
+
+def _curve(method: str, curve: pd.DataFrame, look: Look) -> list[Spec]:
+    if curve["mean"].isna().all():
+        return []
+    series, spread = series_named(method), curve.dropna(subset="error")
+    low, high = ((spread["mean"] + sign * spread["error"]).clip(0, 1).tolist() for sign in (-1, 1))
+    line = {
+        "type": "scatter",
+        "name": series.label,
+        "legendgroup": method,
+        "x": curve["x"].to_numpy(),
+        "y": curve["mean"].to_numpy(),
+        "customdata": curve[["labels", "repeats"]].to_numpy(),
+        "hovertemplate": f"%{{y}} with %{{customdata[0]:,.0f}} {series.buys}, over %{{customdata[1]}} repeats",
+        **look.curve(),
+    }
+    return [theme.band(spread["x"].tolist(), low, high, look.colour, method), line] if low else [line]
+
+
+def _failed(method: str, failed: pd.DataFrame, row: int, look: Look) -> Spec:
+    points = failed[failed["method"] == method]
+    return {
+        "type": "scatter",
+        "name": f"{series_named(method).label} failed",
+        "legendgroup": method,
+        "meta": "guide",
+        "x": points["x"].to_numpy(),
+        "y": [row] * len(points),
+        "yaxis": "y2",
+        "customdata": points["failed"].to_numpy(),
+        "hovertemplate": "Cells failed: %{customdata}",
+        **look.curve(),
+        "mode": "markers",
+    }
+
+
+def _catching_up(rows: pd.DataFrame, prices: Mapping[str, float] | None) -> list[Spec]:
+    found = saving(rows, prices=prices)
+    if found is None or found.baseline_cost is None or found.baseline_cost <= found.cost:
+        return []
+    return [
+        {
+            "type": "scatter",
+            "name": "Gold alone catches up",
+            "meta": "guide",
+            "x": [found.cost, found.baseline_cost],
+            "y": [found.accuracy] * 2,
+            "mode": "lines+markers",
+            "line": {"color": theme.INK, "width": 1},
+            "marker": {"color": theme.INK, "symbol": "circle-open", "size": 14, "opacity": [0, 1]},
+            "hovertemplate": f"{theme.escape(found.sentence)}<extra></extra>",
+        }
+    ]
+
+
+def _scale(places: Sequence[float] | pd.Series, log: bool) -> Spec:
+    """On a log axis, ticks at the budgets, as far as they lie apart."""
+    ordered = sorted(set(places))
+    if not log or ordered[0] <= 0:
+        return {"tickformat": ",~f"}
+    gap, ticks = math.log(ordered[-1] / ordered[0]) / 9, ordered[:1]
+    for place in ordered[1:]:
+        if math.log(place / ticks[-1]) >= gap:
+            ticks.append(place)
+    return {
+        "type": "log",
+        "tickvals": ticks,
+        "ticktext": [f"{tick:,.0f}" if tick >= 10 else f"{tick:.2g}" for tick in ticks],
+    }

@@ -1,0 +1,106 @@
+"""What a sweep has found so far: the answer, the curves, the labels needed, and the numbers."""
+
+import pandas as pd
+import streamlit as st
+
+from wsui.errors import counted
+from wsui.experiments.estimate import GOLD
+from wsui.experiments.sweep import answers
+from wsui.experiments.sweep.cells import SCORES
+from wsui.experiments.sweep.plan import full_prices
+from wsui.experiments.sweep.series import series_named
+from wsui.experiments.sweep.summary import MEASURES, failures, group_names, one_group, summary_table
+from wsui.jobs import Job
+from wsui.jobs.sweep import rows_of
+from wsui.plots.budgets import budget_curves, plug_in_against_truth
+from wsui.ui import state
+from wsui.ui.budgets.setup import price_inputs
+from wsui.ui.chart import chart, table
+from wsui.ui.text import sentence
+
+_PLUG_IN = "plug_in"
+_MEANINGS = {
+    "accuracy": "The share of scored items labeled right. Each band is one standard error around the mean.",
+    "f1": "The mean over the classes of F1, in which a rare class counts as much as a common one.",
+    "certified": "An upper limit on the error that holds at the sweep's confidence. Trained models have none.",
+}
+
+
+def show_results(job: Job) -> None:
+    """Drawn anew while the job runs."""
+    everything = rows_of(job)
+    if everything.empty:
+        return
+    names = group_names(everything)
+    group = st.selectbox("Group of datasets", names, format_func=names.__getitem__) if len(names) > 1 else min(names)
+    rows, answer = one_group(everything, group), st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        shown = {**MEASURES, _PLUG_IN: "Plug-in against true error"}
+        measure = st.segmented_control(
+            "Measure",
+            shown,
+            default="accuracy",
+            format_func=shown.__getitem__,
+            required=True,
+            key="measure",
+            label_visibility="collapsed",
+        )
+        flat = bool(measure == _PLUG_IN or rows["labels"].min() == 0)
+        log = st.toggle("Log axis", not flat, disabled=flat)
+    figure = st.container()
+    prices = full_prices(job.params.get("prices"))
+    if (rows["buys"] != "gold").any():
+        prices = price_inputs(f"prices-{job.id}", prices)
+    with answer:
+        _answer(job, rows, prices)
+    with figure:
+        if measure == _PLUG_IN:
+            _plug_in(rows)
+        else:
+            chart(budget_curves(rows, measure, log=log, prices=prices), "budget-curves")
+            st.caption(f"{_MEANINGS[measure]} {answers.trust(rows)}")
+    if not job.active:
+        _needed(rows)
+        _numbers(everything, "accuracy" if measure == _PLUG_IN else measure)
+
+
+def _answer(job: Job, rows: pd.DataFrame, prices: dict[str, float]) -> None:
+    first, *rest = map(sentence, answers.findings(rows, prices))
+    st.markdown(f"{'' if job.state == 'done' else 'So far, '}**{first}** {' '.join(rest)}")
+    if (rows["basis"] == GOLD).any() and job.fingerprint != state.dataset().fingerprint:
+        st.warning(
+            "The gold has changed since this sweep. Run it again to use the new labels.", icon=":material/history:"
+        )
+    for failure in failures(rows).head(5).itertuples():
+        what = f"{failure.method} failed in {counted(failure.cells, 'cell')}, at budgets {failure.budgets}."
+        st.warning(sentence(f"{what} {failure.failure}"), icon=":material/warning:")
+
+
+def _plug_in(rows: pd.DataFrame) -> None:
+    meaning = "The plug-in worst case is the highest error possible if the rates measured on the gold were exact."
+    valued = rows.dropna(subset="plug_in")
+    if valued.empty:
+        st.info(f"{meaning} None of these methods has one: add `pgmv-p` or `amcl-cc`.", icon=":material/info:")
+        return
+    chart(plug_in_against_truth(rows), "budget-plug-in")
+    misled = (valued["plug_in"] < valued["true_error"] - 1e-9).sum()
+    st.caption(f"{meaning} It is no guarantee: it lies below the true error in {misled:,} of {len(valued):,} cells.")
+
+
+def _needed(rows: pd.DataFrame) -> None:
+    st.subheader("How many labels do I need?")
+    target = st.number_input("For an accuracy of (%)", 1.0, 100.0, 90.0, 1.0, format="%g", key="target", width=200)
+    needs = answers.labels_needed(rows, target / 100).map(str).rename(index=lambda name: series_named(name).label)
+    needs.columns = pd.Index([f"To reach {target:g}%", f"To certify {target:g}%"])
+    table(needs.rename_axis("Method"), "labels-needed", "Labels needed, or bags where a method learns from those")
+    st.caption(
+        "Read off the mean curves. An extrapolation fits a power law to them, so take it as a rough guide. "
+        "An audit on the Annotate page may certify with fewer labels."
+    )
+
+
+def _numbers(rows: pd.DataFrame, measure: str) -> None:
+    table(summary_table(rows, measure), "sweep-table", f"{MEASURES[measure]} in %, mean ± standard error")
+    if (cells := st.expander("Every cell", on_change="rerun", key="every-cell")).open:
+        with cells:
+            table(rows, "sweep-rows", "A row per dataset, method, budget and repeat", percent=SCORES, hide_index=True)

@@ -1,0 +1,146 @@
+"""The form that starts a sweep."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from wsui import jobs
+from wsui.data.dataset import Dataset
+from wsui.errors import InputError, counted
+from wsui.experiments.sweep.plan import HALF, Plan, default_budgets, read_budgets
+from wsui.experiments.sweep.series import BAG_SIZE, BASELINES, PRICES, TRAINED, default_methods, series_named
+from wsui.learning import options
+from wsui.methods.table import METHODS
+from wsui.ui import state
+from wsui.ui.text import refusal
+
+_PRICED = {
+    "gold": "Price of a gold label",
+    "complementary": "Of a “not this class” label",
+    "bags": "Of a bag's proportions",
+}
+
+
+def price_inputs(key: str, start: Mapping[str, float]) -> dict[str, float]:
+    """A price for each kind of label."""
+    with st.container(horizontal=True):
+        return {
+            kind: st.number_input(label, 0.001, 1e6, float(start[kind]), 0.25, format="%g", key=f"{key}-{kind}")
+            for kind, label in _PRICED.items()
+        }
+
+
+def setup_form(data: Dataset, last: Mapping[str, Any]) -> None:
+    """Start from the settings of the sweep on show, so that widening it is one change and a click."""
+    baseline = BASELINES[0] if data.sources else BASELINES[1]
+    before = [str(name) for name in last.get("methods", default_methods(data))]
+    key = f"sweep-{state.dataset_id()}-{hash(str(last))}"
+    methods = _methods(data, baseline, before, key)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        budgets = st.text_input(
+            "Budgets",
+            " ".join(map(str, last.get("budgets") or default_budgets(data))),
+            key=f"{key}-budgets",
+            help=f"Numbers of gold labels, such as 10 25 1000. `{HALF}` stands for half of the known labels.",
+        )
+        repeats = st.number_input(
+            "Repeats", 1, 1000, last.get("repeats", 5), key=f"{key}-repeats", width=140, help="Each draws other gold."
+        )
+    with st.container(horizontal=True, gap="medium"):
+        plain = st.checkbox(
+            "Add the gold-only curve",
+            baseline in before,
+            key=f"{key}-baseline",
+            help="A model that learns from the gold items alone. The gap to it is what weak labels save.",
+        )
+        targeted = bool(data.sources) and st.checkbox(
+            "Compare targeted with random labeling",
+            "auto:targeted" in before,
+            key=f"{key}-targeted",
+            help="Replays the Annotate page's targeted queue, with `auto`, against the known labels.",
+        )
+    params = {"budgets": read_budgets(budgets), "repeats": repeats, "confidence": state.confidence()}
+    if any(method in TRAINED for method in methods):
+        methods, trained = _trained(data, methods, before, last, key)
+        params |= trained
+    params["methods"] = list(dict.fromkeys(methods + ["auto", "auto:targeted"] * targeted + [baseline] * plain))
+    others, more = _more(last, key)
+    if st.button("Run the sweep", type="primary", icon=":material/play_arrow:"):
+        try:
+            _submit(data, params | more, others)
+        except InputError as error:
+            refusal(error)
+
+
+def _methods(data: Dataset, baseline: str, before: list[str], key: str) -> list[str]:
+    trained = [name for name, method in TRAINED.items() if data.sources or method.supervision != "votes"]
+    offered = [*(METHODS if data.sources else ()), *(trained if options.input_kind(data) else ())]
+    offered = [name for name in offered if name != baseline]
+    return st.multiselect(
+        "Methods",
+        offered,
+        [name for name in dict.fromkeys(name.partition(":")[0] for name in before) if name in offered],
+        format_func=lambda name: f"{name} (trained)" if name in TRAINED else name,
+        key=f"{key}-methods",
+        help="Label models, and networks trained on the votes, on bag proportions or on “not this class” labels.",
+    )
+
+
+def _trained(
+    data: Dataset, methods: list[str], before: list[str], last: Mapping[str, Any], key: str
+) -> tuple[list[str], dict[str, Any]]:
+    """The methods with their bag sizes, and the parameters that trained ones need."""
+    earlier = last.get("training", {})
+    with st.container(horizontal=True):
+        backbones = [None, *options.backbones_for(data)]
+        backbone = st.selectbox(
+            "Backbone",
+            backbones,
+            _place(backbones, earlier.get("backbone")),
+            key=f"{key}-backbone",
+            format_func=lambda name: name or "none",
+        )
+        models = options.models_for(data, backbone)
+        model = st.selectbox("Network", models, _place(models, earlier.get("model")), key=f"{key}-model-{backbone}")
+        epochs = st.number_input("Epochs", 1, None, earlier.get("epochs"), placeholder="automatic", key=f"{key}-epochs")
+        if bagged := [method for method in methods if series_named(method).bag_size]:
+            sizes = sorted({series_named(name).bag_size for name in before} - {0}) or [BAG_SIZE]
+            typed = read_budgets(st.text_input("Bag sizes", " ".join(map(str, sizes)), key=f"{key}-sizes"))
+            methods = [name for name in methods if name not in bagged]
+            methods += [f"{name}:{size}" for name in bagged for size in typed or [BAG_SIZE]]
+    st.caption("A budget buys as many weak labels as its gold labels would cost:")
+    prices = price_inputs(key, {**PRICES, **last.get("prices", {})})
+    return methods, {"training": {"model": model, "backbone": backbone, "epochs": epochs}, "prices": prices}
+
+
+def _place(choices: list[Any], chosen: Any) -> int:
+    return choices.index(chosen) if chosen in choices else 0
+
+
+def _more(last: Mapping[str, Any], key: str) -> tuple[list[str], dict[str, Any]]:
+    names = {entry.id: entry.name for entry in state.workspace().datasets() if entry.id != state.dataset_id()}
+    with st.expander("More datasets, seed and cluster"):
+        others = st.multiselect(
+            "Also sweep these datasets",
+            names,
+            [other for other in last.get("others", ()) if other in names],
+            format_func=names.__getitem__,
+            key=f"{key}-others",
+            help="They are grouped by committee potential: how much a weighted vote of their sources could gain.",
+        )
+        with st.container(horizontal=True):
+            groups = st.number_input("Groups", 1, 100, last.get("groups", 5), key=f"{key}-groups")
+            seed = st.number_input("Seed", 0, 10**9, last.get("seed", 0), key=f"{key}-seed")
+            dask = st.text_input("Dask scheduler", key="sweep-dask", placeholder="none: use this machine's cores")
+    return others, {"groups": groups, "seed": seed, "dask": dask.strip() or None}
+
+
+def _submit(data: Dataset, params: dict[str, Any], others: list[str]) -> None:
+    workspace = state.workspace()
+    settings = {name: value for name, value in params.items() if name != "dask"}
+    Plan([data, *map(workspace.load, others)], **settings).replays()
+    sizes = (counted(len(params["methods"]), "method"), counted(len(params["budgets"]), "budget"))
+    title = ", ".join([*sizes, counted(params["repeats"], "repeat"), *[f"{len(others) + 1} datasets"] * bool(others)])
+    jobs.submit(workspace, "sweep", {**params, "others": others}, title=title, dataset_id=state.dataset_id())
+    st.rerun()
