@@ -139,6 +139,7 @@ def check(
     model: str | None = None,
     backbone: str | None = None,
     device: str = "auto",
+    seed: int = 0,
     epochs: int | None = None,
     batch_size: int | None = None,
     learning_rate: float | None = None,
@@ -162,7 +163,7 @@ def check(
     if model is not None and model not in models_for(data, backbone):
         given = "a backbone gives features" if backbone else "these items have none"
         raise InputError(f"The model {model} reads images, and {given}. Use linear or mlp.")
-    for name, count, least in (("epochs", epochs, 1), ("batch_size", batch_size, 2)):
+    for name, count, least in (("seed", seed, 0), ("epochs", epochs, 1), ("batch_size", batch_size, 2)):
         if count is not None and not (isinstance(count, Integral) and count >= least):
             raise InputError(f"{name} must be a whole number, at least {least}, not {count!r}.")
     if learning_rate is not None and not (isinstance(learning_rate, Real) and 0 < learning_rate < math.inf):

@@ -1,0 +1,63 @@
+"""AMCL for any network, in the dual form: one minimisation over the weights and a multiplier per source.
+
+Mazzetto et al., "Adversarial Multiclass Learning under Weak Supervision with Performance Guarantees" (2021).
+"""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from wsui.learning import losses
+from wsui.learning.batches import Batch
+from wsui.learning.labels import Labels
+from wsui.learning.objectives import Network, Objective, Predict
+from wsui.methods.adversary.constraints import Constraints
+from wsui.methods.adversary.programs import is_small, worst_case
+
+SMOOTHING = 1.0
+
+
+class WorstCase(Objective):
+    """The cross-entropy on the items without gold under the worst labeling that the constraints allow, smoothed.
+
+    The first row of multipliers plays the smoothed game that trains the network. The second plays the exact game
+    against the network as it stands, and only serves the reported worst case.
+    """
+
+    def __init__(self, labels: Labels, constraints: Constraints, n_items: int, device: torch.device) -> None:
+        super().__init__(labels)
+        self.items, self.constraints = np.arange(n_items), constraints.per_item()
+        mass, n_classes = self.constraints.votes.mass, constraints.votes.n_classes
+        lengths = np.diff(mass.indptr)
+        places = np.repeat(constraints.items, lengths), np.arange(mass.nnz) - np.repeat(mass.indptr[:-1], lengths)
+        columns, shares = (np.zeros((n_items, lengths.max()), kind) for kind in (np.int64, np.float32))
+        columns[places], shares[places] = mass.indices, mass.data
+        self.voter, self.voted = (torch.tensor(part, device=device) for part in np.divmod(columns, n_classes))
+        self.share = torch.tensor(shares, device=device)
+        self.in_pool = torch.tensor(np.isin(self.items, constraints.items), device=device)
+        self.low, self.high = (
+            torch.tensor(part, dtype=torch.float32, device=device) for part in (constraints.low, constraints.high)
+        )
+        self.multipliers = nn.Parameter(torch.zeros(2, len(constraints.sources), device=device))
+
+    def dual(self, logits: Tensor, rows: Tensor, multipliers: Tensor, smoothing: float) -> Tensor:
+        """Per item of the pool. For any multipliers, the mean is at least the worst case."""
+        rewards = multipliers.expand(len(rows), -1).gather(1, self.voter[rows]) * self.share[rows]
+        prices = torch.zeros_like(logits).scatter_add(1, self.voted[rows], -rewards)
+        owed = torch.minimum(multipliers * self.low, multipliers * self.high).sum()
+        return (losses.adversarial(logits, prices, smoothing) - owed) * self.in_pool[rows]
+
+    def forward(self, network: nn.Module, run: Network, x: Tensor, batch: Batch) -> Tensor:
+        logits = run(x)
+        smoothed = batch.mean(self.dual(logits, batch.rows, self.multipliers[0], SMOOTHING))
+        exact = batch.mean(self.dual(logits.detach(), batch.rows, self.multipliers[1], 0))
+        return smoothed + self.label_loss(logits, batch) + (exact - exact.detach())
+
+    @torch.no_grad()
+    def measures(self, predict: Predict) -> dict[str, float]:
+        """The worst case: from the linear program where that is small, else the upper value of the dual."""
+        rows = torch.as_tensor(self.constraints.items, device=self.share.device)
+        logits = predict()[rows]
+        if is_small(self.constraints):
+            return {"worst_case": worst_case(self.constraints, -logits.cpu().double().log_softmax(1).numpy().T)}
+        return {"worst_case": self.dual(logits, rows, self.multipliers[1], 0).mean().item()}

@@ -1,0 +1,73 @@
+"""The frozen, pretrained networks that turn images into features."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from wsui.data.dataset import Dataset
+from wsui.data.images import load_images
+from wsui.errors import InputError
+from wsui.learning.devices import has_bfloat16, open_device, with_smaller_batches
+from wsui.learning.options import BACKBONES
+
+CPU_WORK = 110_000
+"""The billions of multiplications that two cores do in about ten minutes in bfloat16, and in thirty without."""
+
+
+def affordable_side(backbone: str, n_images: int, device: str) -> int:
+    """Full resolution on a GPU. On the CPU, the largest side at which the images take about ten minutes."""
+    facts, opened = BACKBONES[backbone], open_device(device)
+    if opened.type != "cpu":
+        return facts.sides[0]
+    budget = CPU_WORK if has_bfloat16(opened) else CPU_WORK / 3
+    return next((side for side in facts.sides if n_images * facts.work * (side / 224) ** 2 <= budget), facts.sides[-1])
+
+
+def pretrained(backbone: str, side: int) -> nn.Module:
+    """The network without its classifier, downloaded on first use."""
+    import timm
+
+    weights = BACKBONES[backbone].weights
+    size = {"img_size": side} if backbone == "dinov2" else {}
+    try:
+        return timm.create_model(weights, pretrained=True, num_classes=0, **size)
+    except Exception as error:  # The hub's client raises many kinds of error, and not all are an OSError.
+        raise InputError(
+            f"The pretrained weights timm/{weights} could not be fetched from huggingface.co "
+            f"({type(error).__name__}). Connect to the internet once, or train without a backbone."
+        ) from error
+
+
+class Extractor:
+    """A backbone on a device, which reads images at ``side`` pixels."""
+
+    def __init__(self, backbone: str, side: int, device: str) -> None:
+        self.side, self.device = side, open_device(device)
+        self.dtype = torch.bfloat16 if has_bfloat16(self.device) else torch.float32
+        with torch.random.fork_rng(devices=[]):
+            network = pretrained(backbone, side).eval()
+        self.network = network.to(self.device, self.dtype).to(memory_format=torch.channels_last)
+        self.mean, self.spread = (
+            255 * torch.tensor(network.pretrained_cfg[name], device=self.device).view(3, 1, 1)
+            for name in ("mean", "std")
+        )
+
+    @torch.inference_mode()
+    def __call__(self, data: Dataset, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The features of some items, and the rows whose image was unreadable."""
+        # Small arrays are enlarged on the device.
+        side = self.side if data.images is None else min(self.side, *data.images.shape[1:3])
+        pixels, unreadable = load_images(data, side, items)
+        images = torch.tensor(pixels).view(len(items), side, side, -1).permute(0, 3, 1, 2)
+
+        def in_batches(size: int) -> Tensor:
+            return torch.cat([self._features(part.to(self.device)) for part in images.split(size)])
+
+        features = with_smaller_batches(in_batches, 32 if self.device.type == "cpu" else 256)
+        return features.float().cpu().numpy(), unreadable
+
+    def _features(self, images: Tensor) -> Tensor:
+        enlarged = functional.interpolate(images.float(), (self.side, self.side), mode="bicubic").clamp(0, 255)
+        scaled = (enlarged - self.mean) / self.spread
+        return self.network(scaled.to(self.dtype, memory_format=torch.channels_last))

@@ -1,0 +1,46 @@
+"""The settings of a run where the user gives none. They depend on the sizes of things, never on the labels' values."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from wsui.learning.augment import Augmentation
+from wsui.learning.inputs import Inputs
+from wsui.learning.options import FLAT_MODELS
+from wsui.learning.steps import Settings
+
+SMALLEST_SHIFTED_SIDE = 16
+"""In a smaller image, a shift of one pixel already changes what it shows."""
+
+
+def default_settings(inputs: Inputs, model: str, n_items: int, largest_bag: int, mirror: bool) -> Settings:
+    """Settings for training on ``n_items`` labeled items."""
+    flat, on_cpu = model in FLAT_MODELS, inputs.device.type == "cpu"
+    size = 256 if n_items >= 20_000 else 128 if n_items >= 4000 else 64
+    size = min(max(size, largest_bag if largest_bag <= size else 2 * largest_bag), max(size, 1024))
+    steps = math.ceil(n_items / size)
+    if flat or model == "cnn":
+        epochs = int(np.clip(600 // steps, 20 if flat or not on_cpu else 8, 60))
+    else:
+        epochs = int(np.clip(120 // steps, 5, 30)) if on_cpu else 100
+    if model == "linear":
+        rate = 0.05 / (1 if inputs.kind == "texts" else math.sqrt(math.prod(inputs.shape)))
+    else:
+        rate = 1e-3 if flat else 3e-3
+    shifts = not flat and inputs.are_pixels and min(inputs.shape[1:]) >= SMALLEST_SHIFTED_SIDE
+    augmentation = Augmentation(shift=1 / 8 if shifts else 0, mirror=mirror and inputs.are_pixels)
+    return Settings(epochs, size, rate, 0.05, augmentation, mixed=model != "linear")
+
+
+def strong_augmentation(inputs: Inputs, model: str, plain: Augmentation) -> Augmentation:
+    """The changes under which self-training asks for the same label."""
+    if inputs.kind == "texts":
+        return replace(plain, drop=0.3)
+    if not inputs.are_pixels or min(inputs.shape[1:]) < SMALLEST_SHIFTED_SIDE:
+        return replace(plain, noise=0.5)
+    if model == "linear":
+        return replace(plain, drop=0.1)
+    if model == "mlp":
+        return replace(plain, shift=1 / 14, turn=12, zoom=0.1)
+    return replace(plain, turn=12, zoom=0.1, erase=0.4)

@@ -1,0 +1,71 @@
+"""The items' values, held on the device where they fit, and a network's predictions for them."""
+
+import math
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+from torch import Tensor, nn
+
+from wsui.learning.devices import has_room, is_out_of_memory, mixed_precision, with_smaller_batches
+from wsui.learning.encoders import Encoder, Values
+
+
+class Inputs:
+    """Hands out batches on the device. Values that do not fit there stay on the host and travel batch by batch."""
+
+    def __init__(self, encoder: Encoder, values: Values, device: torch.device) -> None:
+        self.kind, self.shape, self.device, self.values = encoder.kind, encoder.shape, device, values
+        self.centre, self.scale = (torch.tensor(part, device=device) for part in (encoder.centre, encoder.scale))
+        self.resident = self._on_device()
+
+    def _on_device(self) -> Tensor | None:
+        if not has_room(self.device, math.prod(self.values.shape) * self.values.dtype.itemsize):
+            return None
+        try:
+            return torch.from_numpy(_dense(self.values)).to(self.device)
+        except RuntimeError as error:
+            if not is_out_of_memory(error):
+                raise
+            return None
+
+    def __len__(self) -> int:
+        return self.values.shape[0]
+
+    @property
+    def are_pixels(self) -> bool:
+        return len(self.shape) == 3
+
+    @property
+    def index_device(self) -> torch.device:
+        """Where ``fetch`` wants its rows."""
+        return torch.device("cpu") if self.resident is None else self.device
+
+    def fetch(self, rows: Tensor) -> Tensor:
+        """The raw values of some items, on the device."""
+        if self.resident is not None:
+            return self.resident.index_select(0, rows)
+        part = torch.from_numpy(_dense(self.values[rows.numpy()]))
+        return (
+            part.pin_memory().to(self.device, non_blocking=True) if self.device.type == "cuda" else part.to(self.device)
+        )
+
+    def scaled(self, raw: Tensor) -> Tensor:
+        """Raw values as the network reads them."""
+        return raw.to(torch.float32, copy=True).sub_(self.centre).div_(self.scale)
+
+    @torch.no_grad()
+    def logits(self, network: nn.Module, items: np.ndarray | None = None, *, mixed: bool = False) -> Tensor:
+        """The network's logits for some items, or all, in evaluation mode."""
+        rows = torch.as_tensor(np.arange(len(self)) if items is None else items, device=self.index_device)
+
+        def in_batches(size: int) -> Tensor:
+            with mixed_precision(self.device, mixed):
+                return torch.cat([network(self.scaled(self.fetch(part))) for part in rows.split(size)]).float()
+
+        network.eval()
+        return with_smaller_batches(in_batches, 512 if self.device.type == "cpu" else 4096)
+
+
+def _dense(values: Values) -> np.ndarray:
+    return values.toarray() if sp.issparse(values) else np.require(values, requirements="CW")

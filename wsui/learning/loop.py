@@ -1,0 +1,140 @@
+"""The one training loop. A run is a series of stages, each of which trains a network on an objective."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from wsui.errors import InputError
+from wsui.learning.devices import with_smaller_batches
+from wsui.learning.files import read_tensors, write_tensors
+from wsui.learning.inputs import Inputs
+from wsui.learning.networks import build_network
+from wsui.learning.objectives import Objective
+from wsui.learning.steps import Settings, Stepper, under
+from wsui.progress import Progress, silent
+
+Row = dict[str, Any]
+Gauge = Callable[[nn.Module], float]
+CHECKPOINT_SECONDS = 2.0
+COLUMNS = ("stage", "epoch", "loss", "held_out", "accuracy", "worst_case", "seconds", "examples_per_second")
+
+
+@dataclass(eq=False)
+class Run:
+    """Trains stages in turn, reports each epoch, and keeps a checkpoint.
+
+    Every epoch has its own seed, and the checkpoint holds each finished stage's network. So a recipe resumes by simply
+    being called again: finished stages return at once, and the rest go on as if never stopped.
+    """
+
+    inputs: Inputs
+    model: str
+    n_classes: int
+    seed: int = 0
+    progress: Progress = silent
+    report: Callable[[Row], None] | None = None
+    gauges: Mapping[str, Gauge] = field(default_factory=dict)
+    """Figures for each epoch's row. They are only ever shown."""
+    planned_epochs: int = 0
+    notes: list[str] = field(default_factory=list)
+    history: list[Row] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.batch_limit = math.inf
+        self._checkpoint: Path | None = None
+        self._kept: dict[str, torch.Tensor] = {}
+        self._epochs_before, self._signature = 0, ""
+        self._start = self._saved = time.perf_counter()
+
+    def keep_checkpoint(self, path: Path, signature: str) -> None:
+        """Save to ``path`` from now on, after resuming from it. ``signature`` names the data and the settings."""
+        self._checkpoint, self._signature = path, signature
+        if not path.exists():
+            return
+        self._kept, record = read_tensors(path, "checkpoint")
+        if record["signature"] != signature:
+            raise InputError(f"The checkpoint {path} is of a run with other data or settings. Choose another file.")
+        self.history = record["history"]
+        self._start = time.perf_counter() - self.history[-1]["seconds"]
+        if self.report:
+            for row in self.history:
+                self.report(dict(row))
+
+    def new_network(self) -> nn.Module:
+        """An untrained network on the device, the same for the same seed."""
+        with self.seeded(0):
+            network = build_network(self.model, self.inputs.shape, self.n_classes)
+        return network.to(self.inputs.device).to(memory_format=torch.channels_last)
+
+    @contextmanager
+    def seeded(self, number: int) -> Iterator[np.random.Generator]:
+        """Seed torch for one piece of the run, and hand the caller's generators back afterwards."""
+        device, rng = self.inputs.device, np.random.default_rng([self.seed, number])
+        on_gpu, seed = device.type != "cpu", int(rng.integers(2**62))
+        with torch.random.fork_rng([device] if on_gpu else [], device_type=device.type if on_gpu else "cuda"):
+            torch.default_generator.manual_seed(seed)
+            if on_gpu:
+                torch.get_device_module(device).manual_seed(seed)
+            yield rng
+
+    def stage(self, name: str, network: nn.Module, objective: Objective, settings: Settings, **gauges: Gauge) -> None:
+        """Train ``network`` in place. ``gauges`` add figures to the rows of this stage."""
+        stepper = Stepper(network, objective, self.inputs, settings)
+        finished = min(len(self.history) - self._epochs_before, settings.epochs)
+        if finished:
+            stepper.restore(under(self._kept, name))
+        for epoch in range(finished, settings.epochs):
+            done = len(self.history) / max(self.planned_epochs, self._epochs_before + settings.epochs)
+            self.progress(done, f"{name.capitalize()}: epoch {epoch + 1} of {settings.epochs}")
+            row = self._epoch(stepper, epoch) | {
+                key: gauge(network) for key, gauge in {**self.gauges, **gauges}.items()
+            }
+            row |= {"stage": name, "epoch": len(self.history) + 1, "seconds": time.perf_counter() - self._start}
+            self.history.append(dict.fromkeys(COLUMNS) | row)
+            self._save(name, stepper, last=epoch + 1 == settings.epochs)
+            if self.report:
+                self.report(dict(self.history[-1]))
+        self._epochs_before += settings.epochs
+
+    def _epoch(self, stepper: Stepper, epoch: int) -> Row:
+        settings, objective, start = stepper.settings, stepper.objective, time.perf_counter()
+        wanted = int(min(settings.batch_size, self.batch_limit))
+
+        def predict() -> torch.Tensor:
+            return self.inputs.logits(stepper.network, mixed=settings.mixed)
+
+        def steps(size: int) -> float:
+            if size < wanted:
+                self.batch_limit = size
+                stepper.forget_graph()
+            plan = torch.from_numpy(objective.batches(size, rng))
+            return stepper.epoch(plan, epoch / settings.epochs, (epoch + 1) / settings.epochs)
+
+        with self.seeded(len(self.history) + 1) as rng:
+            objective.start_epoch(predict, epoch / settings.epochs)
+            loss = with_smaller_batches(steps, wanted)
+        if not math.isfinite(loss):
+            raise InputError(f"The loss became infinite in epoch {len(self.history) + 1}. Lower the learning rate.")
+        speed = len(objective.items) / (time.perf_counter() - start)
+        return {"loss": loss, "examples_per_second": speed, **objective.measures(predict)}
+
+    def _save(self, name: str, stepper: Stepper, last: bool) -> None:
+        if self._checkpoint is None or not (last or time.perf_counter() - self._saved >= CHECKPOINT_SECONDS):
+            return
+        state = {f"{name}.{key}": part for key, part in stepper.state().items()}
+        self._kept = {key: part for key, part in self._kept.items() if key not in state}
+        self._kept |= {
+            key: part.to("cpu", copy=True) for key, part in state.items() if not (last and ".optimiser." in key)
+        }
+        write_tensors(
+            self._checkpoint, "checkpoint", self._kept, {"signature": self._signature, "history": self.history}
+        )
+        self._saved = time.perf_counter()
