@@ -10,9 +10,9 @@ from wsui.errors import InputError
 from wsui.progress import Progress
 from wsui.workspace import Workspace
 from wsui.workspace.content import read_dataset, read_gold, write_gold
+from wsui.workspace.entry import read_manifest
 from wsui.workspace.files import link_or_copy
 from wsui.workspace.images import locate_images
-from wsui.workspace.store import read_manifest
 
 INPUT = "input"
 """The folder, within a job's, that holds its dataset until it is done."""

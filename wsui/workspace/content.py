@@ -90,20 +90,26 @@ def _annotation(parts: dict[str, Any]) -> Annotation:
 
 
 def _write(path: Path, parts: dict[str, Any]) -> None:
+    present = {key: value for key, value in parts.items() if value is not None}
     with atomic_file(path) as file, ZipFile(file, "w") as archive:
-        for key, value in parts.items():
+        for key, value in {"parts": list(present), **present}.items():
             if isinstance(value, np.ndarray):
                 with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
                     np.save(member, value, allow_pickle=False)
-            elif value is not None:
+            else:
                 archive.writestr(f"{key}.json", json.dumps(value))
 
 
 def _read(path: Path) -> dict[str, Any]:
     parts = {}
     with ZipFile(path) as archive:
+        if sum(info.file_size for info in archive.infolist()) > path.stat().st_size:
+            raise ValueError("it claims to hold more than its size")
         for name in archive.namelist():
             key, suffix = name.split(".")
             with archive.open(name) as member:
                 parts[key] = json.load(member) if suffix == "json" else np.lib.format.read_array(member)
+                member.read()  # The checksum is compared at the end.
+    if missing := set(parts.pop("parts", ())) - set(parts):
+        raise ValueError(f"it lacks {min(missing)}")
     return parts

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from tokenize import TokenError
 from typing import IO, Any
 from zipfile import BadZipFile
 
@@ -23,17 +24,8 @@ FORMAT = 1
 UNFINISHED = ".partial"
 """The suffix of a file that is still being written. Readers never look at one."""
 
-MALFORMED = (
-    OSError,
-    ValueError,
-    LookupError,
-    TypeError,
-    AttributeError,
-    EOFError,
-    RuntimeError,
-    BadZipFile,
-    zlib.error,
-)
+_BAD_VALUES = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, MemoryError)
+_BAD_BYTES = (OSError, EOFError, BadZipFile, SyntaxError, TokenError, zlib.error)
 
 
 class StorageError(InputError):
@@ -72,7 +64,7 @@ def reading(what: object) -> Iterator[None]:
         yield
     except StorageError:
         raise
-    except MALFORMED as error:
+    except (*_BAD_VALUES, *_BAD_BYTES) as error:
         raise StorageError(f"{what} is damaged ({type(error).__name__}: {str(error)[:200]}).") from error
 
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from wsui.data.dataset import Dataset
+from wsui.data.images import IMAGE_SUFFIXES
 from wsui.progress import Progress
 from wsui.workspace.files import link_or_copy
 
@@ -23,7 +23,7 @@ def keep_images(data: Dataset, folder: Path, progress: Progress) -> Dataset:
     """
     if data.image_paths is None:
         return data
-    suffixes, inside = Image.registered_extensions(), f"{folder}{os.sep}"
+    inside = f"{folder}{os.sep}"
     homes: dict[Path, str] = {}
     kept = {"": ""}
     for done, path in enumerate(data.image_paths):
@@ -42,7 +42,7 @@ def keep_images(data: Dataset, folder: Path, progress: Progress) -> Dataset:
         target = folder / homes[source.parent] / name
         if target.exists():
             target = target.with_name(f"{done}-{name}")
-        if source.suffix.lower() in suffixes and source.is_file() and os.access(source, os.R_OK):
+        if source.suffix.lower() in IMAGE_SUFFIXES and source.is_file() and os.access(source, os.R_OK):
             link_or_copy(source, target)
         kept[path] = target.relative_to(folder).as_posix()
     return replace(data, image_paths=np.array([kept[path] for path in data.image_paths], dtype=object))

@@ -1,13 +1,12 @@
 """The workspace: a folder of datasets. ``docs/workspace.md`` gives its layout."""
 
+import json
 import os
 import re
 import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,27 +17,12 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError, unknown
 from wsui.progress import Progress, silent
 from wsui.workspace import files
-from wsui.workspace.content import read_dataset, write_dataset
-from wsui.workspace.files import StorageError
-from wsui.workspace.images import keep_images, locate_images
+from wsui.workspace.entry import MANIFEST, Entry, read_entry, read_manifest, read_stored, write_stored
 from wsui.workspace.records import Records
 
-MANIFEST = "dataset.json"
 ANSWERS = "answers.jsonl"
-ID = re.compile(r"[a-z0-9][a-z0-9-]*")
-
-
-@dataclass(frozen=True)
-class Entry:
-    """What is known of a dataset without loading it. ``problem`` says why it can't be opened, if so."""
-
-    id: str
-    name: str
-    items: int = 0
-    sources: int = 0
-    classes: int = 0
-    created: str = ""
-    problem: str | None = None
+ID = re.compile(r"[a-z0-9-]+-[0-9a-f]{6}")
+STAGED = "[0-9a-f]" * 16
 
 
 class Revision(NamedTuple):
@@ -58,8 +42,8 @@ class Workspace:
         self.root = Path(root or os.environ.get("WSUI_WORKSPACE") or "~/wsui-workspace").expanduser().resolve()
         marker = self.root / "workspace.json"
         if marker.exists():
-            with files.reading(marker):
-                files.check_format(files.read_json(marker)["format"], f"The workspace {self.root}")
+            with files.reading(f"{marker}, which is written anew if you delete it,"):
+                files.check_format(json.loads(marker.read_bytes())["format"], f"The workspace {self.root}")
         with files.writing(self.root):
             for name in ("datasets", "locks", "staging"):
                 (self.root / name).mkdir(parents=True, exist_ok=True)
@@ -71,22 +55,12 @@ class Workspace:
 
     def datasets(self) -> list[Entry]:
         """Every dataset, oldest first, damaged ones included."""
-        entries = (self.entry(dataset_id) for dataset_id in self._ids())
+        entries = (read_entry(self.root / "datasets" / dataset_id) for dataset_id in self._ids())
         return sorted(entries, key=lambda entry: (entry.problem is not None, entry.created, entry.id))
 
     def entry(self, dataset_id: str) -> Entry:
         """One row of ``datasets``."""
-        folder, name = self.root / "datasets" / dataset_id, dataset_id
-        try:
-            with self.lock(dataset_id), files.reading(folder):
-                manifest = read_manifest(folder)
-                name = str(manifest["name"])
-                if (folder / manifest["content"]).stat().st_size != manifest["bytes"]:
-                    raise ValueError(f"{manifest['content']} has changed its size")
-                items, sources, classes = (int(manifest[key]) for key in ("items", "sources", "classes"))
-                return Entry(dataset_id, name, items, sources, classes, str(manifest["created"]))
-        except StorageError as error:
-            return Entry(dataset_id, name, problem=str(error))
+        return read_entry(self.folder(dataset_id))
 
     def folder(self, dataset_id: str) -> Path:
         """Where everything of a dataset lives."""
@@ -98,7 +72,7 @@ class Workspace:
     @contextmanager
     def lock(self, dataset_id: str) -> Iterator[None]:
         """Hold a dataset against other threads and processes, for a moment. A thread may nest it."""
-        if not ID.fullmatch(dataset_id):
+        if not re.fullmatch("[a-z0-9-]+", dataset_id):
             raise unknown("dataset", dataset_id, self._ids())
         lock = FileLock(self.root / "locks" / f"{dataset_id}.lock", is_singleton=True)
         with files.writing(self.root / "locks"):
@@ -109,83 +83,74 @@ class Workspace:
             lock.release()
 
     def records(self, dataset_id: str, kind: str) -> Records:
-        """A dataset's records of one kind, such as "subsets", "figures" or "settings"."""
+        """A dataset's records of one kind, such as "subsets" or "figures"."""
         return Records(self.folder(dataset_id) / kind)
 
-    def add(self, data: Dataset, progress: Progress = silent) -> str:
-        """Keep a dataset, with its image files, and give its new id."""
+    def add(self, data: Dataset, progress: Progress = silent, *, gold_from: str | None = None) -> str:
+        """Keep a dataset, with its image files, and give its new id.
+
+        ``gold_from`` is the id of a dataset with the same stored items and gold, whose budget and answers are copied.
+        """
+        manifest: dict[str, Any] = {"name": data.name, "created": files.now()}
         with self.staging() as folder:
-            _store(folder, data, {"name": data.name, "created": files.now()}, progress)
+            if gold_from is not None:
+                with self.lock(gold_from):
+                    manifest["gold_budget"] = self.gold_budget(gold_from)
+                    if (log := self.folder(gold_from) / ANSWERS).exists():
+                        files.write_atomically(folder / ANSWERS, log.read_bytes())
+            write_stored(folder, data, manifest, progress)
             return self.adopt(folder)
 
     def stored(self, dataset_id: str) -> Dataset:
         """The dataset as it was kept: without the gold budget and the answers. The last few stay in memory."""
         with self.lock(dataset_id):
-            folder = self.folder(dataset_id)
-            manifest = read_manifest(folder)
-            with files.reading(folder / manifest["content"]):
-                stamp = (folder / manifest["content"]).stat().st_mtime_ns
-                return _read(folder, manifest["content"], stamp, str(manifest["name"]))
+            return read_stored(self.folder(dataset_id))
 
     def load(self, dataset_id: str) -> Dataset:
         """The dataset as the dashboard shows it: with its gold budget revealed, and then its answers applied."""
         with self.lock(dataset_id):
-            data = self.stored(dataset_id)
-            if budget := self.gold_budget(dataset_id):
-                data = data.reveal(*budget)
-            if not (self.folder(dataset_id) / ANSWERS).exists():
-                return data
-            from wsui.workspace.answers import apply_answers
-
-            return apply_answers(self.folder(dataset_id), data)
+            return load_folder(self.folder(dataset_id))
 
     def revision(self, dataset_id: str) -> Revision:
         """Changes whenever ``load`` would give something else. It reads no array."""
         folder = self.folder(dataset_id)
         manifest, log = read_manifest(folder), folder / ANSWERS
         answers = (log.stat().st_size, log.stat().st_mtime_ns) if log.exists() else None
-        return Revision(f"{manifest['content']} {manifest['name']}", f"{self.gold_budget(dataset_id)} {answers}")
+        return Revision(f"{manifest['content']} {manifest['name']}", f"{manifest.get('gold_budget')} {answers}")
 
     def gold_budget(self, dataset_id: str) -> tuple[int, int] | None:
         """How many hidden labels ``load`` reveals, and with which seed; None where it keeps the stored gold."""
-        records = self.records(dataset_id, "settings")
-        with suppress(StorageError), files.reading(records.folder):
-            if setting := records.get("gold budget"):
-                return int(setting["budget"]), int(setting["seed"])
-        return None
+        setting = read_manifest(self.folder(dataset_id)).get("gold_budget")
+        return (setting[0], setting[1]) if setting else None
 
     def set_gold_budget(self, dataset_id: str, budget: int, seed: int = 0) -> None:
         """From now on, ``load`` reveals this many hidden labels as the gold."""
-        self.stored(dataset_id).reveal(budget, seed)
-        self.records(dataset_id, "settings").save("gold budget", {"budget": budget, "seed": seed})
+        with self.lock(dataset_id):
+            self.stored(dataset_id).reveal(budget, seed)
+            self._amend(dataset_id, gold_budget=[int(budget), int(seed)])
 
     def replace(self, dataset_id: str, data: Dataset, progress: Progress = silent) -> None:
         """Store other content, such as further sources, under the same id and name. ``data`` may come from ``load``."""
         with self.lock(dataset_id):
             folder, stored, shown = self.folder(dataset_id), self.stored(dataset_id), self.load(dataset_id)
-            same_items = data.ids.equals(stored.ids) and data.classes[: len(stored.classes)] == stored.classes
-            if same_items and any(np.array_equal(data.gold, known.gold) for known in (stored, shown)):
+            manifest = read_manifest(folder)
+            if _same_labels(data, stored) or _same_labels(data, shown):
                 data = data.with_gold(stored.gold, stored.origin, stored.annotation)
-                keep_budget = data.truth is not None and np.array_equal(data.truth, np.asarray(stored.truth))
             elif (folder / ANSWERS).exists():
                 raise InputError(
                     "This would change the items, classes or imported gold, on which the gold added by hand rests. "
                     "Keep it as a new dataset."
                 )
             else:
-                keep_budget = False
-            if not keep_budget:
-                self.records(dataset_id, "settings").delete("gold budget")
+                manifest["gold_budget"] = None
             with files.writing(folder):
-                _store(folder, data, read_manifest(folder), progress)
+                write_stored(folder, data, manifest, progress)
 
     def rename(self, dataset_id: str, name: str) -> None:
         """Change the name that is shown. The id stays."""
         if not name.strip():
             raise InputError("Give the dataset a name.")
-        with self.lock(dataset_id):
-            folder = self.folder(dataset_id)
-            files.write_json(folder / MANIFEST, read_manifest(folder) | {"name": name.strip()})
+        self._amend(dataset_id, name=name.strip())
 
     def delete(self, dataset_id: str) -> None:
         """Remove a dataset with its gold, subsets, runs and figures, for good. Its jobs stop."""
@@ -205,7 +170,7 @@ class Workspace:
         area = self.root / "staging"
         folder = area / secrets.token_hex(8)
         with files.writing(self.root):
-            for other in area.iterdir():
+            for other in area.glob(STAGED):
                 with suppress(Timeout), self._claim(other):
                     pass
             with self._claim(folder):
@@ -231,32 +196,29 @@ class Workspace:
         with suppress(OSError):
             path.unlink()
 
+    def _amend(self, dataset_id: str, **changes: object) -> None:
+        with self.lock(dataset_id):
+            folder = self.folder(dataset_id)
+            files.write_json(folder / MANIFEST, read_manifest(folder) | changes)
+
     def _ids(self) -> list[str]:
         return [path.name for path in (self.root / "datasets").iterdir() if ID.fullmatch(path.name) and path.is_dir()]
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
-    """The name, sizes and content file of the dataset in a folder."""
-    with files.reading(folder / MANIFEST):
-        manifest = files.read_json(folder / MANIFEST)
-        files.check_format(manifest["format"], "This dataset")
-        if not (re.fullmatch(r"content-\w+\.zip", manifest["content"]) and isinstance(manifest["name"], str)):
-            raise ValueError("it names no dataset")
-        return manifest
+def load_folder(folder: Path) -> Dataset:
+    """``Workspace.load``, for any folder of a dataset."""
+    data = read_stored(folder)
+    if budget := read_manifest(folder).get("gold_budget"):
+        data = data.reveal(*budget)
+    if not (folder / ANSWERS).exists():
+        return data
+    from wsui.workspace.answers import apply_answers
+
+    return apply_answers(folder, data)
 
 
-def _store(folder: Path, data: Dataset, manifest: dict[str, Any], progress: Progress) -> None:
-    """Write the content under a new name, and then point the manifest at it."""
-    path = folder / f"content-{secrets.token_hex(6)}.zip"
-    write_dataset(path, keep_images(data, folder, progress))
-    sizes = {"items": len(data), "sources": len(data.sources), "classes": len(data.classes)}
-    stored = {"format": files.FORMAT, "content": path.name, "bytes": path.stat().st_size}
-    files.write_json(folder / MANIFEST, manifest | sizes | stored)
-    for old in folder.glob("content-*.zip"):
-        if old != path:
-            old.unlink()
-
-
-@lru_cache(maxsize=3)
-def _read(folder: Path, content: str, stamp: int, name: str) -> Dataset:
-    return locate_images(replace(read_dataset(folder / content), name=name), folder)
+def _same_labels(new: Dataset, old: Dataset) -> bool:
+    """Whether the items, the gold and the hidden truth are the same, and every class has kept its number."""
+    same_truth = old.truth is None or (new.truth is not None and np.array_equal(new.truth, old.truth))
+    same_terms = new.ids.equals(old.ids) and new.classes[: len(old.classes)] == old.classes
+    return same_terms and same_truth and np.array_equal(new.gold, old.gold)
