@@ -14,10 +14,10 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.methods.majority import require_gold, require_sources, subset_model
 from wsui.methods.result import Fitted
-from wsui.methods.subsets.evidence import Evidence, disagreements, gather
 from wsui.methods.subsets.greedy import Stage, Step, search
-from wsui.methods.subsets.shortlist import ranked_sources
+from wsui.methods.subsets.shortlist import by_promise
 from wsui.methods.subsets.steps import DistributionStep, PairwiseStep
+from wsui.methods.subsets.tally import Tally, disagreements, gather
 from wsui.methods.subsets.worst_case import pairwise_obstacle, worst_case
 from wsui.progress import Progress, silent
 
@@ -53,23 +53,21 @@ def _fit(data: Dataset, kind: str, largest: int, shortlist: int | None, progress
     require_gold(data)
     if len(data.classes) < 2:
         raise InputError("This method needs at least two classes.")
-    ranked = ranked_sources(data)[: _shortlist_length(data, shortlist)]
+    ranked = by_promise(data)[: _shortlist_length(data, shortlist)]
     candidates = Subset(tuple(ranked.tolist()), with_flips(data, ranked).flipped)
-    evidence = gather(data, candidates)
-    step: Step = (
-        PairwiseStep(evidence, disagreements(data, candidates)) if kind == "pairwise" else DistributionStep(evidence)
-    )
+    tally = gather(data, candidates)
+    step: Step = PairwiseStep(tally, disagreements(data, candidates)) if kind == "pairwise" else DistributionStep(tally)
 
     def value(stage: Stage) -> float | None:
         return worst_case(data, with_flips(data, ranked[list(stage.members)]), kind).value
 
-    notes = _search_notes(data, evidence, kind)
+    notes = _search_notes(data, tally, kind)
     reached = search(step, len(ranked), largest, progress)
     # A subset that is feasible on a sample of the items need not be so on all of them.
     best = next((replace(stage, value=exact) for stage in reached if (exact := value(stage)) is not None), None)
     if best is None:
         best = min(
-            (replace(stage, value=v) for stage in _small(evidence, kind) if (v := value(stage)) is not None), key=_rank
+            (replace(stage, value=v) for stage in _small(tally, kind) if (v := value(stage)) is not None), key=_rank
         )
         cause = (
             "There are fewer than three sources"
@@ -95,21 +93,21 @@ def _shortlist_length(data: Dataset, shortlist: int | None) -> int:
     return shortlist
 
 
-def _search_notes(data: Dataset, evidence: Evidence, kind: str) -> list[str]:
-    notes, searched = [], len(evidence.rates)
+def _search_notes(data: Dataset, tally: Tally, kind: str) -> list[str]:
+    notes, searched = [], len(tally.rates)
     if searched < len(data.sources):
         notes.append(
             f"Searched a shortlist: the {searched} of {len(data.sources):,} sources with the most right votes beyond "
             "chance, as estimated on the gold."
         )
-    if evidence.sampled and kind == "distribution":
-        notes.append(f"The search compared subsets on {evidence.sizes.sum():,.0f} random items without gold.")
+    if tally.sampled and kind == "distribution":
+        notes.append(f"The search compared subsets on {tally.sizes.sum():,.0f} random items without gold.")
     return notes
 
 
-def _small(evidence: Evidence, kind: str) -> list[Stage]:
+def _small(tally: Tally, kind: str) -> list[Stage]:
     """The most promising single sources, which are always feasible, and the pairs that the program can judge."""
-    few = range(min(len(evidence.rates), 6))
+    few = range(min(len(tally.rates), 6))
     return [Stage(members) for size in ((1,) if kind == "pairwise" else (1, 2)) for members in combinations(few, size)]
 
 

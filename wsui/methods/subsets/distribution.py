@@ -11,13 +11,13 @@ from functools import cache
 import numpy as np
 
 from wsui.analysis.voting import decide
-from wsui.methods.subsets.evidence import Evidence
 from wsui.methods.subsets.solver import Entries, Solver, entries_of
+from wsui.methods.subsets.tally import Tally
 
 
 @dataclass(frozen=True, eq=False)
 class Attack:
-    """The adversary's labeling. Per pattern of the evidence: the vote's label and the share of its items made wrong."""
+    """The adversary's labeling. Per pattern of the tally: the vote's label and the share of its items made wrong."""
 
     value: float
     labels: np.ndarray
@@ -28,16 +28,16 @@ class Distribution:
     """The program for one subset.
 
     >>> votes, sizes = np.array([[0, 0, 0], [0, 0, 1]]), np.array([70.0, 30.0])
-    >>> Distribution(Evidence(votes, sizes, np.array([0.1, 0.2, 0.3]), np.arange(2))).attack().value
+    >>> Distribution(Tally(votes, sizes, np.array([0.1, 0.2, 0.3]), np.arange(2))).attack().value
     0.1
     """
 
-    def __init__(self, evidence: Evidence, solver: Solver | None = None) -> None:
+    def __init__(self, tally: Tally, solver: Solver | None = None) -> None:
         self._solver = solver or Solver()
-        counts, self._labels, shapes = _shapes(evidence)
+        counts, self._labels, shapes = _shapes(tally)
         _, example, self._group = np.unique(shapes, return_index=True, return_inverse=True)
-        self._sizes = np.bincount(self._group, evidence.sizes)
-        votes, counts, labels = evidence.votes[example], counts[example], self._labels[example]
+        self._sizes = np.bincount(self._group, tally.sizes)
+        votes, counts, labels = tally.votes[example], counts[example], self._labels[example]
 
         rival, unvoted = counts > 0, counts == 0
         rival[np.arange(len(labels)), labels] = unvoted[np.arange(len(labels)), labels] = False
@@ -48,7 +48,7 @@ class Distribution:
 
         agrees = votes == labels[:, None]
         self._errors = entries_of((agrees[self._pattern].astype(np.int8) - (votes[self._pattern] == target[:, None])).T)
-        self._room = evidence.allowed - self._sizes @ ((votes >= 0) & ~agrees)
+        self._room = tally.allowed - self._sizes @ ((votes >= 0) & ~agrees)
 
     def attack(self) -> Attack | None:
         """The labeling on which the vote does worst, or None where no labeling respects the error rates."""
@@ -84,12 +84,12 @@ class Distribution:
         return min(max(items / float(self._sizes.sum()), 0.0), 1.0)
 
 
-def _shapes(evidence: Evidence) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _shapes(tally: Tally) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Per pattern: the votes per class, the label, and a hash of who agrees with whom and with the label."""
-    (patterns, sources), width = evidence.votes.shape, len(evidence.order) + 1
-    cells = (np.arange(patterns)[:, None] * width + evidence.votes + 1).ravel()
+    (patterns, sources), width = tally.votes.shape, len(tally.order) + 1
+    cells = (np.arange(patterns)[:, None] * width + tally.votes + 1).ravel()
     counts = np.bincount(cells, minlength=patterns * width).reshape(patterns, width)[:, 1:]
-    labels = decide(counts, evidence.order)
+    labels = decide(counts, tally.order)
     camps = np.zeros(patterns * width, np.uint64)
     np.add.at(camps, cells, np.tile(_keys(sources), patterns))
     camps = camps.reshape(patterns, width)[:, 1:]

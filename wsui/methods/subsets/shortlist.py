@@ -4,12 +4,12 @@ import numpy as np
 
 from wsui.analysis.voting import gold_record
 from wsui.data.dataset import Dataset
-from wsui.methods.subsets.evidence import sample
+from wsui.methods.subsets.tally import sample
 
 MOST_ITEMS = 20_000
 
 
-def ranked_sources(data: Dataset) -> np.ndarray:
+def by_promise(data: Dataset) -> np.ndarray:
     """The sources, most promising first: by their expected right votes beyond chance.
 
     Equals are ordered by how often the other sources agree with them, and then by name.

@@ -1,7 +1,7 @@
 """One step of a search: the plug-in value of a subset with each pair of further sources.
 
 A step gives infinity for a pair that is infeasible, or that is proved to do no better than the ceiling. Sources are
-columns of the evidence.
+columns of the tally.
 """
 
 from functools import cache
@@ -11,8 +11,8 @@ import numpy as np
 
 from wsui.methods.subsets import bulk, closed_form, pairwise
 from wsui.methods.subsets.distribution import Distribution
-from wsui.methods.subsets.evidence import Evidence
 from wsui.methods.subsets.solver import Solver
+from wsui.methods.subsets.tally import Tally
 
 EPSILON = 1e-9
 FEW = 8
@@ -29,22 +29,22 @@ def grown(members: tuple[int, ...], compatible: np.ndarray) -> np.ndarray:
 class PairwiseStep:
     """Screens out the infeasible pairs, bounds the rest from below, and solves what is left."""
 
-    def __init__(self, evidence: Evidence, differ: np.ndarray) -> None:
-        self._evidence, self._differ = evidence, differ
+    def __init__(self, tally: Tally, differ: np.ndarray) -> None:
+        self._tally, self._differ = tally, differ
         self._programs: dict[int, pairwise.Pairwise] = {}
         self._correlation = np.ones((len(differ) + 1,) * 2)
         self._correlation[1:, 1:] = 1 - 2 * differ
-        self._correlation[0, 1:] = self._correlation[1:, 0] = 1 - 2 * evidence.rates
+        self._correlation[0, 1:] = self._correlation[1:, 0] = 1 - 2 * tally.rates
 
     def __call__(self, members: tuple[int, ...], ceiling: float) -> tuple[np.ndarray, np.ndarray]:
         subsets, size = _with_pairs(members, self._plausible(members)), len(members) + 2
-        totals = pairwise.moments(self._evidence.rates, self._differ, subsets)
+        totals = pairwise.moments(self._tally.rates, self._differ, subsets)
         if size in closed_form.VERTICES:
             return subsets, closed_form.values(size, totals)
         least = np.zeros(len(subsets))
-        if len(subsets) > FEW and not self._evidence.sampled:
+        if len(subsets) > FEW and not self._tally.sampled:
             # A labeling of the real items with exactly these error rates is a feasible point of the pairwise program.
-            least = np.nan_to_num(two_class_values(self._evidence, subsets, exact=True), posinf=0)
+            least = np.nan_to_num(two_class_values(self._tally, subsets, exact=True), posinf=0)
         values = np.full(len(subsets), np.inf)
         for row in np.argsort(least, kind="stable"):
             if least[row] > ceiling + EPSILON:
@@ -81,18 +81,18 @@ class PairwiseStep:
 class DistributionStep:
     """Solves two-class programs in bulk, and others one by one until a lower bound rules the rest out."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        self._evidence, self._solver = evidence, Solver()
+    def __init__(self, tally: Tally) -> None:
+        self._tally, self._solver = tally, Solver()
         self._known: dict[frozenset[int], float] = {}
-        allowed = evidence.allowed
-        self._compatible = evidence.conflicts() <= allowed[:, None] + allowed + EPSILON
+        allowed = tally.allowed
+        self._compatible = tally.conflicts() <= allowed[:, None] + allowed + EPSILON
 
     def __call__(self, members: tuple[int, ...], ceiling: float) -> tuple[np.ndarray, np.ndarray]:
-        evidence, subsets = self._evidence, grown(members, self._compatible)
+        tally, subsets = self._tally, grown(members, self._compatible)
         least = self._unvoted(members)[subsets[:, -2], subsets[:, -1]]
         subsets, least = subsets[least <= ceiling + EPSILON], least[least <= ceiling + EPSILON]
-        in_bulk = len(evidence.order) == 2 and len(subsets) > FEW
-        values = two_class_values(evidence, subsets) if in_bulk else np.full(len(subsets), np.nan)
+        in_bulk = len(tally.order) == 2 and len(subsets) > FEW
+        values = two_class_values(tally, subsets) if in_bulk else np.full(len(subsets), np.nan)
         unsolved = np.flatnonzero(np.isnan(values))
         for row in unsolved[np.argsort(least[unsolved], kind="stable")]:
             values[row] = self._value(subsets[row].tolist()) if least[row] <= ceiling + EPSILON else np.inf
@@ -101,22 +101,22 @@ class DistributionStep:
 
     def _unvoted(self, members: tuple[int, ...]) -> np.ndarray:
         """For each further pair: the share of the items with no vote, all of which the adversary takes."""
-        evidence = self._evidence
-        left = (evidence.votes[:, members] < 0).all(axis=1)
-        silent = evidence.votes[left] < 0
-        return (silent.T * evidence.sizes[left]) @ silent / evidence.sizes.sum()
+        tally = self._tally
+        left = (tally.votes[:, members] < 0).all(axis=1)
+        silent = tally.votes[left] < 0
+        return (silent.T * tally.sizes[left]) @ silent / tally.sizes.sum()
 
     def _value(self, subset: list[int]) -> float:
         if (key := frozenset(subset)) not in self._known:
-            attack = Distribution(self._evidence.of(subset), self._solver).attack()
+            attack = Distribution(self._tally.of(subset), self._solver).attack()
             self._known[key] = np.inf if attack is None else attack.value
         return self._known[key]
 
 
-def two_class_values(evidence: Evidence, subsets: np.ndarray, exact: bool = False) -> np.ndarray:
+def two_class_values(tally: Tally, subsets: np.ndarray, exact: bool = False) -> np.ndarray:
     """The distribution program of odd subsets that differ only in their last two members. See ``bulk.maxima``."""
     first, second, members = subsets[:, -2], subsets[:, -1], subsets[0, :-2]
-    signs = (evidence.votes == evidence.order[0]).view(np.int8) - (evidence.votes == evidence.order[1]).view(np.int8)
+    signs = (tally.votes == tally.order[0]).view(np.int8) - (tally.votes == tally.order[1]).view(np.int8)
     levels = [1, -1] if signs.all() else [1, -1, 0]
     if len(levels) == 2:
         signs = signs * signs[:, members[:1]]  # Without ties, a pattern and its opposite are one to the program.
@@ -124,7 +124,7 @@ def two_class_values(evidence: Evidence, subsets: np.ndarray, exact: bool = Fals
     order = np.argsort(codes)
     starts = np.unique(codes[order], return_index=True)[1]
     marks = np.hstack([signs[order] == level for level in levels]).astype(np.float32)
-    weighted = marks * evidence.sizes[order, None].astype(np.float32)
+    weighted = marks * tally.sizes[order, None].astype(np.float32)
     tails, shift = np.array(list(product(levels, repeat=2))), np.arange(len(levels)) * signs.shape[1]
     cells = ((shift[:, None, None] + first) * marks.shape[1] + shift[:, None] + second).reshape(len(tails), -1)
     groups = zip(np.split(weighted, starts[1:]), np.split(marks, starts[1:]), strict=True)
@@ -134,8 +134,8 @@ def two_class_values(evidence: Evidence, subsets: np.ndarray, exact: bool = Fals
     used = sizes.any(axis=1)
     sizes, patterns = sizes[used].T.astype(float), patterns[used]
     agrees = patterns * np.where(patterns.sum(axis=1) >= 0, 1.0, -1.0)[:, None]
-    room = evidence.allowed[subsets] - sizes @ (agrees < 0)
-    return bulk.maxima(agrees.T, sizes, room, exact) / evidence.sizes.sum()
+    room = tally.allowed[subsets] - sizes @ (agrees < 0)
+    return bulk.maxima(agrees.T, sizes, room, exact) / tally.sizes.sum()
 
 
 def _with_pairs(members: tuple[int, ...], allowed: np.ndarray) -> np.ndarray:

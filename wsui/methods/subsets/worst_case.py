@@ -9,7 +9,7 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError, listed, unknown
 from wsui.methods.subsets import pairwise
 from wsui.methods.subsets.distribution import Distribution
-from wsui.methods.subsets.evidence import Evidence, disagreements, error_rates, gather
+from wsui.methods.subsets.tally import Tally, disagreements, error_rates, gather
 
 KINDS = ("pairwise", "distribution")
 MOST_SOURCES = 1_000
@@ -40,6 +40,10 @@ class WorstCase:
     value: float | None
     remark: str = ""
     wins: Wins | None = field(default=None, repr=False)
+
+    @property
+    def infeasible(self) -> bool:
+        return self.remark.startswith(INFEASIBLE)
 
 
 def pairwise_obstacle(data: Dataset, members: tuple[int, ...]) -> str | None:
@@ -117,29 +121,29 @@ def _pairwise(data: Dataset, subset: Subset) -> WorstCase:
 
 
 def _distribution(data: Dataset, subset: Subset) -> WorstCase:
-    evidence = gather(data, subset)
-    attack, total = Distribution(evidence).attack(), evidence.sizes.sum()
+    tally = gather(data, subset)
+    attack, total = Distribution(tally).attack(), tally.sizes.sum()
     if attack is None:
-        conflicts, allowed = evidence.conflicts(), evidence.allowed
+        conflicts, allowed = tally.conflicts(), tally.allowed
         over = (conflicts - allowed[:, None] - allowed) / total
-        return WorstCase("distribution", None, _contradiction(data, subset, evidence.rates, conflicts / total, over))
-    shares = evidence.sizes / total
+        return WorstCase("distribution", None, _contradiction(data, subset, tally.rates, conflicts / total, over))
+    shares = tally.sizes / total
     worst = _worst_first(attack.turned * shares)
-    wins = Wins(evidence.votes[worst], (attack.turned * shares)[worst], shares[worst], attack.labels[worst])
-    return WorstCase("distribution", attack.value, _caveats(evidence), wins)
+    wins = Wins(tally.votes[worst], (attack.turned * shares)[worst], shares[worst], attack.labels[worst])
+    return WorstCase("distribution", attack.value, _caveats(tally), wins)
 
 
 def _worst_first(wrong: np.ndarray) -> np.ndarray:
     return np.argsort(-wrong, kind="stable")[: np.count_nonzero(wrong > NEGLIGIBLE)]
 
 
-def _caveats(evidence: Evidence) -> str:
-    total, remarks = evidence.sizes.sum(), []
-    if silent := evidence.sizes[(evidence.votes < 0).all(axis=1)].sum():
+def _caveats(tally: Tally) -> str:
+    total, remarks = tally.sizes.sum(), []
+    if silent := tally.sizes[(tally.votes < 0).all(axis=1)].sum():
         remarks.append(
             f"On {silent / total:.1%} of the items none of these sources votes: all of those count as wrong."
         )
-    if evidence.sampled:
+    if tally.sampled:
         remarks.append(f"There are so many vote patterns that they were counted on {total:,.0f} random items.")
     return " ".join(remarks)
 

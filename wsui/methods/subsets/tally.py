@@ -16,7 +16,7 @@ CHUNK = 65_536
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Tally:
     """Some sources, after their flips. ``votes`` has a row per vote pattern, which ``sizes`` items show."""
 
     votes: np.ndarray
@@ -31,9 +31,9 @@ class Evidence:
         """Per source: how many of its votes may be wrong."""
         return self.rates * (self.sizes @ (self.votes >= 0))
 
-    def of(self, columns: Sequence[int]) -> "Evidence":
-        """The evidence on some of these sources. Its patterns may repeat."""
-        return Evidence(self.votes[:, columns], self.sizes, self.rates[list(columns)], self.order, self.sampled)
+    def of(self, columns: Sequence[int]) -> "Tally":
+        """The tally of some of these sources. Its patterns may repeat."""
+        return Tally(self.votes[:, columns], self.sizes, self.rates[list(columns)], self.order, self.sampled)
 
     def conflicts(self) -> np.ndarray:
         """Sources x sources: on how many items two of them vote for different classes."""
@@ -53,14 +53,15 @@ def sample(items: np.ndarray, most: int) -> np.ndarray:
     return items if len(items) <= most else np.sort(np.random.default_rng(0).choice(items, most, replace=False))
 
 
-def error_rates(data: Dataset, subset: Subset) -> np.ndarray:
-    """Per member, after its flip: the share of its votes on the gold that are wrong; 1 where it has none."""
+def error_rates(data: Dataset, subset: Subset, unmeasured: float = 1.0) -> np.ndarray:
+    """Per member, after its flip: the share of its votes on the gold that are wrong, or ``unmeasured`` with none."""
     wrong, cast = (part[list(subset.members)] for part in gold_record(data))
-    return np.divide(np.where(_flips(subset), cast - wrong, wrong), cast, out=np.ones(len(cast)), where=cast > 0)
+    wrong = np.where(_flips(subset), cast - wrong, wrong)
+    return np.divide(wrong, cast, out=np.full(len(cast), unmeasured), where=cast > 0)
 
 
-def gather(data: Dataset, subset: Subset) -> Evidence:
-    """The evidence on a subset's members, in their order."""
+def gather(data: Dataset, subset: Subset) -> Tally:
+    """The tally of a subset's members, in their order."""
     size, items = len(subset.members), open_items(data)
     most = min(MOST_PATTERNS, max(200, MOST_CELLS // (size * min(size + 1, len(data.classes)))))
     hard = Votes(data.votes.matrix, len(data.classes)) if len(items) > 4 * most else None
@@ -71,7 +72,7 @@ def gather(data: Dataset, subset: Subset) -> Evidence:
         patterns = data.votes.take(sample(items, most), subset.members).patterns
     votes = patterns.votes.dense()
     votes = np.where(_flips(subset) & (votes >= 0), 1 - votes, votes)
-    return Evidence(votes, patterns.sizes.astype(float), error_rates(data, subset), tie_order(data), sampled)
+    return Tally(votes, patterns.sizes.astype(float), error_rates(data, subset), tie_order(data), sampled)
 
 
 def disagreements(data: Dataset, subset: Subset) -> np.ndarray:

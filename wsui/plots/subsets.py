@@ -1,0 +1,199 @@
+"""Figures of subsets: their bounds beside their rivals', the trail of changes, the adversary, and the searches."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from wsui.experiments.subsets import Assessment
+from wsui.methods.result import Result
+from wsui.plots import theme
+
+__all__ = ["adversary_patterns", "bound_trail", "search_paths", "search_picks", "source_effects", "subset_comparison"]
+
+MEASURES = {
+    "certified": "Certified error",
+    "plug_in": "Plug-in worst case",
+    "floor": "Minimax floor",
+    "gold_error": "Error on gold",
+    "true_error": "Error on hidden truth",
+    "independent_error": "If independent",
+}
+LOOKS = {
+    "certified": theme.Look(theme.BLUE, "circle", "solid"),
+    "plug_in": theme.Look(theme.ORANGE, "diamond", "dash"),
+    "gold_error": theme.Look(theme.GREY, "square-open", "dot"),
+    "true_error": theme.Look(theme.GREEN, "x", "dashdot"),
+}
+MOST_PATTERNS, MOST_COLUMNS, MOST_BARS = 12, 24, 14
+
+
+def subset_comparison(table: pd.DataFrame) -> theme.Figure:
+    """Bars for a table of ``side_by_side``, whose first row is the subject. It may have a ``floor`` column."""
+    always = ("certified", "plug_in")
+    shown = [name for name in MEASURES if name in table and (name in always or table[name].notna().any())]
+    colours, patterns = (theme.BLUE, theme.GREY, theme.ORANGE), ("", "/", ".")
+    traces = []
+    for number, (name, row) in enumerate(table[shown].iterrows()):
+        missing = row.isna() & (row.index == "plug_in")
+        fill = {"shape": patterns[number % 3], "fillmode": "overlay", "size": 5, "solidity": 0.15}
+        traces.append(
+            {
+                "type": "bar",
+                "orientation": "h",
+                "name": theme.escape(name),
+                "y": [MEASURES[measure] for measure in shown],
+                "x": row.tolist(),
+                "text": ["" if np.isnan(value) else f"{value:.1%}" for value in row],
+                "textposition": "outside",
+                "cliponaxis": False,
+                "constraintext": "none",
+                "marker": {"color": colours[number % 3], "pattern": fill},
+                "offsetgroup": str(number),
+            }
+        )
+        if missing.any():
+            blank = {"x": [0], "y": [MEASURES["plug_in"]], "text": ["no value"], "hoverinfo": "skip"}
+            traces.append(traces[-1] | blank | {"meta": "guide", "showlegend": False})
+    return theme.figure(
+        traces,
+        "The subset and its rivals",
+        height=90 + len(shown) * (8 + 15 * len(table)),
+        barmode="group",
+        bargap=0.16,
+        xaxis=theme.axis("Share of wrong labels", percent=True, range=[0, 1.14 * max(table[shown].max().max(), 0.01)]),
+        yaxis=theme.category_axis([MEASURES[measure] for measure in shown], autorange="reversed"),
+    )
+
+
+def bound_trail(trail: pd.DataFrame) -> theme.Figure:
+    """Lines through the rows of a table of ``side_by_side``, whose index says what changed at each step."""
+    steps = list(range(1, len(trail) + 1))
+    traces = [
+        {"type": "scatter", "name": MEASURES[measure], "x": steps, "y": trail[measure].tolist(), **look.curve()}
+        | {"hovertext": theme.names(trail.index)}
+        for measure, look in LOOKS.items()
+        if trail[measure].notna().any()
+    ]
+    ticks = {"tickvals": steps, "ticktext": [theme.short(change, 16) for change in trail.index]}
+    return theme.figure(
+        traces,
+        "The trail of your changes",
+        height=330,
+        xaxis=theme.axis("Change", range=[0.5, max(len(steps), 4) + 0.5], showgrid=False, **ticks),
+        yaxis=theme.axis("Wrong labels", percent=True, rangemode="tozero"),
+    )
+
+
+def source_effects(effects: pd.DataFrame) -> theme.Figure:
+    """The best changes in a table of ``effects``, and what dropping each member would do."""
+    leading = effects.groupby("action").cumcount() < np.where(effects["action"] == "add", MOST_BARS - 4, MOST_BARS)
+    shown = effects[leading]
+    changes = [f"{action.title()} {source}" for source, action in shown["action"].items()]
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": MEASURES[measure],
+            "y": theme.names(changes),
+            "x": (100 * shown[f"{measure}_change"]).tolist(),
+            "marker": {"color": look.colour, "symbol": look.marker, "size": 11},
+        }
+        for measure, look in LOOKS.items()
+        if f"{measure}_change" in shown and shown[f"{measure}_change"].notna().any()
+    ]
+    zero = {"zeroline": True, "zerolinecolor": theme.INK, "rangemode": "tozero", "hoverformat": "+.1f"}
+    return theme.figure(
+        traces,
+        "What adding or dropping one source would do",
+        height=130 + 24 * len(shown),
+        xaxis=theme.axis("Change in percentage points (left is better)", tickformat="+", **zero),
+        yaxis=theme.category_axis(changes, most=36, range=[len(changes) - 0.5, -0.5], showgrid=True),
+    )
+
+
+def adversary_patterns(assessment: Assessment) -> theme.Figure:
+    """The vote patterns that the adversary turns against a subset, beside the share of the items that each costs."""
+    wins, title = assessment.worst_case.wins, "The vote patterns on which the adversary wins"
+    if wins is None or not len(wins.wrong):
+        return theme.figure([], title)
+    patterns, rows = wins.patterns[:MOST_PATTERNS, :MOST_COLUMNS], list(range(1, len(wins.wrong[:MOST_PATTERNS]) + 1))
+    if wins.labels is None:
+        words, shade = np.array(["right", "wrong"])[patterns], patterns
+    else:
+        words = np.array([*(theme.short(name, 10) for name in assessment.data.classes), "–"])[patterns]
+        shade = np.where(patterns < 0, 0.5, patterns == wins.labels[:MOST_PATTERNS, None])
+    sources = assessment.sources[:MOST_COLUMNS]
+    colours = (
+        theme.translucent(theme.BLUE, 0.3),
+        theme.translucent(theme.GREY, 0.1),
+        theme.translucent(theme.RED, 0.5),
+    )
+    grid = {
+        "type": "heatmap",
+        "name": "Votes",
+        "x": theme.names(sources),
+        "y": rows,
+        "z": shade.tolist(),
+        "text": words.tolist(),
+        "texttemplate": "%{text}",
+        "textfont": {"color": theme.INK},
+        "hovertemplate": "%{x}: %{text}<extra></extra>",
+        "colorscale": [[place / 2, colour] for place, colour in enumerate(colours)],
+        **{"zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2, "showscale": False},
+    }
+    bar = {"type": "bar", "orientation": "h", "xaxis": "x2", "y": rows}
+    bars = [bar | {"name": "Made wrong", "x": wins.wrong[:MOST_PATTERNS].tolist(), "marker": {"color": theme.RED}}]
+    if wins.shares is not None:
+        spared = np.maximum(wins.shares - wins.wrong, 0)[:MOST_PATTERNS]
+        reach = [0, 2 * float(wins.wrong[0])]
+        bars.append(bar | {"name": "Left right", "x": spared.tolist(), "marker": {"color": theme.GRID}})
+    else:
+        reach = [0, 1.05 * float(wins.wrong[0])]
+    return theme.figure(
+        [grid, *bars],
+        title,
+        height=170 + 28 * len(rows),
+        barmode="stack",
+        xaxis=theme.category_axis(sources, most=18, domain=[0, 0.66]),
+        xaxis2=theme.axis("Share of the items", percent=True, domain=[0.7, 1], anchor="y", range=reach),
+        yaxis=theme.axis("Pattern", autorange="reversed", tickvals=rows, showgrid=False),
+    )
+
+
+def search_paths(results: Mapping[str, Result]) -> theme.Figure:
+    """For each search, by method name: the value that it minimises, at each subset on the way to its pick."""
+    traces = []
+    for method, result in results.items():
+        if (trace := result.model.trace) is not None:
+            aim = "certified error" if method == "pgmv-certified" else "plug-in worst case"
+            listing = ["<br>".join(theme.short(name) for name in names[:12]) for names in trace["sources"]]
+            path = {"x": [len(names) for names in trace["sources"]], "y": trace["value"].tolist(), "hovertext": listing}
+            traces.append({"type": "scatter", "name": f"{method}: {aim}", **path, **theme.look(method).curve()})
+    return theme.figure(
+        traces,
+        "The path of each search",
+        height=340,
+        xaxis=theme.axis("Sources in the subset", tickvals=sorted({size for trace in traces for size in trace["x"]})),
+        yaxis=theme.axis("Value minimised", percent=True, rangemode="tozero"),
+    )
+
+
+def search_picks(results: Mapping[str, Result]) -> theme.Figure:
+    """Which sources each search picked, the most often picked first."""
+    picked = pd.Series([name for result in results.values() for name in result.sources], dtype=object)
+    sources = list(picked.value_counts().index[:MOST_COLUMNS])
+    traces = []
+    for method, result in results.items():
+        own, look = [name for name in result.sources if name in sources], theme.look(method)
+        marker = {"color": look.colour, "symbol": look.marker, "size": 13, "line": {"width": 2, "color": look.colour}}
+        points = {"x": [method] * len(own), "y": theme.names(own), "marker": marker}
+        traces.append({"type": "scatter", "mode": "markers", "name": method, **points})
+    return theme.figure(
+        traces,
+        "What each search picked",
+        height=max(340, 90 + 20 * len(sources)),
+        showlegend=False,
+        xaxis=theme.category_axis(results, range=[-0.5, len(results) - 0.5]),
+        yaxis=theme.category_axis(sources, most=20, range=[len(sources) - 0.5, -0.5], showgrid=True),
+    )
