@@ -78,7 +78,7 @@ class Evidence:
         elsewhere = ~np.isin(known, np.r_[sample.items, sample.outside, item[labels[item] == earlier]])
         skipped = np.count_nonzero(answers < 0) + np.count_nonzero(self.unlabeled[sample.outside])
         undrawn = limit(errors, len(answers), rest, log_alpha + log(sample.share)) - np.count_nonzero(elsewhere)
-        return int(max(undrawn, 0) + skipped)
+        return max(int(undrawn), 0) + int(skipped)
 
     def first_answers(self, items: np.ndarray) -> np.ndarray:
         """A gold array with only ``items``, as first answered, so that no later review can move a fit on them."""

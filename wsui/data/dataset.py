@@ -241,6 +241,6 @@ def _digest(*parts: object) -> str:
         elif part.dtype == object:
             digest.update("\0".join(part).encode(errors="replace"))
         else:
-            digest.update(np.ascontiguousarray(part))
+            digest.update(np.ascontiguousarray(part).data)
         digest.update(b"|")
     return digest.hexdigest()[:16]

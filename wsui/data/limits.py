@@ -8,7 +8,7 @@ LIMITS = {
     "classes": 1_000,
     "bytes in a file": 4 * 2**30,
     "unpacked bytes in an archive": 16 * 2**30,
-    "files in an archive": 5_000_000,
+    "files in a folder": 5_000_000,
     "cells in a table": 1_000_000_000,
     "pixels in an image": 80_000_000,
     "items times classes": 500_000_000,

@@ -4,7 +4,7 @@ import re
 
 import streamlit as st
 
-_PLAIN = re.compile(r"[^\W_]+(?:[ ,'-]{1,2}[^\W_]+)*")
+_PLAIN = re.compile(r"[^\W_]+(?:(?:[ '_/-]|[,:] )[^\W_]+)*")
 _MARKUP = re.compile(r"[\\`*_~$<>\[\]{}|#&@=+]|--|:\S|www\.|^-|^\d+[.)]$|^\(\w+\)$")
 
 
@@ -15,7 +15,7 @@ def literal(name: object) -> str:
     ('has stripes', '` *bold* `', '`` a`b ``')
     """
     text = " ".join(str(name).splitlines())
-    if not text or (_PLAIN.fullmatch(text) and "--" not in text):
+    if not text or _PLAIN.fullmatch(text):
         return text
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence} {text} {fence}"
@@ -24,8 +24,8 @@ def literal(name: object) -> str:
 def sentence(text: object) -> str:
     """Plain sentences that may quote users' text, as Markdown: only the words that could be markup are fenced.
 
-    >>> sentence("No source is named 'a_b_c'.")
-    "No source is named ` 'a_b_c'. `"
+    >>> sentence("No source is named '*a*'.")
+    "No source is named ` '*a*'. `"
     """
     return " ".join(literal(word) if _MARKUP.search(word) else word for word in str(text).split())
 
