@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 from wsui.errors import InputError
 from wsui.jobs.kinds import KINDS, Kind
@@ -24,6 +25,21 @@ def hold(task):
         time.sleep(0.02)
     seen = {"fingerprint": task.data().fingerprint} if task.dataset_id else {}
     return {"launches": len((task.folder / "launches").read_text()), "pid": os.getpid(), **seen}
+
+
+def train_halfway(task):
+    """The training job, with a checkpoint at every epoch. Halfway it stalls, so that no test races it to its end."""
+    from wsui.jobs.training import run
+    from wsui.learning import loop
+
+    def progress(done, message):
+        task.progress(done, message)
+        if done > 0.5:
+            (task.folder / "stalled").touch()
+            until((task.folder / "go").exists)
+
+    loop.CHECKPOINT_SECONDS = 0
+    return run(replace(task, progress=progress))
 
 
 def fail(task):

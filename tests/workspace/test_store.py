@@ -13,6 +13,7 @@ from tests.workspace.datasets import annotated, assert_same, everything, image_f
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.workspace import Workspace
+from wsui.workspace.annotator import Annotator
 
 
 def test_every_field_reads_back(workspace, tmp_path):
@@ -133,3 +134,21 @@ def test_a_folder_with_other_things_in_it_keeps_them(tmp_path):
     workspace = Workspace(tmp_path)
     assert [workspace.add(planted())] == [entry.id for entry in workspace.datasets()]
     assert all(path.exists() for path in mine)
+
+
+def test_answers_survive_new_sources_and_are_never_stored_twice(workspace):
+    dataset_id = workspace.add(planted(classes=3))
+    annotator = Annotator(workspace, dataset_id)
+    step = annotator.answer("random", annotator.upcoming("random"), 0)
+    ruling = annotator.rule_out("random", annotator.upcoming("random"), 0)
+    before = workspace.load(dataset_id)
+    workspace.replace(dataset_id, before.take_sources(before.sources[:2]))
+    copy = workspace.add(workspace.stored(dataset_id), gold_from=dataset_id)
+    assert_same(workspace.load(copy), workspace.load(dataset_id))
+    assert Annotator(workspace, copy).upcoming("random") == annotator.upcoming("random")
+    assert np.array_equal(workspace.load(dataset_id).origin, before.origin)
+    with pytest.raises(InputError, match="new dataset"):
+        workspace.replace(dataset_id, before.take(np.arange(600)[::-1]))
+    annotator.undo(step)
+    annotator.undo(ruling)
+    assert (len(workspace.load(dataset_id).gold_items), workspace.load(dataset_id).complementary) == (100, None)

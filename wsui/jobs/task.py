@@ -9,7 +9,7 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.progress import Progress
 from wsui.workspace import Workspace
-from wsui.workspace.content import read_dataset, read_gold, write_gold
+from wsui.workspace.content import read_dataset, read_labels, write_labels
 from wsui.workspace.entry import read_manifest
 from wsui.workspace.files import link_or_copy
 from wsui.workspace.images import locate_images
@@ -32,10 +32,9 @@ class Task:
         """The dataset as it was when the job was submitted, whatever has happened to it since."""
         if self.dataset_id is None:
             raise InputError("This job needs a dataset.")
-        data = replace(
-            read_dataset(self.folder / INPUT / "content.zip"), name=self.workspace.entry(self.dataset_id).name
-        )
-        return read_gold(self.folder / INPUT / "gold.zip", locate_images(data, self.workspace.folder(self.dataset_id)))
+        frozen, home = self.folder / INPUT, self.workspace.folder(self.dataset_id)
+        data = replace(read_dataset(frozen / "content.zip"), name=read_manifest(home)["name"])
+        return locate_images(read_labels(frozen / "labels.zip", data), home)
 
 
 def freeze_dataset(workspace: Workspace, dataset_id: str, folder: Path) -> str:
@@ -44,5 +43,5 @@ def freeze_dataset(workspace: Workspace, dataset_id: str, folder: Path) -> str:
         home, data = workspace.folder(dataset_id), workspace.load(dataset_id)
         (folder / INPUT).mkdir()
         link_or_copy(home / read_manifest(home)["content"], folder / INPUT / "content.zip")
-    write_gold(folder / INPUT / "gold.zip", data)
+    write_labels(folder / INPUT / "labels.zip", data)
     return data.fingerprint

@@ -1,6 +1,7 @@
 """A Dataset as one file: a zip of ``.npy`` arrays and JSON, with checksums and no pickle."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -61,15 +62,17 @@ def read_dataset(path: Path) -> Dataset:
         )
 
 
-def write_gold(path: Path, data: Dataset) -> None:
-    """Store the gold alone, with the record of how it was chosen."""
-    _write(path, {"gold": data.gold, "origin": data.origin, **_annotation_parts(data.annotation)})
+def write_labels(path: Path, data: Dataset) -> None:
+    """Store only what a budget or answers can change: the gold, how it was chosen, and the complementary labels."""
+    labels = {"gold": data.gold, "origin": data.origin, "complementary": data.complementary}
+    _write(path, labels | _annotation_parts(data.annotation))
 
 
-def read_gold(path: Path, data: Dataset) -> Dataset:
-    """``data`` with the gold that ``write_gold`` stored."""
+def read_labels(path: Path, data: Dataset) -> Dataset:
+    """``data`` with what ``write_labels`` stored."""
     with reading(path):
         parts = _read(path)
+        data = replace(data, complementary=parts.get("complementary"))
         return data.with_gold(parts["gold"], parts["origin"], _annotation(parts))
 
 

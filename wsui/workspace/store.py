@@ -7,6 +7,7 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -98,6 +99,8 @@ class Workspace:
                     manifest["gold_budget"] = self.gold_budget(gold_from)
                     if (log := self.folder(gold_from) / ANSWERS).exists():
                         files.write_atomically(folder / ANSWERS, log.read_bytes())
+                    for name, setting in self.records(gold_from, "settings").all().items():
+                        Records(folder / "settings").save(name, setting)
             write_stored(folder, data, manifest, progress)
             return self.adopt(folder)
 
@@ -136,6 +139,8 @@ class Workspace:
             manifest = read_manifest(folder)
             if _same_labels(data, stored) or _same_labels(data, shown):
                 data = data.with_gold(stored.gold, stored.origin, stored.annotation)
+                if data.complementary is shown.complementary:  # Those that answers added stay in the log alone.
+                    data = replace(data, complementary=stored.complementary)
             elif (folder / ANSWERS).exists():
                 raise InputError(
                     "This would change the items, classes or imported gold, on which the gold added by hand rests. "

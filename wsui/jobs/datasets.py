@@ -1,0 +1,41 @@
+"""The jobs that end in a new dataset, whose id is their result's "dataset"."""
+
+from dataclasses import replace
+
+from wsui.data.dataset import Dataset
+from wsui.jobs.task import Task
+
+
+def download(task: Task) -> dict[str, str]:
+    """Fetch one of torchvision's datasets by its ``name``."""
+    from wsui.data.readers import load
+
+    task.progress(0, "Downloading")
+    return _keep(task, load(task.params["name"]))
+
+
+def add_features(task: Task) -> dict[str, str]:
+    """Copy the dataset, with its gold, and give the copy the features of a frozen ``backbone``."""
+    from wsui.learning.embedding import embed
+
+    stored = task.workspace.stored(str(task.dataset_id))
+    data = embed(stored, **task.params, progress=task.progress)
+    return _keep(task, replace(data, name=f"{stored.name} + {task.params['backbone']}"), gold_from=task.dataset_id)
+
+
+def attribute_sources(task: Task) -> dict[str, str]:
+    """Train attribute detectors on the seen classes of a ``folder``, and let them vote on an unseen ``pair``."""
+    from wsui.learning import image_sources
+
+    return _keep(task, image_sources.attribute_sources(**task.params, progress=task.progress))
+
+
+def domain_sources(task: Task) -> dict[str, str]:
+    """Train a classifier per domain of a ``folder``, and let them vote on the ``held_out`` one."""
+    from wsui.learning import image_sources
+
+    return _keep(task, image_sources.domain_sources(**task.params, progress=task.progress))
+
+
+def _keep(task: Task, data: Dataset, gold_from: str | None = None) -> dict[str, str]:
+    return {"dataset": task.workspace.add(data, lambda done, message: task.progress(1, message), gold_from=gold_from)}

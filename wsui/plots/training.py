@@ -1,0 +1,72 @@
+"""Curves of training runs, and the two diagnostics of complementary labels."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from wsui.plots import theme
+
+__all__ = ["gradient_error", "run_comparison", "training_curve", "training_risk"]
+
+QUANTITIES = {
+    "accuracy": "Accuracy on hidden truth",
+    "loss": "Training loss",
+    "worst_case": "Worst-case risk",
+    "held_out": "Score on held-out weak labels",
+}
+GRADIENT_PARTS = {"bias": "Squared bias", "variance": "Variance", "mse": "Mean squared error"}
+MOST_MARKERS = 12
+
+
+def training_curve(history: pd.DataFrame, quantity: str = "loss") -> theme.Figure:
+    """One of the ``QUANTITIES`` by epoch, with a line per stage, from a model's ``history``."""
+    traces = [
+        _curve(rows, quantity, stage, theme.nth_look(number))
+        for number, (stage, rows) in enumerate(history.groupby("stage", sort=False))
+        if rows[quantity].notna().any()
+    ]
+    return _by_epoch(traces, quantity, QUANTITIES[quantity], showlegend=len(traces) > 1)
+
+
+def run_comparison(histories: Mapping[str, pd.DataFrame], quantity: str = "accuracy") -> theme.Figure:
+    """One of the ``QUANTITIES`` by epoch, with a line per named run that breaks between its stages."""
+    traces = []
+    for number, (name, history) in enumerate(histories.items()):
+        stages = history.dropna(subset=quantity).groupby("stage", sort=False)
+        for place, (_, rows) in enumerate(stages):
+            trace = _curve(rows, quantity, name, theme.nth_look(number))
+            traces.append(trace | {"legendgroup": trace["name"], "showlegend": place == 0})
+    return _by_epoch(traces, quantity, f"{QUANTITIES[quantity]}, by run", showlegend=True)
+
+
+def training_risk(risks: pd.DataFrame) -> theme.Figure:
+    """The training risk of URE beside SCL's, from ``risk_curves``. No true risk lies below the line at zero."""
+    traces = [_curve(rows, "risk", name, theme.look(str(name))) for name, rows in risks.groupby("method", sort=False)]
+    zero = {"zeroline": True, "zerolinecolor": theme.INK, "zerolinewidth": 1, "rangemode": "tozero"}
+    return theme.figure(
+        traces, "Training risk of URE and SCL", height=340, xaxis=theme.axis("Epoch"), yaxis=theme.axis("Risk", **zero)
+    )
+
+
+def gradient_error(errors: pd.DataFrame, part: str = "variance") -> theme.Figure:
+    """One of the ``GRADIENT_PARTS`` by epoch, from ``gradient_errors``."""
+    traces = [_curve(rows, part, name, theme.look(str(name))) for name, rows in errors.groupby("method", sort=False)]
+    return theme.figure(
+        traces,
+        f"{GRADIENT_PARTS[part]} of the gradient",
+        height=320,
+        xaxis=theme.axis("Epoch"),
+        yaxis=theme.axis(GRADIENT_PARTS[part], rangemode="tozero"),
+    )
+
+
+def _curve(rows: pd.DataFrame, column: str, name: object, look: theme.Look) -> theme.Spec:
+    style = look.curve()
+    style["marker"]["maxdisplayed"] = MOST_MARKERS
+    values = {"x": rows["epoch"].to_numpy(), "y": rows[column].to_numpy(dtype=float)}
+    return {"type": "scatter", "name": theme.escape(name), **values, **style}
+
+
+def _by_epoch(traces: list[theme.Spec], quantity: str, title: str, showlegend: bool) -> theme.Figure:
+    yaxis = theme.axis(QUANTITIES[quantity].split(" on ")[0], percent=quantity == "accuracy")
+    return theme.figure(traces, title, height=320, showlegend=showlegend, xaxis=theme.axis("Epoch"), yaxis=yaxis)
