@@ -32,7 +32,15 @@ def label(job_id: str) -> str:
     return f"{sweeps[job_id].title} ({sweeps[job_id].created[:16].replace('T', ', ')} UTC)"
 
 
-job = sweeps[st.selectbox("Sweep", sweeps, format_func=label) if len(sweeps) > 1 else next(iter(sweeps))]
-with st.expander("Change or widen this sweep", key=f"widen-{job.id}", icon=":material/tune:"):
-    setup_form(data, job.params)
-job_panel(job, show_results)
+results, controls, detail = st.container(), st.container(), st.container()
+with controls:
+    job = sweeps[st.selectbox("Sweep on show", sweeps, format_func=label) if len(sweeps) > 1 else next(iter(sweeps))]
+    if job.state == "done":
+        job_panel(job)
+    with st.expander("Change or widen this sweep", key=f"widen-{job.id}", icon=":material/tune:"):
+        setup_form(data, job.params)
+with results:
+    if job.state != "done":
+        job_panel(job, show_results if job.active else None)
+    if not job.active:
+        show_results(job, detail)

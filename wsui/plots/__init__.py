@@ -1,20 +1,19 @@
 """Every figure of the dashboard as a plain function that returns a Plotly figure, for notebooks and scripts.
 
-``dir(wsui.plots)`` lists them. They load on first use.
+``dir(wsui.plots)`` lists them. They are each module's ``__all__``, and load on first use.
 """
 
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from importlib.util import find_spec
+from pkgutil import iter_modules
 from typing import Any
-
-_MODULES = ("budgets", "sources", "subsets", "labels", "training", "annotate", "export")
 
 
 def _public() -> Iterator[tuple[str, Callable[..., Any]]]:
-    for home in _MODULES:
-        module = import_module(f"{__name__}.{home}")
-        yield from ((name, getattr(module, name)) for name in module.__all__)
+    for home in iter_modules(__path__):
+        module = import_module(f"{__name__}.{home.name}")
+        yield from ((name, getattr(module, name)) for name in getattr(module, "__all__", ()))
 
 
 def __getattr__(name: str) -> Any:

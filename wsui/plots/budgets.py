@@ -41,7 +41,9 @@ def budget_curves(
     }
     if not failed.empty:
         methods = list(failed["method"].unique())
-        traces += [_failed(method, failed, methods.index(method), looks[method]) for method in methods]
+        drawn = set(curves.dropna(subset="mean")["method"])
+        for row, method in enumerate(methods):
+            traces.append({**_failed(method, failed, row, looks[method]), "showlegend": method not in drawn})
         strip = min(0.3, 0.05 + 0.03 * len(methods))
         layout["xaxis"]["anchor"], layout["yaxis"]["domain"] = "y2", [strip + 0.04, 1]
         ticks = {"tickvals": [(len(methods) - 1) / 2], "ticktext": ["failed"], "range": [-1, len(methods)]}

@@ -106,6 +106,7 @@ _METHOD_LOOKS = {
     "amcl-cc": Look(RED, "star", "solid"),
     "amcl-lr": Look(RED, "star-open", "dash"),
     "minimax": Look(INDIGO, "bowtie", "longdashdot"),
+    "train-auto": Look(BLUE, "star-square", "longdash"),
     "end-model": Look(INDIGO, "pentagon", "solid"),
     "amcl": Look(RED, "hourglass", "longdash"),
     "supervised": Look(GREY, "x-open", "dash"),

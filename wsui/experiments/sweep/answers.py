@@ -30,22 +30,25 @@ class Saving:
 
 @dataclass(frozen=True)
 class Need:
-    """The ``labels`` at which a curve reaches a target, if any. ``how`` is measured, extrapolated or out of reach."""
+    """The ``labels`` at which a curve reaches a target, None if it is not expected to, and that in ``words``."""
 
     labels: int | None
-    how: str
+    words: str
+    extrapolated: bool = False
 
     def __str__(self) -> str:
-        if self.labels is None:
-            return self.how
-        return f"about {self.labels:,}" + (" (extrapolated)" if self.how == "extrapolated" else "")
+        return f"{self.words} (extrapolated)" if self.extrapolated else self.words
 
 
 def leader(rows: pd.DataFrame) -> str | None:
-    """The method with the best accuracy over all budgets, a failure counting as none; a baseline only if alone."""
+    """The method with the best accuracy over all budgets, a failure counting as none.
+
+    A baseline or targeted labeling leads only where there is nothing else.
+    """
     scored = rows[rows["method"].isin(rows.dropna(subset="accuracy")["method"])]
     means = scored["accuracy"].fillna(0).groupby(scored["method"], sort=False).mean()
-    return max(means.index, key=lambda method: (method not in BASELINES, means[method]), default=None)
+    plain = {method: method not in BASELINES and not series_named(method).targeted for method in means.index}
+    return max(plain, key=lambda method: (plain[method], means[method]), default=None)
 
 
 def saving(rows: pd.DataFrame, method: str | None = None, prices: Mapping[str, float] | None = None) -> Saving | None:
@@ -69,17 +72,15 @@ def saving(rows: pd.DataFrame, method: str | None = None, prices: Mapping[str, f
 
 
 def targeted_saving(rows: pd.DataFrame) -> str | None:
-    """How many targeted labels match the largest budget of random ones, for the first method that has both curves."""
+    """How many targeted labels do what all the random ones did, for the first method that has both curves."""
     curves = dict(list(mean_curves(one_group(rows)).dropna(subset="mean").groupby("method", sort=False)))
     for method, random in curves.items():
         if (targeted := curves.get(f"{method}:targeted")) is not None:
-            most, labels = (
-                random["labels"].iloc[-1],
-                reached(targeted["labels"], targeted["mean"], random["mean"].iloc[-1]),
-            )
-            if labels is None or round(labels) >= most:
-                return f"For {method}, targeted labels save nothing against {most:,.0f} random ones."
-            return f"For {method}, {labels:,.0f} targeted labels match {most:,.0f} random ones, but certify nothing."
+            level = _rising(random["mean"])[-1]
+            theirs, ours = (reached(curve["labels"], curve["mean"], level) for curve in (random, targeted))
+            if ours is None or theirs is None or round(ours) >= round(theirs):
+                return f"For {method}, targeted labels save nothing against random ones."
+            return f"For {method}, {ours:,.0f} targeted labels match {theirs:,.0f} random ones, but certify nothing."
     return None
 
 
@@ -115,7 +116,7 @@ def labels_needed(rows: pd.DataFrame, target: float = 0.9) -> pd.DataFrame:
         plain, proven = need(curve["labels"], curve["mean"], target), need(bound["labels"], 1 - bound["mean"], target)
         if series_named(method).trained or series_named(method).targeted:
             proven = Need(None, "gives no certificate")
-        elif proven.how == "extrapolated" and (plain.labels is None or plain.labels > (proven.labels or 0)):
+        elif plain.extrapolated and proven.extrapolated and (plain.labels or np.inf) > (proven.labels or np.inf):
             proven = plain  # No certificate is better than the truth.
         needs[method] = {"accuracy": plain, "certificate": proven}
     return pd.DataFrame.from_dict(needs, orient="index").rename_axis("method")
@@ -125,15 +126,14 @@ def trust(rows: pd.DataFrame) -> str:
     """What the curves of one group rest on, and how far their height may be off."""
     rows = one_group(rows)
     tasks = rows.drop_duplicates(["dataset", "potential"])
-    known, scored, repeats = tasks["known"].sum(), tasks["scored"].sum(), rows["repeat"].nunique()
+    known, scored = tasks["known"].sum(), tasks["scored"].sum()
     level = rows[rows["method"] == leader(rows)]["accuracy"].mean()
     low, high = exact_interval(round(known * (0.5 if np.isnan(level) else level)), known)
     what = "of your gold labels" if (tasks["basis"] == GOLD).any() else "hidden true labels"
     return (
-        f"These curves replay {known:,} {what}: in each of {counted(repeats, 'repeat')}, "
-        f"{scored:,} are set aside for scoring and budgets draw from the rest. On other items like these, a curve "
-        f"may lie about {50 * (high - low):.1f} points higher or lower, however many repeats you run. "
-        "The bands show only how much the repeats differ."
+        f"The curves replay {known:,} {what}: each repeat scores on {scored:,} and buys from the rest. "
+        f"On other items like these, a curve may lie about {50 * (high - low):.1f} points higher or lower, "
+        "however many repeats you run."
     )
 
 
@@ -143,9 +143,7 @@ def reached(labels: pd.Series, values: pd.Series, target: float) -> float | None
     >>> round(reached(pd.Series([9, 99]), pd.Series([0.6, 0.8]), 0.7))
     31
     """
-    from scipy.optimize import isotonic_regression
-
-    rising = isotonic_regression(values.to_numpy(float)).x
+    rising = _rising(values)
     if not (past := np.flatnonzero(rising >= target - 1e-12)).size:
         return None
     around = slice(max(0, past[0] - 1), past[0] + 1)
@@ -160,7 +158,10 @@ def need(labels: pd.Series, values: pd.Series, target: float) -> Need:
     if values.empty:
         return Need(None, "no result")
     if (found := reached(labels, values, target)) is not None:
-        return Need(int(np.ceil(found)), "measured")
+        count = int(np.ceil(found))
+        return Need(
+            count, f"{count:,} or fewer" if count == labels.min() > 0 else f"about {count:,}" if count else "none"
+        )
     informed = (labels > 0) & (values > 0)
     counts, errors = labels[informed].to_numpy(float), 1 - values[informed].to_numpy(float)
     if len(counts) < 3:
@@ -172,6 +173,12 @@ def need(labels: pd.Series, values: pd.Series, target: float) -> Need:
     power = min(fits, key=lambda power: fits[power][1])
     floor, scale = fits[power][0]
     if floor + scale * (_FARTHEST * counts[-1]) ** -power > 1 - target:
-        return Need(None, f"more than {_FARTHEST * counts[-1]:,.0f}, if ever (extrapolated)")
-    count = max(counts[-1] + 1, (scale / (1 - target - floor)) ** (1 / power))
-    return Need(max(int(counts[-1]) + 1, int(float(f"{count:.2g}"))), "extrapolated")
+        return Need(None, f"more than {_FARTHEST * counts[-1]:,.0f}, if ever", extrapolated=True)
+    count = max(int(counts[-1]) + 1, int(float(f"{(scale / (1 - target - floor)) ** (1 / power):.2g}")))
+    return Need(count, f"about {count:,}", extrapolated=True)
+
+
+def _rising(values: pd.Series) -> np.ndarray:
+    from scipy.optimize import isotonic_regression
+
+    return isotonic_regression(values.to_numpy(float)).x

@@ -1,7 +1,7 @@
 """One cell of a sweep: a pure function of the data, the method, the number of labels and the repeat."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -38,7 +38,8 @@ def predictions(replay: Replay, cell: Cell) -> tuple[np.ndarray, Bound | None]:
     data, seed = replay.bought(cell.series, cell.count, cell.repeat), replay.seed + cell.repeat
     if not cell.series.trained:
         result = fit(data, cell.series.method, seed=seed, confidence=cell.confidence)
-        return result.labels, result.bound
+        is_error = "loss" not in result.model.details  # The worst case of another loss compares with no error.
+        return result.labels, result.bound if is_error else replace(result.bound, plug_in=None)
     from wsui.learning.training import train
 
     method = "auto" if cell.series.method == TRAINED_AUTO else cell.series.method

@@ -60,7 +60,8 @@ def sweep(
     rows = plan.rows(replays)
     cells = list(dict.fromkeys(row["cell"] for row in rows))
     scores = journal.recall(Path(keep), cells) if keep else {}
-    missing, due = [cell for cell in cells if cell not in scores], 0.0
+    missing = sorted((cell for cell in cells if cell not in scores), key=lambda cell: (cell.repeat, cell.series.slow))
+    due = 0.0
     progress(len(scores) / len(cells), f"{len(scores):,} of {len(cells):,} cells")
     for cell, found in compute({replay.key: replay for replay in replays}, missing, workers, dask):
         scores[cell] = found

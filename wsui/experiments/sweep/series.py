@@ -29,6 +29,11 @@ class Series:
         return self.method in TRAINED
 
     @property
+    def slow(self) -> bool:
+        """Such curves wait for the others, so that a first one shows soon."""
+        return self.trained or self.targeted or self.method == "auto"
+
+    @property
     def label(self) -> str:
         """The name in a legend or a sentence."""
         if self.bag_size:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from wsui.errors import counted
 from wsui.experiments.estimate import GOLD
@@ -26,8 +27,8 @@ _MEANINGS = {
 }
 
 
-def show_results(job: Job) -> None:
-    """Drawn anew while the job runs."""
+def show_results(job: Job, below: DeltaGenerator | None = None) -> None:
+    """The answer and the curves, drawn anew while the job runs; and, ``below``, the detail."""
     everything = rows_of(job)
     if everything.empty:
         return
@@ -59,9 +60,10 @@ def show_results(job: Job) -> None:
         else:
             chart(budget_curves(rows, measure, log=log, prices=prices), "budget-curves")
             st.caption(f"{_MEANINGS[measure]} {answers.trust(rows)}")
-    if not job.active:
-        _needed(rows)
-        _numbers(everything, "accuracy" if measure == _PLUG_IN else measure)
+    if below is not None:
+        with below:
+            _needed(rows)
+            _numbers(everything, "accuracy" if measure == _PLUG_IN else measure)
 
 
 def _answer(job: Job, rows: pd.DataFrame, prices: dict[str, float]) -> None:
@@ -80,7 +82,7 @@ def _plug_in(rows: pd.DataFrame) -> None:
     meaning = "The plug-in worst case is the highest error possible if the rates measured on the gold were exact."
     valued = rows.dropna(subset="plug_in")
     if valued.empty:
-        st.info(f"{meaning} None of these methods has one: add `pgmv-p` or `amcl-cc`.", icon=":material/info:")
+        st.info(f"{meaning} None of these methods has one: add `pgmv-p` or `minimax`.", icon=":material/info:")
         return
     chart(plug_in_against_truth(rows), "budget-plug-in")
     misled = (valued["plug_in"] < valued["true_error"] - 1e-9).sum()

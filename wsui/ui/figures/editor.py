@@ -37,10 +37,11 @@ def editor(kept: Kept) -> None:
     spec["layout"]["font"] = {**page["font"], **spec["layout"]["font"]}  # Or Streamlit fills in its own.
     with st.container(border=True, horizontal_alignment="center"):
         st.plotly_chart(theme.from_spec(spec), width="content", theme=None, config=theme.TOOLBAR, alt=exhibit.title)
-    st.caption(sentence(kept.note))
+    with st.container(horizontal=True):
+        figure_downloads(exhibit, "kept")
     _texts(kept, key)
     _series(kept, key)
-    figure_downloads(exhibit, "kept")
+    st.caption(sentence(kept.note))
 
 
 def _saving(key: str, change: Callable[[Any], Kept]) -> dict[str, Any]:

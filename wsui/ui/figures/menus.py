@@ -43,7 +43,7 @@ def figure_downloads(exhibit: Exhibit, key: str) -> None:
 
 def _buttons(kinds: Iterable[str], make: Callable[[str], bytes], title: str, key: str, label: str = "") -> None:
     stem = "-".join(re.findall(r"[^\W_]+", title.lower()))[:60] or "figure"
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         if label:
             st.caption(label, width=64)
         for kind in kinds:

@@ -1,0 +1,40 @@
+from dataclasses import replace
+
+from tests.support import planted
+from wsui import jobs
+
+
+def labeled(elements, label):
+    return next(element for element in elements if element.label == label)
+
+
+def test_a_sweep_runs_as_a_job_and_every_view_of_it_draws(open_page, workspace):
+    app = open_page("budgets", replace(planted(400, 5, gold=80, name="*mine*"), truth=None))
+    labeled(app.multiselect, "Methods").set_value(["pgmv"])
+    labeled(app.text_input, "Budgets").set_value("0, 10 20 half")
+    labeled(app.number_input, "Repeats").set_value(2)
+    labeled(app.button, "Run the sweep").click().run()
+    (job,) = jobs.list_jobs(workspace, workspace.datasets()[0].id, "sweep")
+    assert jobs.wait(job).state == "done"
+    app.run()
+    assert "gold-only" in app.markdown[0].value and "pgmv with 10 labels" in app.markdown[0].value
+    assert any("pgmv failed in 2 cells, at budgets" in warning.value for warning in app.warning)
+    assert any("80 of your gold labels" in caption.value for caption in app.caption)
+    assert app.dataframe[1].value.index.tolist() == [0, 10, 20, 40]
+    for measure in ("f1", "certified", "plug_in"):
+        app.session_state["measure"] = measure
+        assert not app.run().exception and len(app.get("plotly_chart")) == 1
+
+
+def test_bad_budgets_start_no_job(open_page, workspace):
+    app = open_page("budgets", planted(100, 3, gold=10))
+    for typed, words in (("ten", "whole number"), ("5000", "at most 90"), ("", "at least one")):
+        labeled(app.text_input, "Budgets").set_value(typed)
+        labeled(app.button, "Run the sweep").click().run()
+        assert words in app.error[0].value
+    assert not jobs.list_jobs(workspace, workspace.datasets()[0].id)
+
+
+def test_without_gold_the_page_says_what_to_do(open_page):
+    app = open_page("budgets", replace(planted(100, 3, gold=0), truth=None))
+    assert "at least 10" in app.info[0].value and not app.multiselect

@@ -1,0 +1,40 @@
+import pytest
+
+from tests.support import planted
+from wsui.plots import browser, theme
+from wsui.plots.kept import keep, kept_figures
+
+
+@pytest.fixture
+def two_kept(workspace):
+    home = workspace.add(planted(50, gold=5))
+    for title in ("First", "Second"):
+        keep(workspace, home, theme.figure([{"type": "bar", "name": name, "y": [1, 2]} for name in "ab"], title))
+
+
+def titles(workspace):
+    return [(kept.exhibit.title, kept.style) for kept in kept_figures(workspace)[0]]
+
+
+def test_the_empty_page_says_how_to_keep_a_figure(open_page):
+    assert "Keep on the Figures page" in open_page("figures").info[0].value
+
+
+def test_changes_outlast_the_session(open_page, workspace, two_kept):
+    app = open_page("figures")
+    app.text_input[0].set_value("*Mine* <b>").run()
+    app.segmented_control[0].set_value("poster").run()
+    next(button for button in app.button if button.label == "Earlier").click().run()
+    assert titles(workspace) == [("*Mine* <b>", "poster"), ("First", "slide")]
+    assert app.text_input[0].value == "*Mine* <b>"
+    app = open_page("figures")
+    next(button for button in app.button if button.label == "Remove for good").click().run()
+    assert titles(workspace) == [("*Mine* <b>", "poster")] and app.text_input[0].value == "*Mine* <b>"
+
+
+def test_without_chrome_the_page_offers_what_works(open_page, two_kept, monkeypatch):
+    monkeypatch.setattr(browser, "has_chrome", lambda: False)
+    app = open_page("figures")
+    offered = [button.proto.label for button in app.get("download_button") if not button.proto.disabled]
+    assert offered == ["Offline HTML report", "HTML", "CSV", "LaTeX", "Markdown"]
+    assert any("plotly_get_chrome" in caption.value for caption in app.caption)
