@@ -68,6 +68,8 @@ class Extractor:
         return features.float().cpu().numpy(), unreadable
 
     def _features(self, images: Tensor) -> Tensor:
-        enlarged = functional.interpolate(images.float(), (self.side, self.side), mode="bicubic").clamp(0, 255)
+        enlarged = functional.interpolate(images.float(), (self.side, self.side), mode="bilinear")
         scaled = (enlarged - self.mean) / self.spread
-        return self.network(scaled.to(self.dtype, memory_format=torch.channels_last))
+        maps = self.network.forward_features(scaled.to(self.dtype, memory_format=torch.channels_last))
+        # A transformer gives its class token, then a token per patch.
+        return torch.cat([maps[:, 0], maps[:, 1:].mean(1)], 1) if maps.ndim == 3 else maps.mean((2, 3))

@@ -1,7 +1,6 @@
 """Features from a frozen backbone, computed once per image and kept on disk. torch loads only for new images."""
 
 import hashlib
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from wsui.data.cache import cache_folder
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.learning.options import BACKBONES, backbones_for, check_backbone
@@ -75,15 +75,12 @@ def image_features(data: Dataset, backbone: str, side: int, device: str, progres
 
 
 def _cache_file(backbone: str, side: int) -> Path:
-    shared = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = Path(os.environ.get("WSUI_CACHE") or shared / "wsui")
-    return folder / "features" / f"{BACKBONES[backbone].weights}-{side}px-v{RECIPE}.sqlite"
+    return cache_folder("features") / f"{BACKBONES[backbone].weights}-{side}px-v{RECIPE}.sqlite"
 
 
 @contextmanager
 def _cache(path: Path) -> Iterator[sqlite3.Connection]:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=60)) as cache:
             cache.execute("CREATE TABLE IF NOT EXISTS images (key BLOB PRIMARY KEY, features BLOB)")
             yield cache
