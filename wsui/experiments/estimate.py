@@ -1,8 +1,7 @@
 """How accurate a label model is: measured on hidden truth, or cross-validated on the gold that is a random sample."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
@@ -34,11 +33,11 @@ class Estimate:
     n_classes: int
     confidence: float
 
-    @property
+    @cached_property
     def right(self) -> np.ndarray:
         return self.labels == self.truth
 
-    @property
+    @cached_property
     def accuracy(self) -> float:
         return accuracy(self.labels, self.truth)
 
@@ -47,7 +46,7 @@ class Estimate:
         low, high = exact_interval(self.right.sum(), len(self.items), self.confidence)
         return float(low), float(high)
 
-    @property
+    @cached_property
     def f1(self) -> float:
         return macro_f1(self.labels, self.truth, self.n_classes)
 
@@ -70,16 +69,20 @@ def scored_items(data: Dataset) -> dict[str, np.ndarray]:
     return {basis: items for basis, items in ((TRUTH, hidden), (GOLD, random_gold(data))) if len(items) >= FOLDS}
 
 
+def chosen_basis(data: Dataset, basis: str | None) -> str:
+    """The basis that was asked for, or else the first that the data allows."""
+    if basis not in (None, TRUTH, GOLD):
+        raise unknown("basis", basis, (TRUTH, GOLD))
+    return basis or next(iter(scored_items(data)), GOLD)
+
+
 def estimate(result: Result, basis: str | None = None, progress: Progress = silent) -> Estimate | None:
     """Estimate a result's accuracy on the items without gold; None where too few classes are known to try.
 
     ``basis`` is "hidden truth" or "gold"; by default the first that the data allows. On the gold the method is
     fitted again five times, each time without the fifth that it is then scored on.
     """
-    if basis not in (None, TRUTH, GOLD):
-        raise unknown("basis", basis, (TRUTH, GOLD))
-    data, bases = result.data, scored_items(result.data)
-    basis = basis or next(iter(bases), GOLD)
+    data, bases, basis = result.data, scored_items(result.data), chosen_basis(result.data, basis)
     if basis not in bases:
         return None
     items = bases[basis]
@@ -87,15 +90,14 @@ def estimate(result: Result, basis: str | None = None, progress: Progress = sile
         truth, (labels, probability) = data.truth[items], _opinion(data, result.model, items)
     else:
         truth = data.gold[items]
-        labels, probability = _held_out(data.for_fit(), items, result.method, result.seed, result.settings, progress)
+        labels, probability = _held_out(result, items, progress)
     return Estimate(basis, items, truth, labels, probability, len(data.classes), result.bound.confidence)
 
 
-def _held_out(
-    data: Dataset, items: np.ndarray, method: str, seed: int, settings: Mapping[str, Any], progress: Progress
-) -> tuple[np.ndarray, np.ndarray]:
+def _held_out(result: Result, items: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
     """Each item's label and its probability, from a fit without its fold. Folds keep the class shares."""
-    shuffled = np.random.default_rng(seed).permutation(len(items))
+    data = result.data.for_fit()
+    shuffled = np.random.default_rng(result.seed).permutation(len(items))
     dealt = shuffled[np.argsort(data.gold[items[shuffled]], kind="stable")]
     labels, probability = np.empty(len(items), np.int32), np.empty(len(items))
     for fold in range(FOLDS):
@@ -106,7 +108,8 @@ def _held_out(
             progress((fold + done) / FOLDS, f"Cross-validating, fold {fold + 1} of {FOLDS}")
 
         report(0)
-        labels[held], probability[held] = _opinion(rest, fit_model(rest, method, seed, report, **settings), items[held])
+        model = fit_model(rest, result.method, result.seed, report, result.bound.confidence, **result.settings)
+        labels[held], probability[held] = _opinion(rest, model, items[held])
     return labels, probability
 
 

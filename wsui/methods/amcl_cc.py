@@ -10,16 +10,20 @@ import pandas as pd
 
 from wsui.data.dataset import Dataset
 from wsui.methods.adversary.constraints import Constraints, weighted_votes
-from wsui.methods.adversary.dual import COOLING, Play, convergence, descend, respond, solve
+from wsui.methods.adversary.dual import COOLING, Play, Trace, descend, respond, solve
 from wsui.methods.adversary.programs import risk_constraints
 from wsui.methods.result import Fitted
 from wsui.progress import Progress, silent
+
+_LEAST = 1e-9
+"""Stands for no weight while minimising, so that the weights always have a sum to divide by."""
 
 
 def fit(data: Dataset, *, risk_confidence: float | None = None, progress: Progress = silent) -> Fitted:
     """Weigh the sources. ``risk_confidence``, such as 0.95, frees each risk within its interval at that level."""
     constraints = risk_constraints(data, risk_confidence)
     amounts, value, trace = _at_fixed_risks(constraints) if constraints.measured else _in_dual(constraints, progress)
+    amounts = np.where(amounts > 2 * _LEAST, amounts, 0)
     weights = constraints.per_source(amounts / amounts.sum(), len(data.sources))
 
     def predict(items: Dataset) -> np.ndarray:
@@ -44,27 +48,26 @@ def _filled(scores: np.ndarray) -> np.ndarray:
 def _on_simplex(amounts: np.ndarray, gradient: np.ndarray) -> tuple[float, np.ndarray]:
     """The weights are amounts over their sum. A penalty that keeps that sum at 1, and the gradient in the amounts."""
     total = amounts.sum()
-    return (total - 1) ** 2 / 2, (gradient - gradient @ amounts / total) / total + (total - 1)
+    return total - 1 - np.log(total), (gradient - gradient @ amounts / total - 1) / total + 1
 
 
 def _at_fixed_risks(constraints: Constraints) -> tuple[np.ndarray, float, pd.DataFrame]:
     n_classes = constraints.shape[0]
     chance = constraints.coverage / n_classes
     edge = (constraints.low + constraints.high) / 2 - chance
-    values: list[float] = []
-    value = np.inf
+    trace = Trace()
 
     def objective(amounts: np.ndarray) -> tuple[float, np.ndarray]:
-        nonlocal value
         weights = amounts / amounts.sum()
         pull = constraints.agreement(_filled(constraints.scores(weights))) - chance
         value = float((1 - 1 / n_classes) / 2 + weights @ (pull / 2 - edge))
         penalty, gradient = _on_simplex(amounts, pull - edge)
+        trace.latest = (value + penalty, value)
         return value + penalty, gradient
 
-    amounts = descend(objective, np.full(len(edge), 1 / len(edge)), after_step=lambda _: values.append(value))
+    amounts = descend(objective, np.full(len(edge), 1 / len(edge)), _LEAST, trace.step)
     objective(amounts)
-    return amounts, value, convergence(values or [value])
+    return amounts, trace.latest[1], trace.frame()
 
 
 def _in_dual(constraints: Constraints, progress: Progress) -> tuple[np.ndarray, float, pd.DataFrame]:
@@ -75,5 +78,5 @@ def _in_dual(constraints: Constraints, progress: Progress) -> tuple[np.ndarray, 
         return Play(play.smoothed + penalty, play.exact, play.labeling, gradient)
 
     n_sources = len(constraints.sources)
-    solution = solve(constraints, game, COOLING, np.full(n_sources, 1 / n_sources), least=0, progress=progress)
+    solution = solve(constraints, game, COOLING, np.full(n_sources, 1 / n_sources), least=_LEAST, progress=progress)
     return solution.parameters, solution.upper, solution.trace

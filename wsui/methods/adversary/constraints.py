@@ -57,13 +57,17 @@ class Constraints:
     def support(self) -> sp.csr_array:
         return support_of(self.votes)
 
+    @cached_property
+    def by_source(self) -> sp.csc_array:
+        return self.support.T
+
     def scores(self, multipliers: np.ndarray) -> np.ndarray:
         """Classes x rows: the sum of the votes, each weighted by its source's multiplier."""
         return (self.support @ multipliers).reshape(self.shape)
 
     def agreement(self, labeling: np.ndarray) -> np.ndarray:
         """Each source's agreement with a labeling."""
-        return self.support.T @ (labeling * self.shares).ravel()
+        return self.by_source @ (labeling * self.shares).ravel()
 
     def per_item(self) -> Constraints:
         """The same constraints with a row for each of ``items``, for a loss that depends on more than the votes."""

@@ -48,6 +48,23 @@ class Solution:
     trace: pd.DataFrame
 
 
+class Trace:
+    """The course of a minimisation: the ``objective`` and an upper limit on the ``worst_case`` at each ``step``."""
+
+    def __init__(self) -> None:
+        self.latest = (np.nan, np.nan)
+        self.steps: list[tuple[float, float]] = []
+
+    def step(self, point: np.ndarray) -> None:
+        self.steps.append(self.latest)
+
+    def frame(self) -> pd.DataFrame:
+        objective, worst_case = np.array(self.steps or [self.latest]).T
+        return pd.DataFrame(
+            {"step": np.arange(1, len(objective) + 1), "objective": objective, "worst_case": worst_case}
+        )
+
+
 def soft_maximum(gains: np.ndarray, temperature: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Down each column: the smoothed maximum, the exact one, and the weights that are the gradient of the first."""
     top = gains.max(axis=0)
@@ -109,27 +126,21 @@ def solve(
 ) -> Solution:
     """Minimise over parameters from ``start``, none below ``least``, and multipliers, at each temperature in turn."""
     parameters, multipliers = np.empty(0) if start is None else start, Multipliers(constraints)
-    size, uppers, upper = len(parameters), [], np.inf
+    size, trace = len(parameters), Trace()
 
     def objective(temperature: float, point: np.ndarray) -> tuple[float, np.ndarray]:
-        nonlocal upper
         play = game(point[:size], constraints.scores(multipliers.of(point[size:])), temperature)
         price = multipliers.prices @ point[size:]
-        upper = play.exact + price
+        trace.latest = (play.smoothed + price, play.exact + price)
         return play.smoothed + price, np.concatenate([play.gradient, multipliers.gradient(play.labeling)])
 
     def record(point: np.ndarray) -> None:
-        uppers.append(upper)
-        progress(len(uppers) / (STEPS * len(temperatures)), "Playing against the adversary")
+        trace.step(point)
+        progress(len(trace.steps) / (STEPS * len(temperatures)), "Playing against the adversary")
 
     point = np.r_[parameters, np.zeros_like(multipliers.prices)]
     floor = np.r_[np.full(size, least), np.zeros_like(multipliers.prices)]
     for temperature in temperatures:
         point = descend(partial(objective, temperature), point, floor, record, tolerance)
     objective(temperatures[-1], point)
-    return Solution(point[:size], multipliers.of(point[size:]), upper, convergence(uppers or [upper]))
-
-
-def convergence(values: Sequence[float]) -> pd.DataFrame:
-    """The trace of a fit: an upper limit on the model's ``worst_case`` loss after each ``step``."""
-    return pd.DataFrame({"step": np.arange(1, len(values) + 1), "worst_case": np.array(values, float)})
+    return Solution(point[:size], multipliers.of(point[size:]), float(trace.latest[1]), trace.frame())

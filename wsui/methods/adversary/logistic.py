@@ -74,7 +74,7 @@ def fit_logistic(
 
     # Where no source constrains it, the smoothed adversary leans to the class shares of the gold.
     leaning = np.log(np.bincount(data.gold[data.gold_items], minlength=len(data.classes)) + 1.0)[:, None]
-    leaning -= leaning.mean()
+    leaning -= np.logaddexp.reduce(leaning)
 
     def game(parameters: np.ndarray, scores: np.ndarray, temperature: float) -> Play:
         proba, logarithms = model.probabilities(parameters, inputs)

@@ -64,7 +64,7 @@ def solve_program(
     The first inequalities are the sources' upper limits, then their lower ones; ``loosening`` is how far a unit of
     each further variable loosens them. ``more`` holds rows that must not be above zero.
     """
-    (n_classes, n_rows), n_items, agreement = constraints.shape, len(constraints.items), constraints.support.T
+    (n_classes, n_rows), n_items, agreement = constraints.shape, len(constraints.items), constraints.by_source
     further = len(cost) - n_classes * n_rows
     give = sp.csr_array((agreement.shape[0], further)) if loosening is None else sp.csr_array(-loosening)
     rows, limits = sp.block_array([[agreement, give], [-agreement, give]]), np.r_[constraints.high, -constraints.low]

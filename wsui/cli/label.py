@@ -1,0 +1,105 @@
+"""``wsui label``: label every item, with a certified error."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from wsui.cli.common import add_confidence_argument, add_json_argument, print_json, progress_bar
+from wsui.cli.reading import add_reading_arguments, read
+from wsui.errors import InputError, counted, listed
+from wsui.experiments.estimate import Estimate, estimate
+from wsui.experiments.leaderboard import plug_in_loss
+from wsui.learning.embedding import embed
+from wsui.learning.options import BACKBONES
+from wsui.methods.fitting import fit
+from wsui.methods.result import Result
+from wsui.methods.table import DEFAULT_METHOD, METHODS
+from wsui.workspace.export import label_paths, label_record, save_labels
+
+_OWN_FLAGS = ("seed", "confidence", "progress", "data", "method")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, help="the votes: a file or a folder")
+    parser.add_argument("-o", "--output", type=Path, help="a .csv, .parquet or .xlsx file for the labels")
+    parser.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
+    parser.add_argument(
+        "-m", "--method", choices=METHODS, default=DEFAULT_METHOD, metavar="NAME", help=", ".join(METHODS)
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="a setting of the method, such as smoothing=0.1",
+    )
+    parser.add_argument("--backbone", choices=BACKBONES, help="use this frozen network's features of the images")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--estimate", action="store_true", help="also estimate the accuracy; takes five more fits")
+    add_reading_arguments(parser)
+    add_confidence_argument(parser)
+    add_json_argument(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.output:
+        _check_output(args.output, args.file, args.overwrite)
+    settings = dict(map(_setting, args.set))
+    data = read(args, args.file)
+    with progress_bar() as progress:
+        if args.backbone:
+            data = embed(data, args.backbone, progress=progress)
+        result = fit(data, args.method, seed=args.seed, confidence=args.confidence, progress=progress, **settings)
+        scored = estimate(result, progress=progress) if args.estimate else None
+    files = save_labels(result, args.output) if args.output else []
+    if args.json:
+        accuracy = scored and {"accuracy": scored.accuracy, "interval": scored.interval, "basis": scored.basis}
+        print_json({**label_record(result), "estimate": accuracy, "files": list(map(str, files))})
+        return
+    print(*_summary(result, scored), sep="\n")
+    if args.estimate and not scored:
+        print("Too little random gold to estimate the accuracy.")
+    print(f"Wrote {' and '.join(map(str, files))}." if files else "Nothing was written: add -o labels.csv.")
+
+
+def _check_output(output: Path, source: Path, overwrite: bool) -> None:
+    """Refuse before the work what would fail after it, or would lose a file."""
+    paths = label_paths(output)
+    if not output.parent.is_dir():
+        raise InputError(f"There is no folder {str(output.parent)!r} to write to.")
+    if output.exists() and source.exists() and output.samefile(source):
+        raise InputError("The output is the file of votes itself. Name another.")
+    if not overwrite and (taken := [path for path in paths if path.exists()]):
+        raise InputError(f"{str(taken[0])!r} exists. Name another output, or add --overwrite.")
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, _, value = text.partition("=")
+    name = name.replace("-", "_")
+    if name in _OWN_FLAGS:
+        raise InputError(f"{listed([name])} is no setting of a method. See `wsui label --help`.")
+    try:
+        parsed = json.loads(value.lower())
+    except ValueError:
+        parsed = value
+    if not isinstance(parsed, int | float):
+        raise InputError(f"--set takes NAME=VALUE with a number, true or false, not {listed([text])}.")
+    return name, parsed
+
+
+def _summary(result: Result, scored: Estimate | None) -> list[str]:
+    data, bound = result.data, result.bound
+    certified = f"{bound.certified:.1%} at {100 * bound.confidence:g}% confidence" if bound.certified < 1 else "none"
+    lines = [
+        f"{result.method} labeled {counted(len(data), 'item')}, of which {len(data.gold_items):,} keep their gold.",
+        f"Certified error: {certified}. {bound.reason}",
+    ]
+    if bound.plug_in is not None:
+        lines.append(
+            f"Plug-in worst case ({plug_in_loss(result)}): {bound.plug_in:.3f}, if the measured rates were exact."
+        )
+    if scored:
+        low, high = scored.interval
+        lines.append(f"Accuracy: {scored.accuracy:.1%} ({low:.1%} to {high:.1%}), {scored.description}.")
+    return [*lines, *result.notes]

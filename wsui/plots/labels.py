@@ -1,0 +1,214 @@
+"""Figures of label models: the leaderboard, and the inside of one result."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from wsui.analysis.metrics import calibration, confusion
+from wsui.errors import InputError
+from wsui.experiments.estimate import Estimate
+from wsui.experiments.leaderboard import BEHIND
+from wsui.methods.result import Result
+from wsui.plots import theme
+
+__all__ = ["accuracy_by_coverage", "calibration_curve", "confusion_matrix", "convergence", "ranking", "source_weights"]
+
+MOST_SOURCES = 30
+MOST_CLASSES = 40
+_MOST_CLASSES_WITH_COUNTS = 12
+
+
+def ranking(standings: pd.DataFrame) -> theme.Figure:
+    """Each method's estimated accuracy with its interval, and the accuracy that is certified."""
+    rows = standings[standings["certified"].notna()]
+    scored, certified = rows[rows["accuracy"].notna()], rows[rows["certified"] < 1]
+    behind = scored["standing"] == BEHIND
+    traces = [
+        _dots(scored[~behind], "Best, or within the noise", theme.BLUE, "circle"),
+        _dots(scored[behind], "Behind the best", theme.GREY, "circle-open"),
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": "Certified at least",
+            "x": 1 - certified["certified"].to_numpy(),
+            "y": theme.names(certified.index),
+            "marker": {"color": theme.ORANGE, "symbol": "triangle-right", "size": 11},
+        },
+    ]
+    return theme.figure(
+        [trace for trace in traces if trace["y"]],
+        "Accuracy of each label model",
+        height=110 + 22 * len(rows),
+        showlegend=True,
+        xaxis=theme.axis("Accuracy on the items without gold", percent=True),
+        yaxis=theme.category_axis(rows.index, range=[len(rows) - 0.5, -0.5], showgrid=True),
+    )
+
+
+def _dots(rows: pd.DataFrame, name: str, colour: str, symbol: str) -> theme.Spec:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": name,
+        "x": rows["accuracy"].to_numpy(),
+        "y": theme.names(rows.index),
+        "marker": {"color": colour, "symbol": symbol, "size": 9},
+        "error_x": _interval(rows["accuracy"], rows["accuracy_low"], rows["accuracy_high"], colour),
+    }
+
+
+def _interval(value: pd.Series, low: pd.Series, high: pd.Series, colour: str) -> theme.Spec:
+    reach = {"array": (high - value).to_numpy(), "arrayminus": (value - low).to_numpy()}
+    return {**reach, "color": colour, "thickness": 1.5, "width": 0}
+
+
+def source_weights(result: Result) -> theme.Figure:
+    """The sources that count most, each with its share of all the weight."""
+    if result.weights is None or not result.weights.any():
+        raise InputError(f"{result.method} gives the sources no weights.")
+    shares = result.weights / np.abs(result.weights).sum()
+    shown = np.argsort(-np.abs(shares), kind="stable")[: min(MOST_SOURCES, np.count_nonzero(shares))]
+    names, shares = np.array(result.data.sources, object)[shown], shares[shown]
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": name,
+            "x": shares[part],
+            "y": theme.names(names[part]),
+            "marker": {"color": colour},
+        }
+        for name, part, colour in (("As it votes", shares > 0, theme.BLUE), ("Reversed", shares < 0, theme.RED))
+        if part.any()
+    ]
+    return theme.figure(
+        traces,
+        f"Weight of each source in {result.method}",
+        height=130 + 22 * len(shown),
+        barmode="overlay",
+        showlegend=bool((shares < 0).any()),
+        xaxis=theme.axis("Share of the weight", percent=True),
+        yaxis=theme.category_axis(names, autorange="reversed"),
+    )
+
+
+def confusion_matrix(estimate: Estimate, classes: Sequence[str]) -> theme.Figure:
+    """How the items of each true class are labeled. Of very many classes, those in the most mistakes."""
+    counts = confusion(estimate.labels, estimate.truth, len(classes))
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    mistakes = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
+    shown = np.sort(np.argsort(-mistakes, kind="stable")[:MOST_CLASSES])
+    names, cells = [classes[number] for number in shown], np.ix_(shown, shown)
+    trace = {
+        "type": "heatmap",
+        "name": "Share of the true class",
+        "x": theme.names(names),
+        "y": theme.names(names),
+        "z": shares[cells],
+        "text": counts[cells],
+        "texttemplate": "%{text:,}" if len(shown) <= _MOST_CLASSES_WITH_COUNTS else "",
+        "hovertemplate": "Truly %{y}, labeled %{x}: %{text:,} (%{z:.1%})<extra></extra>",
+        "colorscale": theme.SEQUENTIAL,
+        "zmin": 0,
+        "zmax": 1,
+        "xgap": 1,
+        "ygap": 1,
+        "colorbar": {"tickformat": ".0%", "thickness": 12, "outlinewidth": 0},
+    }
+    part = f" (the {len(shown)} most confused classes)" if len(shown) < len(classes) else ""
+    return theme.figure(
+        [trace],
+        f"Confusion matrix{part}",
+        height=max(380, 140 + 16 * len(shown)),
+        xaxis=theme.category_axis(names, "Label", most=16),
+        yaxis=theme.category_axis(names, "True class", most=16, autorange="reversed"),
+    )
+
+
+def calibration_curve(estimate: Estimate) -> theme.Figure:
+    """How often labels are right, against the probability that the model gives them."""
+    groups = calibration(estimate.probability, estimate.right, estimate.confidence)
+    least = min(1 / estimate.n_classes, groups["probability"].min())
+    ideal = {"mode": "lines", "line": {"color": theme.GREY, "dash": "dot"}, "hoverinfo": "skip", "meta": "guide"}
+    traces = [
+        {"type": "scatter", "name": "Calibrated", "x": [least, 1], "y": [least, 1], **ideal},
+        {
+            "type": "scatter",
+            "name": "Measured",
+            "x": groups["probability"].to_numpy(),
+            "y": groups["accuracy"].to_numpy(),
+            "customdata": groups["items"].to_numpy(),
+            "hovertemplate": "Given %{x:.1%}, right %{y:.1%}, of %{customdata:,}<extra></extra>",
+            "error_y": _interval(groups["accuracy"], groups["low"], groups["high"], theme.BLUE),
+            **theme.nth_look(0).curve(),
+        },
+    ]
+    return theme.figure(
+        traces,
+        "Calibration",
+        height=380,
+        xaxis=theme.axis("Probability given to the label", percent=True),
+        yaxis=theme.axis("Labels that are right", percent=True),
+    )
+
+
+def accuracy_by_coverage(table: pd.DataFrame, threshold: float | None = None) -> theme.Figure:
+    """The accuracy of the labels that each threshold of a ``threshold_table`` keeps, with one threshold ringed."""
+    known = table[(table["items"] > 0) & (table["kept"] > 0)]
+    rows = known.drop_duplicates(["kept", "items"], keep="last")
+    curve = {
+        "type": "scatter",
+        "name": "Accuracy",
+        "legendgroup": "Accuracy",
+        "x": rows["coverage"].to_numpy(),
+        "y": rows["accuracy"].to_numpy(),
+        "customdata": rows["threshold"].to_numpy(),
+        "hovertemplate": "From %{customdata:.1%}: %{x:.1%} kept, %{y:.1%} right<extra></extra>",
+        **theme.nth_look(0).curve(),
+        "marker": {"color": theme.BLUE, "size": 4},
+    }
+    kept, low, high = (rows[name].tolist() for name in ("coverage", "low", "high"))
+    traces = [theme.band(kept, low, high, theme.BLUE, "Accuracy"), curve]
+    if len(here := known[known["threshold"] == threshold]):
+        ring = {"color": theme.ORANGE, "symbol": "circle-open", "size": 16, "line": {"width": 3}}
+        place = {"x": here["coverage"].tolist(), "y": here["accuracy"].tolist(), "hoverinfo": "skip"}
+        traces.append(
+            {"type": "scatter", "mode": "markers", "name": "Chosen", "marker": ring, "meta": "guide", **place}
+        )
+    return theme.figure(
+        traces,
+        "Accuracy against coverage",
+        height=360,
+        showlegend=False,
+        xaxis=theme.axis("Items kept", percent=True),
+        yaxis=theme.axis("Accuracy of the kept labels", percent=True),
+    )
+
+
+def has_convergence(result: Result) -> bool:
+    return result.model.trace is not None and "worst_case" in result.model.details
+
+
+def convergence(result: Result) -> theme.Figure:
+    """The course of a fit against the adversary, and the exact worst case of the model that it ends in."""
+    if result.model.trace is None or not has_convergence(result):
+        raise InputError(f"{result.method} is not fitted step by step against an adversary.")
+    trace, details = result.model.trace, result.model.details
+    steps = trace["step"].to_numpy()
+    lines = {
+        "Objective": (trace["objective"].to_numpy(), theme.BLUE, "solid"),
+        "Limit on the worst case": (trace["worst_case"].to_numpy(), theme.ORANGE, "dash"),
+        "Final worst case": (np.full(len(steps), details["worst_case"]), theme.GREY, "dot"),
+    }
+    mode = "lines" if len(steps) > 1 else "markers"
+    return theme.figure(
+        [
+            {"type": "scatter", "mode": mode, "name": name, "x": steps, "y": y, "line": {"color": colour, "dash": dash}}
+            for name, (y, colour, dash) in lines.items()
+        ],
+        f"Convergence of {result.method}",
+        height=360,
+        xaxis=theme.axis("Step"),
+        yaxis=theme.axis(details["loss"][0].upper() + details["loss"][1:]),
+    )

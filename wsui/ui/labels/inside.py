@@ -1,0 +1,124 @@
+"""Views of the chosen method: its weights, its mistakes, a threshold on its probabilities, its least certain items."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from wsui.analysis.metrics import calibration, calibration_error, confusion
+from wsui.analysis.voting import TIE_RULE, tied
+from wsui.errors import counted
+from wsui.experiments.estimate import Estimate
+from wsui.experiments.explain import THRESHOLDS, least_certain, threshold_table, votes_behind
+from wsui.experiments.leaderboard import Entry
+from wsui.methods.result import Result
+from wsui.methods.table import METHODS
+from wsui.plots import labels as plots
+from wsui.ui import state
+from wsui.ui.chart import chart
+from wsui.ui.items import show_items
+from wsui.ui.text import literal, percent, sentence
+
+_NAMED_VOTERS = 3
+_NAMED_CLASSES = 4
+
+
+def weights(result: Result, entry: Entry | None) -> None:
+    used, total = len(result.sources), len(result.data.sources)
+    if result.weights is not None and result.weights.any():
+        heaviest = f" The {plots.MOST_SOURCES} heaviest are drawn." if used > plots.MOST_SOURCES else ""
+        st.markdown(
+            f"{METHODS[result.method].summary} It rests on **{used:,} of {counted(total, 'source')}**.{heaviest}"
+        )
+        chart(plots.source_weights(result), "source-weights")
+    else:
+        st.markdown(f"{METHODS[result.method].summary} It gives the sources no weights.")
+    if plots.has_convergence(result):
+        chart(plots.convergence(result), "convergence")
+        st.caption(
+            "The adversary labels the items without gold as badly for the model as the sources' measured error rates "
+            "allow. The fit lowers the objective, a smoothed form of that worst case."
+        )
+    if result.notes:
+        st.markdown("\n".join(f"- {sentence(note)}" for note in result.notes))
+
+
+def mistakes(result: Result, entry: Entry | None) -> None:
+    if not (estimate := _estimate(entry)):
+        return
+    classes = result.data.classes
+    counts = confusion(estimate.labels, estimate.truth, len(classes))
+    np.fill_diagonal(counts, 0)
+    true, given = np.unravel_index(counts.argmax(), counts.shape)
+    commonest = (
+        f"The commonest mistake is to label {literal(classes[true])} as {literal(classes[given])}: "
+        f"**{counts.max():,} of {counted(counts.sum(), 'mistake')}**."
+    )
+    gap = calibration_error(calibration(estimate.probability, estimate.right))
+    st.markdown(
+        f"{commonest if counts.any() else 'No mistake was found.'} "
+        f"A label's probability is on average {100 * gap:.1f} points from how often such labels are right."
+    )
+    left, right = st.columns(2, gap="medium")
+    with left:
+        chart(plots.confusion_matrix(estimate, classes), "confusion")
+    with right:
+        chart(plots.calibration_curve(estimate), "calibration")
+    st.caption(f"Both are {estimate.description}. Below the dotted line, the model is too sure of itself.")
+
+
+def threshold(result: Result, entry: Entry | None) -> None:
+    if not (estimate := _estimate(entry)):
+        return
+    table = threshold_table(result, estimate)
+    answer = st.container()
+    levels = THRESHOLDS[1 / len(result.data.classes) - 0.01 < THRESHOLDS].tolist()
+    level = st.select_slider(
+        "Keep only the labels with a probability of at least",
+        levels,
+        value=0.9,
+        format_func=lambda share: f"{100 * share:g}%",
+        key=f"threshold-{len(levels)}",
+    )
+    answer.markdown(_kept(result, table[table["threshold"] == level].iloc[0]))
+    chart(plots.accuracy_by_coverage(table, level), "accuracy-by-coverage")
+    st.caption(f"Accuracy is {estimate.description}; the band is its interval.")
+
+
+def _kept(result: Result, row: pd.Series) -> str:
+    if not row["kept"]:
+        return "No label is that probable. Lower the threshold."
+    words = f"This keeps **{counted(int(row['kept']), 'label')}**, {percent(row['coverage'])} of the items without gold"
+    if row["items"]:
+        words += f", about **{percent(row['accuracy'])}** of them right ({row['low']:.1%} to {row['high']:.1%})"
+    if (certified := result.bound.certified / row["coverage"]) < 1:
+        words += f". Even if they held every error that the certificate allows, at most {certified:.1%} would be wrong"
+    return f"{words}."
+
+
+def uncertain(result: Result, entry: Entry | None) -> None:
+    st.markdown(f"The labels that {result.method} is least sure of, each with the votes behind it, heaviest first.")
+    show_items(result.data, least_certain(result), f"uncertain-{result.method}", lambda item: _explained(result, item))
+    if entry and entry.coverage < 1:
+        st.caption(TIE_RULE)
+    state.page_link("annotate", "Settle such items on the Annotate page")
+
+
+def _explained(result: Result, item: int) -> dict[str, str]:
+    label = result.labels[item]
+    by_rule = ", by the tie rule" if tied(result.proba[[item]])[0] else ""
+    notes = {"Label": f"{result.data.classes[label]} ({result.proba[item, label]:.0%}{by_rule})"}
+    votes = list(votes_behind(result, item).items())
+    for name, voters in votes[:_NAMED_CLASSES]:
+        more = f" and {len(voters) - _NAMED_VOTERS:,} more" if len(voters) > _NAMED_VOTERS else ""
+        notes[f"{len(voters):,} for {name}"] = ", ".join(voters[:_NAMED_VOTERS]) + more
+    if others := sum(len(voters) for _, voters in votes[_NAMED_CLASSES:]):
+        notes["For other classes"] = f"{others:,}"
+    return notes if votes else {**notes, "Votes": "none from the sources in use"}
+
+
+def _estimate(entry: Entry | None) -> Estimate | None:
+    """The entry's estimate. Where there will be none, the page says what it takes."""
+    if entry and not entry.estimate:
+        st.info(sentence(entry.problem) or "This takes hidden truth, or at least 5 gold labels drawn at random.")
+        state.page_link("annotate", "Add gold on the Annotate page")
+    return entry.estimate if entry else None

@@ -1,0 +1,85 @@
+"""The answer that leads the page: how good the chosen labels look, and how wrong they can be."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from wsui.errors import counted
+from wsui.experiments.estimate import Estimate
+from wsui.experiments.leaderboard import Entry, beyond_noise, coverage, plug_in_loss
+from wsui.methods.result import Result
+from wsui.ui import state
+from wsui.ui.text import percent, sentence
+
+CERTIFIED = (
+    "With the sidebar's confidence over the random choice of the gold, at most this share of the labels of the items "
+    "without gold is wrong. It assumes nothing about the sources, and holds however many methods you try."
+)
+PLUG_IN = "The worst case if the error rates measured on the gold were exact. They are not, so this is no guarantee."
+COVERAGE = "The share of the items without gold whose label the model decides. The tie rule labels the others."
+BASELINE_NAMES = {"mv": "majority vote", "constant": "the constant guess"}
+
+
+def show(result: Result, entries: Mapping[str, Entry]) -> None:
+    entry = entries.get(result.method)
+    estimate = entry.estimate if entry else None
+    st.markdown(f"##### {headline(result, estimate)}", anchors=False)
+    _figures(result, entry)
+    basis = f"Accuracy is {estimate.description}. " if estimate else ""
+    st.caption(basis + sentence(result.bound.reason))
+    for method, name in BASELINE_NAMES.items():
+        other = entries[method].estimate if method in entries else None
+        if estimate and other and other.accuracy > estimate.accuracy and beyond_noise(other, estimate):
+            st.warning(f"{result.method} does worse here than {name} ({percent(other.accuracy)}), beyond the noise.")
+            break
+    if result.bound.certified >= 1 - 1 / len(result.data.classes):
+        state.page_link("annotate", "Add gold on the Annotate page")
+
+
+def headline(result: Result, estimate: Estimate | None) -> str:
+    unlabeled, bound = len(result.data) - len(result.data.gold_items), result.bound
+    if not unlabeled:
+        return "Every item has gold, so there is nothing left to label."
+    right = f", about {percent(estimate.accuracy)} of them right" if estimate else ""
+    promise = f"With {100 * bound.confidence:g}% confidence, at most {percent(bound.certified)} are wrong."
+    return (
+        f"{result.method} labels {counted(unlabeled, 'item')}{right}. "
+        f"{promise if bound.certified < 1 else 'Nothing is certified yet.'}"
+    )
+
+
+def plug_in_text(value: float | None, loss: str) -> str:
+    """A plug-in value: a percentage where it is an error rate, and else a number with the name of its loss.
+
+    >>> plug_in_text(0.25, "error"), plug_in_text(1.2, "cross-entropy"), plug_in_text(None, "error")
+    ('25.0%', '1.200 cross-entropy', 'none')
+    """
+    if value is None or value != value:
+        return "none"
+    return percent(value) if loss.endswith("error") else f"{value:.3f} {loss}"
+
+
+def _figures(result: Result, entry: Entry | None) -> None:
+    accuracy, certified, plug_in, covered = st.columns(4)
+    estimate, bound = entry.estimate if entry else None, result.bound
+    if estimate:
+        value, below = percent(estimate.accuracy), " to ".join(map(percent, estimate.interval))
+    else:
+        value, below = ("unknown", "too little random gold") if entry else ("…", "being estimated")
+    with accuracy:
+        _metric("Estimated accuracy", value, below, "With its interval. An estimate, and no guarantee.")
+    with certified:
+        value = percent(bound.certified) if bound.certified < 1 else "none"
+        _metric("Certified error", value, f"at {100 * bound.confidence:g}% confidence", CERTIFIED)
+    with plug_in:
+        value, _, loss = plug_in_text(bound.plug_in, plug_in_loss(result)).partition(" ")
+        below = "infeasible or undefined" if bound.plug_in is None else f"{loss}, no guarantee".removeprefix(", ")
+        _metric("Plug-in worst case", value, below, PLUG_IN)
+    with covered:
+        share = entry.coverage if entry else coverage(result)
+        below = "no ties" if share == 1 else "the rest by the tie rule"
+        _metric("Coverage", percent(share), below, COVERAGE)
+
+
+def _metric(label: str, value: str, below: str, help_text: str) -> None:
+    st.metric(label, value, below, delta_color="off", delta_arrow="off", help=help_text, border=True)

@@ -1,0 +1,88 @@
+"""Labels as files: the user's ids and class names, the probabilities, and a record of how they were made."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from wsui.analysis.voting import TIE_RULE, decide, tie_order
+from wsui.data.dataset import Dataset
+from wsui.data.tables import MEDIA_TYPES, table_bytes
+from wsui.errors import InputError, listed
+from wsui.experiments.leaderboard import plug_in_loss
+from wsui.methods.result import Bound, Result
+from wsui.workspace.files import write_atomically
+
+_NEW_ITEMS = "These items are new: the certificate of the fit covers only the items that it was fitted on."
+
+
+def label_record(result: Result) -> dict[str, Any]:
+    """Method, settings and certificate, as values that JSON can hold."""
+    data, bound = result.data, result.bound
+    return {
+        "dataset": data.name,
+        "fingerprint": result.fingerprint,
+        "items": len(data),
+        "gold": len(data.gold_items),
+        "method": result.method,
+        "settings": dict(result.settings),
+        "seed": result.seed,
+        "certified_error": float(bound.certified),
+        "confidence": bound.confidence,
+        "certificate": bound.reason,
+        "plug_in_worst_case": None if bound.plug_in is None else float(bound.plug_in),
+        "plug_in_loss": plug_in_loss(result),
+        "tie_rule": TIE_RULE,
+        "notes": [*data.notes, *result.notes],
+    }
+
+
+def record_bytes(result: Result) -> bytes:
+    return json.dumps(label_record(result), indent=2, default=str).encode()
+
+
+def labels_bytes(result: Result, kind: str) -> bytes:
+    """The labels as "csv", "parquet" or "xlsx". The last two hold the record; CSV has no place for it."""
+    return table_bytes(result.to_frame(), kind, None if kind == "csv" else label_record(result))
+
+
+def kind_of(path: Path) -> str:
+    """The table format that a file's name asks for."""
+    if (kind := path.suffix.lower().lstrip(".")) not in MEDIA_TYPES:
+        raise InputError(f"The name {listed([path.name])} must end in .csv, .parquet or .xlsx.")
+    return kind
+
+
+def label_paths(path: Path) -> list[Path]:
+    """The files that ``save_labels`` writes."""
+    return [path, path.with_suffix(".record.json")] if kind_of(path) == "csv" else [path]
+
+
+def save_labels(result: Result, path: str | Path) -> list[Path]:
+    """Write the labels in the format that the name ends in, and give the files. CSV gets its record beside it."""
+    table, *beside = paths = label_paths(Path(path))
+    write_atomically(table, labels_bytes(result, kind_of(table)))
+    for record in beside:
+        write_atomically(record, record_bytes(result))
+    return paths
+
+
+def label_new(result: Result, items: Dataset) -> Result:
+    """The fitted model's labels for other items, matched by the names of sources and classes. Nothing is certified."""
+    fitted_on, proba = result.data, result.predict_proba(items)
+    data = replace(items.aligned(fitted_on.sources, fitted_on.classes), name=items.name)
+    notes = [f"Labeled by a model fitted on {fitted_on.name!r} (fingerprint {result.fingerprint})."]
+    if missing := pd.Index(result.sources).difference(items.sources, sort=False).tolist():
+        notes.append(f"The new votes lack {listed(missing)}, which count as abstaining.")
+    if strange := pd.Index(items.sources).difference(fitted_on.sources, sort=False).tolist():
+        notes.append(f"The model does not know {listed(strange)}, which are ignored.")
+    return replace(
+        result,
+        data=data,
+        model=replace(result.model, proba=proba, notes=tuple(notes)),
+        proba=proba,
+        labels=decide(proba, tie_order(fitted_on.for_fit())),
+        bound=Bound(1.0, None, result.bound.confidence, _NEW_ITEMS),
+    )
