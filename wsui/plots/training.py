@@ -10,8 +10,8 @@ __all__ = ["gradient_error", "run_comparison", "training_curve", "training_risk"
 
 QUANTITIES = {
     "accuracy": "Accuracy on hidden truth",
-    "loss": "Training loss",
     "worst_case": "Worst-case risk",
+    "loss": "Training loss",
     "held_out": "Score on held-out weak labels",
 }
 GRADIENT_PARTS = {"bias": "Squared bias", "variance": "Variance", "mse": "Mean squared error"}

@@ -65,8 +65,8 @@ def duration(seconds: float) -> str:
 def _heading(job: Job) -> None:
     store = state.workspace()
     with st.container(horizontal=True, vertical_alignment="center"):
-        took = f" :gray[in {duration(job.seconds)}]" if job.state == "done" else ""
-        st.markdown(f"{BADGES[job.state]} {sentence(job.title)}{took}", width="stretch")
+        aside = "You can close this page" if job.active else duration(job.seconds)
+        st.markdown(f"{BADGES[job.state]} {sentence(job.title)} &nbsp; :gray[:small[{aside}]]", width="stretch")
         button = partial(st.button, size="small")
         if job.active and button("Cancel", key=f"cancel-{job.id}", icon=":material/stop:"):
             jobs.cancel(job)
@@ -99,7 +99,6 @@ def _progress(job: Job) -> None:
     if job.active:
         left = "" if job.seconds_left is None else f" · about {duration(job.seconds_left)} left"
         st.progress(job.done, f"{sentence(job.message)}{left}")
-        st.caption("It goes on if you close this page or stop the dashboard.")
     elif job.state in ("failed", "damaged"):
         st.error(sentence(job.message), icon=":material/error:")
     elif job.state in STOPPED:

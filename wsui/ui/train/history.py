@@ -1,0 +1,90 @@
+"""All of a dataset's runs: the best in a sentence, their curves overlaid, and a row for each."""
+
+import streamlit as st
+
+from wsui.data.dataset import Dataset
+from wsui.errors import InputError, counted
+from wsui.jobs import Job, runs
+from wsui.plots.training import QUANTITIES, run_comparison
+from wsui.ui.chart import chart, table
+from wsui.ui.jobs import POLL_SECONDS
+from wsui.ui.text import percent, refusal, sentence
+
+MOST_OVERLAID = 10
+
+
+def show_answer(data: Dataset, listed: list[Job]) -> None:
+    """The page's first sentence."""
+    rows = runs.run_table(listed, data)
+    done, scored = rows[rows["state"] == "done"], rows.dropna(subset="accuracy")
+    if len(scored):
+        best = scored.loc[scored["accuracy"].idxmax()]
+        older = " It was made with older gold or data." if best["outdated"] else ""
+        st.markdown(
+            f"The best network so far is right on **{percent(best['accuracy'])}** of the items without gold "
+            f"({sentence(best['run'])}).{older}"
+        )
+    elif len(done):
+        st.markdown(f"{counted(len(done), 'network')} trained, to label new items from their content alone.")
+    else:
+        st.markdown("Train a network from weak labels. It can then label new items that no source has voted on.")
+
+
+def show_history(data: Dataset, listed: list[Job]) -> None:
+    """Redrawn while any run is active."""
+    if not listed:
+        st.info("There are no runs to compare yet. Train some under Runs.", icon=":material/info:")
+        return
+
+    @st.fragment(run_every=2 * POLL_SECONDS if any(job.active for job in listed) else None)
+    def history() -> None:
+        current = [job.refreshed() for job in listed]
+        if [job.active for job in current] != [job.active for job in listed]:
+            st.rerun()
+        _overlay(current)
+        rows = runs.run_table(current, data)
+        table(rows, "train-history", "All runs", percent=("accuracy",), hide_index=True, column_config=_columns())
+
+    history()
+
+
+def _overlay(listed: list[Job]) -> None:
+    by_id = {job.id: job for job in listed}
+    chosen = st.multiselect(
+        "Runs to overlay",
+        by_id,
+        list(by_id)[:4],
+        format_func=lambda job: by_id[job].title,
+        max_selections=MOST_OVERLAID,
+        key=f"overlay {listed[0].id}",
+    )
+    histories = {}
+    for job in reversed([job for job in listed if job.id in chosen]):
+        try:
+            histories[job.title] = runs.history_of(job)
+        except InputError as error:
+            refusal(error)
+    drawn = [name for name in QUANTITIES if any(rows[name].notna().any() for rows in histories.values())]
+    if not drawn:
+        st.caption("The curves appear here once a chosen run has finished an epoch.")
+        return
+    quantity = st.segmented_control(
+        "Curve",
+        drawn,
+        default=drawn[0],
+        required=True,
+        format_func=QUANTITIES.__getitem__,
+        label_visibility="collapsed",
+    )
+    chart(run_comparison(histories, quantity), "train-overlay")
+    if quantity == "loss":
+        st.caption("Each method has its own loss, so compare their shapes and not their heights.")
+
+
+def _columns() -> dict[str, object]:
+    return {
+        "seconds": st.column_config.NumberColumn(format="%.0f"),
+        "gold": st.column_config.NumberColumn(help="How many gold labels it used."),
+        "outdated": st.column_config.CheckboxColumn(help="The gold or the data have changed since it was launched."),
+        "started": st.column_config.DatetimeColumn(format="distance"),
+    }

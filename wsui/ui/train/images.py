@@ -1,0 +1,106 @@
+"""Jobs that turn images into a new dataset: a backbone's features, or sources trained on a folder."""
+
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from wsui import jobs
+from wsui.data.dataset import Dataset
+from wsui.data.readers.awa2 import read_awa2
+from wsui.data.readers.domainnet import read_domains
+from wsui.errors import InputError
+from wsui.learning.options import BACKBONES, has_images
+from wsui.ui import state
+from wsui.ui.jobs import follow
+from wsui.ui.paths import allowed_folders, path_input
+from wsui.ui.text import refusal
+from wsui.ui.train.device import show_device
+from wsui.ui.train.form import explained
+
+ATTRIBUTES, DOMAINS = "Attribute detectors", "A classifier per domain"
+LAYOUTS = {
+    ATTRIBUTES: "A detector per attribute is trained on the seen classes, and votes on a pair of unseen ones. The "
+    "folder is laid out as Animals with Attributes 2 is.",
+    DOMAINS: "A classifier is trained on each domain but one, and votes on that one. The folder holds "
+    "`domain/class/image`, as DomainNet does.",
+}
+PIXELS = "none (raw pixels)"
+
+
+def show_images(data: Dataset) -> None:
+    """Both forms, each with its jobs."""
+    st.subheader("Features for the label models")
+    if has_images(data):
+        _features()
+    else:
+        st.caption("This dataset has no images to compute features from.")
+    follow(state.dataset_id(), "features")
+    st.subheader("Sources from a folder of images")
+    with st.container(border=True):
+        try:
+            _sources()
+        except InputError as error:
+            refusal(error)
+    follow(None, "attribute-sources", "domain-sources")
+
+
+def _features() -> None:
+    with st.container(border=True):
+        st.caption(
+            "A frozen, pretrained network describes each image far better than its pixels do. This makes a copy of the "
+            "dataset, with its gold, whose label models and networks use those features."
+        )
+        backbone, clicked = _launcher("features", list(BACKBONES), "Compute features")
+    if clicked:
+        title = f"Features from {backbone}"
+        jobs.submit(state.workspace(), "features", {"backbone": backbone}, title=title, dataset_id=state.dataset_id())
+
+
+def _sources() -> None:
+    layout = st.radio("Kind of source", LAYOUTS, captions=list(LAYOUTS.values()), label_visibility="collapsed")
+    folder = path_input("Folder of images", "train-folder", "On the machine that runs the dashboard.")
+    if folder is None:
+        return
+    kind, title, params = _pair(folder) if layout == ATTRIBUTES else _domain(folder)
+    backbone, clicked = _launcher("sources", [*BACKBONES, PIXELS], "Make sources")
+    if clicked:
+        common = {"folder": str(folder.resolve()), "backbone": None if backbone == PIXELS else backbone}
+        jobs.submit(state.workspace(), kind, params | common, title=title)
+
+
+def _pair(folder: Path) -> tuple[str, str, dict[str, Any]]:
+    unseen = _choices(ATTRIBUTES, folder)["unseen"]
+    if len(unseen) < 2:
+        raise InputError("The folder's testclasses.txt must name at least two unseen classes.")
+    left, right = st.columns(2)
+    first = left.selectbox("An unseen class", unseen)
+    second = right.selectbox("Against", [name for name in unseen if name != first])
+    return "attribute-sources", f"Attribute sources for {first} against {second}", {"pair": [first, second]}
+
+
+def _domain(folder: Path) -> tuple[str, str, dict[str, Any]]:
+    choices = _choices(DOMAINS, folder)
+    left, right = st.columns([1, 2])
+    held_out = left.selectbox("Held-out domain", choices["domains"])
+    classes = right.multiselect("Classes", choices["classes"], placeholder="All of them")
+    return "domain-sources", f"Domain sources for {held_out}", {"held_out": held_out, "classes": classes or None}
+
+
+@st.cache_data(ttl=300, max_entries=8, show_spinner="Listing the folder")
+def _choices(layout: str, folder: Path) -> dict[str, list[str]]:
+    if layout == ATTRIBUTES:
+        return {"unseen": list(read_awa2(folder, within=allowed_folders()).unseen)}
+    listing = read_domains(folder, within=allowed_folders())
+    return {"domains": list(listing.domains), "classes": list(listing.classes)}
+
+
+def _launcher(key: str, backbones: list[str], label: str) -> tuple[str, bool]:
+    about = explained({name: backbone.summary for name, backbone in BACKBONES.items()})
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        backbone = st.selectbox(
+            "Backbone", backbones, key=f"{key}-backbone", width=220, help=f"Its weights are downloaded once.\n{about}"
+        )
+        clicked = st.button(label, type="primary", icon=":material/play_arrow:")
+        show_device()
+    return backbone, clicked
