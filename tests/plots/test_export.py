@@ -72,8 +72,8 @@ def test_images_open_at_their_size(figure):
     svg, pdf = browser.draw([(paper, "svg", 1), (paper, "pdf", 3.3 * 96 / 480)])
     tree = ElementTree.fromstring(svg)
     assert "<b>a</b> & $x_1$" in " ".join(tree.itertext()) and "best-source" in set(tree.itertext())
-    layer = next(node for node in tree.iter() if node.get("class") == "scatterlayer mlayer")
-    heights = [float(re.findall(r"[\d.]+", n.get("transform"))[1]) for n in layer.iter() if n.get("class") == "point"]
+    layer = tree.find(".//*[@class='scatterlayer mlayer']")
+    heights = [float(re.findall(r"[\d.]+", n.get("transform"))[1]) for n in layer.iterfind(".//*[@class='points']/*")]
     assert np.corrcoef(heights, wsui.plots.plotted_numbers(figure)["Accuracy"])[0, 1] < -0.9999
     assert float(re.search(rb"/MediaBox \[0 0 ([\d.]+)", pdf)[1]) == pytest.approx(3.3 * 72, abs=1)
 

@@ -26,7 +26,7 @@ def cut(text: str, room: float, size: float) -> str:
     """Plain text as a label of one line that fits the room.
 
     >>> cut("a rather long name", 50, 10)
-    'a ra…name'
+    'a ra…ame'
     """
     most = min(len(text), int(room / size / 0.3))
     while most > 3 and label_width(short(text, most), size) > room:

@@ -108,7 +108,7 @@ def _cells(trace: Spec) -> pd.DataFrame:
 
 
 def _points(trace: Spec, band: Spec | None) -> pd.DataFrame:
-    count = len(trace.get("x", trace.get("y", ())))
+    count = len(trace.get("x") or trace.get("y") or ())
     points = pd.DataFrame({letter: _values(trace, letter, count) for letter in "xy"})
     for letter in "xy":
         if "array" in (bars := trace.get(f"error_{letter}", {})):
@@ -125,5 +125,6 @@ def _heading(spec: Spec, trace: Spec, column: str) -> str:
     if column == "z":
         return title_of(trace.get("colorbar", {})) or "value"
     if column in ("x", "y"):
-        return title_of(spec["layout"].get(f"{column}axis{trace.get(f'{column}axis', '')[1:]}", {})) or column
+        axis = spec["layout"].get(f"{column}axis{trace.get(f'{column}axis', '')[1:]}", {})
+        return title_of(axis) or ("name" if axis.get("type") == "category" else column)
     return column

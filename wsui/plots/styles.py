@@ -122,8 +122,8 @@ def _place_legend(spec: Spec, style: Style, room: float) -> tuple[float, float]:
         if style.width > 50 * style.font and tall <= room and not has_bar:
             legend.update(font={"size": size}, x=1.02, xanchor="left", y=1, yanchor="top")
             return _rename(entries, labels, size), 0
-    size = style.font * (0.9 if len(entries) <= 12 else 0.55)
-    columns = 1 if len(entries) <= 3 else 2 if len(entries) <= 12 else 6 if style.slide else 3
+    size = style.font * (0.9 if len(entries) <= 20 else 0.55)
+    columns = 1 if len(entries) <= 3 else 2 if len(entries) <= 20 else 6 if style.slide else 3
     labels = [lettering.cut(text, 0.95 * style.width / columns - _LEGEND_KEY, size) for text in texts]
     per_row = max(1, int(0.95 * style.width // _rename(entries, labels, size)))
     legend.update(font={"size": size}, orientation="h", xref="container", x=0.5, xanchor="center")
@@ -151,12 +151,14 @@ def _fit_colour_bars(spec: Spec, style: Style) -> float:
 
 def _labels(spec: Spec, axis: Spec, letter: str) -> list[str]:
     """The names along an axis as plain text; none for an axis of numbers."""
-    if axis.get("type") != "category" or axis.get("showticklabels") is False:
+    if axis.get("showticklabels") is False or axis.get("visible") is False or axis.get("type") == "log":
         return []
+    if axis.get("type") != "category":
+        return [theme.plain(tick) for tick in axis.get("ticktext", ())] if letter == "x" else []
     plotted = (value for trace in spec["data"] for value in trace.get(letter, ()))
     whole = axis.get("categoryarray") or list(dict.fromkeys(plotted))
     ticks = axis.get("ticktext", whole)
-    cut = len(ticks) == len(whole) and any("…" in str(tick) for tick in ticks)
+    cut = len(ticks) == len(whole) and any("…" in tick or "<br>" in tick for tick in map(str, ticks))
     return [theme.plain(label) for label in (whole if cut else ticks)]
 
 
@@ -186,16 +188,20 @@ def _fit_axes(spec: Spec, font: float, across: float, down: float) -> float:
 
 def _fit_numbers(axis: Spec, letter: str, font: float, length: float) -> float:
     axis.update(tickfont={"size": 0.9 * font}, nticks=max(3, min(8, int(length / font / (4 if letter == "x" else 2)))))
+    if "tickvals" in axis and "ticktext" not in axis:
+        axis["tickvals"] = axis["tickvals"][:: math.ceil(len(axis["tickvals"]) * 1.2 * font / max(length, font)) or 1]
     return font * (LINE if letter == "x" else 3)
 
 
 def _fit_names(axis: Spec, letter: str, labels: list[str], font: float, length: float, depth: float) -> float:
     """Give every name a label that fits its slot. Return how deep the labels are."""
-    slot = length / len(labels)
+    low, high = axis.get("range", (0, 0))
+    slot = length / max(len(labels), abs(high - low))
     size = min(0.9 * font, slot / 1.2)
-    words = [word for label in labels for word in label.split()]
-    level = letter == "x" and all(lettering.width(word, size) <= 0.9 * slot for word in words)
+    widest = max((lettering.width(word, size) for label in labels for word in label.split()), default=0)
+    level = letter == "x" and 0.75 * widest <= 0.9 * slot
     if level:
+        size *= min(1, 0.89 * slot / max(widest, 1))
         ticks = [lettering.wrap(label, 0.9 * slot, size, lines=3) for label in labels]
     else:
         ticks = [lettering.wrap(label, depth, size, lines=2 if slot > 2.8 * size else 1) for label in labels]
@@ -209,6 +215,8 @@ def _scale_marks(spec: Spec, factor: float, text_size: float) -> None:
         if trace.get("type", "scatter") == "scatter":
             line, marker = trace.setdefault("line", {}), trace.setdefault("marker", {})
             line["width"] = line.get("width", 2) * factor
+            if "open" in str(marker.get("symbol")):
+                marker.setdefault("line", {}).setdefault("width", 1.2 * factor)
             size = marker.get("size", 6)
             if not isinstance(size, list):
                 marker["size"] = min(size * factor, max(size, 8) * text_size / 11)

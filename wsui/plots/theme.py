@@ -8,11 +8,11 @@ import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import plotly.graph_objects as go
 
-Figure = go.Figure
+Figure: TypeAlias = go.Figure
 Spec = dict[str, Any]
 """A figure, a trace or a part of one, as the plain dictionary that plotly.js reads."""
 
@@ -45,6 +45,7 @@ _AXIS = {
     "gridcolor": GRID,
     "linecolor": GREY,
     "zeroline": False,
+    "separatethousands": True,
     "automargin": True,
     "title": {"standoff": 10},
     "ticklabelstandoff": 4,
@@ -194,7 +195,11 @@ def category_axis(texts: Iterable[object], title: str = "", most: int = 28, **mo
 
 def axis(title: str, percent: bool = False, **more: Any) -> Spec:
     """An axis of numbers; with ``percent``, of shares from 0 to 1 that are shown as percentages."""
-    formats = {"tickformat": ".1~%", "hoverformat": ".1%"} if percent else {}
+    formats: Spec = (
+        {"exponentformat": "none"} if more.get("type") == "log" else {"exponentformat": "power", "minexponent": 4}
+    )
+    if percent:
+        formats = {"tickformat": ".1~%", "hoverformat": ".1%"}
     return {"title": {"text": title}, **formats, **more}
 
 

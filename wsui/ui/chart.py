@@ -23,7 +23,7 @@ def chart(figure: theme.Figure, key: str, *, select: bool = False) -> list[dict[
 
     with st.container(gap=None):
         _heading(title, key, menu)
-        shown = st.plotly_chart(
+        shown: Any = st.plotly_chart(
             theme.from_spec(on_page(spec, dark=st.context.theme.type == "dark")),
             key=key,
             theme=None,

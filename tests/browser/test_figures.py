@@ -1,0 +1,76 @@
+import json
+
+import pandas as pd
+import plotly.graph_objects as go
+import plotly.offline
+import pytest
+
+from tests.gallery import gallery
+from tests.live import settle
+from tests.support import planted
+from wsui import plots
+from wsui.plots import export
+from wsui.plots.kept import kept_figures
+from wsui.plots.spec import numbers, spec_of
+from wsui.plots.styles import STYLES, styled
+
+DEFECTS = """async spec => {
+    const plot = await Plotly.newPlot(document.getElementById('plot'), JSON.parse(spec));
+    const frame = plot.querySelector('.main-svg').getBoundingClientRect(), defects = [];
+    const texts = [...plot.querySelectorAll('text')].filter(text => text.textContent.trim()).map(text => {
+        const box = text.getBoundingClientRect(), turn = text.getCTM(), slack = 0.1 * parseFloat(text.style.fontSize);
+        const slanted = Math.abs(turn.a * turn.b) > 0.01;
+        const [left, right, top, bottom] = [box.left + slack, box.right - slack, box.top + slack, box.bottom - slack];
+        return {words: text.textContent, slanted, left, right, top, bottom};
+    }).filter(text => text.right > text.left);
+    texts.forEach((a, place) => {
+        if (a.left < frame.left || a.right > frame.right || a.top < frame.top || a.bottom > frame.bottom)
+            defects.push(`${a.words} is clipped`);
+        for (const b of texts.slice(0, place))
+            if (!(a.slanted && b.slanted) && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)
+                defects.push(`${a.words} overlaps ${b.words}`);
+    });
+    if (plot.querySelector('.legend .scrollbar')?.getAttribute('height') > 0) defects.push('the legend scrolls');
+    return defects;
+}"""
+
+
+@pytest.fixture
+def defects(page):
+    """Draws a figure as an export does, and lists its clipped and overlapping texts."""
+    page.set_content('<div id="plot"></div>')
+    page.add_script_tag(content=plotly.offline.get_plotlyjs())
+    return lambda spec: page.evaluate(DEFECTS, json.dumps(spec))
+
+
+def test_no_text_is_clipped_or_overlaps_with_50_long_names(defects):
+    figures = gallery(crowded=True)
+    assert {name.split(",")[0] for name in figures} == set(dir(plots)) - set(export.__all__), "add it to the gallery"
+    found = {}
+    for name, figure in figures.items():
+        spec = spec_of(figure)
+        go.Figure(spec)  # Plotly's validation, which the product skips.
+        assert len(numbers(spec)), name
+        for style in (style for style in STYLES if not STYLES[style].dark):
+            found[name, style] = defects(styled(spec, style))[:3]
+    assert not {place: texts for place, texts in found.items() if texts}
+    spec["layout"].update(width=150, height=150)
+    assert defects(spec), "the check must be able to fail"
+
+
+def test_a_chart_is_kept_edited_and_downloaded(workspace, server, page):
+    workspace.add(planted(100, 4, gold=50))
+    page.goto(f"{server.url}/sources")
+    settle(page)
+    page.get_by_role("button", name="Export").first.click()
+    page.get_by_role("button", name="Keep on the Figures page").click()
+    page.get_by_text("Kept. Restyle it").click()
+    page.get_by_role("textbox", name="Title").fill("My <talk>")
+    page.keyboard.press("Enter")
+    page.locator(".gtitle", has_text="My <talk>").wait_for()
+    settle(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").click()
+    (kept,), _ = kept_figures(workspace)
+    assert download.value.suggested_filename == "my-talk.csv" and kept.exhibit.title == "My <talk>"
+    assert pd.read_csv(download.value.path()).shape == numbers(kept.spec).shape
