@@ -1,9 +1,14 @@
 """The jobs that end in a new dataset, whose id is their result's "dataset"."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from wsui.data.dataset import Dataset
 from wsui.jobs.task import Task
+
+FIRST_GOLD = 100
+"""How many true labels a dataset of new sources starts with as gold."""
 
 
 def download(task: Task) -> dict[str, str]:
@@ -27,14 +32,21 @@ def attribute_sources(task: Task) -> dict[str, str]:
     """Train attribute detectors on the seen classes of a ``folder``, and let them vote on an unseen ``pair``."""
     from wsui.learning import image_sources
 
-    return _keep(task, image_sources.attribute_sources(**task.params, progress=task.progress))
+    return _make_sources(task, image_sources.attribute_sources)
 
 
 def domain_sources(task: Task) -> dict[str, str]:
     """Train a classifier per domain of a ``folder``, and let them vote on the ``held_out`` one."""
     from wsui.learning import image_sources
 
-    return _keep(task, image_sources.domain_sources(**task.params, progress=task.progress))
+    return _make_sources(task, image_sources.domain_sources)
+
+
+def _make_sources(task: Task, make: Callable[..., Dataset]) -> dict[str, str]:
+    within = task.params.get("within")
+    folders = None if within is None else [Path(folder) for folder in within]
+    data = make(**{**task.params, "within": folders}, progress=task.progress)
+    return _keep(task, data.reveal(min(FIRST_GOLD, len(data) // 2)))
 
 
 def _keep(task: Task, data: Dataset, gold_from: str | None = None) -> dict[str, str]:

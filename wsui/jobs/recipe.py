@@ -60,7 +60,7 @@ class Recipe:
             return f"{self.bags['kind']} bags of {self.bags['size']}"
         if self.complementary:
             count = self.complementary.get("per_item", 1)
-            return f"complementary ({self.complementary['kind']}{f', {count} each' * (count > 1)})"
+            return f"complementary, {self.complementary['kind']}{f', {count} each' * (count > 1)}"
         return ""
 
     def keywords(self, *names: str) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from wsui.jobs.recipe import Recipe
 from wsui.workspace import Workspace
 from wsui.workspace.files import StorageError, read_json, reading
 
-HISTORY, MODEL, PREDICTIONS, CHECKPOINT = "history.jsonl", "model.safetensors", "predictions.parquet", "checkpoint"
+HISTORY, MODEL, PREDICTIONS = "history.jsonl", "model.safetensors", "predictions.parquet"
 DIAGNOSTICS = "diagnostics.json"
 CURVES = ("epoch", "loss", "held_out", "accuracy", "worst_case")
 DIAGNOSTIC_COLUMNS = {"risks": ("epoch", "risk"), "gradients": ("epoch", "bias", "variance", "mse")}

@@ -1,49 +1,65 @@
 """The worker's side of the status file."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 from wsui.jobs.job import STATUS, Job
-from wsui.workspace.files import read_json, write_json
+from wsui.workspace.files import StorageError, read_json, write_json
 
-INTERVAL = 0.2
-"""The least seconds between two writes of progress."""
+INTERVAL = 0.25
+"""Seconds between two writes of progress."""
 
 
 class Status:
-    """Writes a job's state, its progress and the time left."""
+    """Writes a job's state at once, and its progress from another thread, so the work never waits for the disk."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / STATUS
         self.fields = read_json(self.path)
-        self.started: float | None = None
-        self.samples: list[tuple[float, float]] = []
+        self._started: float | None = None
+        self._latest: tuple[float, float, str] | None = None
+        self._samples: list[tuple[float, float]] = []
+        self._lock = RLock()
 
     def waiting(self, ahead: list[Job]) -> None:
         """Say what the job waits for."""
         others = f" and {len(ahead) - 1} more" if len(ahead) > 1 else ""
         if (message := f"Waiting for {ahead[0].title}{others}") != self.fields["message"]:
-            self.write(message=message)
+            self._write(message=message)
 
     def start(self) -> None:
         """Start the clock, from where an earlier launch left it."""
-        self.started = time.monotonic() - self.fields["seconds"]
-        self.write(state="running", message="Starting")
+        self._started = time.monotonic() - self.fields["seconds"]
+        self._write(state="running", message="Starting")
 
     def progress(self, done: float, message: str) -> None:
         """The ``Progress`` that a job's function is given."""
-        moment = time.monotonic()
-        if not self.samples or moment - self.samples[-1][0] >= INTERVAL:
-            self.samples.append((moment, done))
-            self.write(done=done, message=message, seconds_left=seconds_left(self.samples))
+        self._latest = (time.monotonic(), done, message)
 
-    def write(self, **fields: Any) -> None:
-        """Change some fields."""
-        if self.started is not None:
-            fields["seconds"] = time.monotonic() - self.started
-        write_json(self.path, self.fields | fields)
-        self.fields |= fields
+    def end(self, state: str, message: str, **fields: Any) -> None:
+        """Record how the job ended."""
+        self._write(state=state, message=message, seconds_left=None, **fields)
+
+    def keep_up(self) -> None:
+        """Write the latest progress now and then. Returns only when the job has been deleted."""
+        while self.path.exists():
+            time.sleep(INTERVAL)
+            with self._lock, suppress(StorageError):
+                if self._latest and self.fields["state"] == "running":
+                    moment, done, message = self._latest
+                    if (moment, done) not in self._samples[-1:]:
+                        self._samples.append((moment, done))
+                        self._write(done=done, message=message, seconds_left=seconds_left(self._samples))
+
+    def _write(self, **fields: Any) -> None:
+        with self._lock:
+            if self._started is not None:
+                fields["seconds"] = time.monotonic() - self._started
+            write_json(self.path, self.fields | fields)
+            self.fields |= fields
 
 
 def seconds_left(samples: list[tuple[float, float]]) -> float | None:

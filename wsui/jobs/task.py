@@ -15,7 +15,7 @@ from wsui.workspace.files import link_or_copy
 from wsui.workspace.images import locate_images
 
 INPUT = "input"
-"""The folder, within a job's, that holds its dataset until it is done."""
+"""The folder, within a job's, for its dataset and whatever else is not needed once it is done."""
 
 
 @dataclass(frozen=True)

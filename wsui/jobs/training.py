@@ -6,14 +6,14 @@ from typing import Any
 
 from wsui.jobs import runs
 from wsui.jobs.recipe import NETWORK, Recipe
-from wsui.jobs.task import Task
+from wsui.jobs.task import INPUT, Task
 from wsui.learning.training import train
 from wsui.workspace.files import atomic_file, write_json, writing
 
 
 def run(task: Task) -> dict[str, Any]:
     """Train, from the checkpoint if there is one, and keep the model and its predictions."""
-    recipe, checkpoint = Recipe(**task.params["recipe"]), task.folder / runs.CHECKPOINT
+    recipe, checkpoint = Recipe(**task.params["recipe"]), task.folder / INPUT / "checkpoint"
     data = recipe.prepare(task.data())
     with writing(task.folder), (task.folder / runs.HISTORY).open("w", buffering=1) as history:
         model = train(
@@ -29,7 +29,6 @@ def run(task: Task) -> dict[str, Any]:
         model.save(task.folder / runs.MODEL)
     with atomic_file(task.folder / runs.PREDICTIONS) as file:
         predictions.to_parquet(file)
-    checkpoint.unlink(missing_ok=True)
     return asdict(runs.summarise(data, predictions, model.record))
 
 

@@ -3,7 +3,6 @@
 import shutil
 import sys
 import threading
-import time
 import traceback
 from importlib import import_module
 from pathlib import Path
@@ -12,7 +11,7 @@ from wsui.errors import InputError
 from wsui.jobs.control import LAUNCHES
 from wsui.jobs.job import read_job
 from wsui.jobs.process import end_self
-from wsui.jobs.queue import POLL, turn
+from wsui.jobs.queue import turn
 from wsui.jobs.status import Status
 from wsui.jobs.task import INPUT, Task
 from wsui.workspace import Workspace
@@ -25,16 +24,16 @@ def main(path: str, launch: str, root: str, dataset_id: str, home: str, queue: s
         status = Status(folder)
     if status.fields["launch"] != launch:
         return
-    threading.Thread(target=_end_when_deleted, args=(status.path,), daemon=True).start()
+    threading.Thread(target=_end_when_deleted, args=(status,), daemon=True).start()
     task = Task(workspace, dataset_id or None, folder, read_job(folder).params, status.progress)
     with turn(workspace, queue, folder, status.waiting):
         status.start()
         try:
             module, name = home.split(":")
             result = getattr(import_module(module), name)(task)
-            status.write(state="done", done=1, message="Done", seconds_left=None, result=result or {})
+            status.end("done", "Done", done=1, result=result or {})
         except Exception as error:
-            status.write(state="failed", message=_cause(error), seconds_left=None)
+            status.end("failed", _cause(error))
         else:
             shutil.rmtree(folder / INPUT, ignore_errors=True)
 
@@ -48,9 +47,8 @@ def _cause(error: Exception) -> str:
     return f"{type(error).__name__}: {str(error)[:500]}"
 
 
-def _end_when_deleted(path: Path) -> None:
-    while path.exists():
-        time.sleep(2 * POLL)
+def _end_when_deleted(status: Status) -> None:
+    status.keep_up()
     end_self()
 
 

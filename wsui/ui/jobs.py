@@ -102,7 +102,11 @@ def _progress(job: Job) -> None:
     elif job.state in ("failed", "damaged"):
         st.error(sentence(job.message), icon=":material/error:")
     elif job.state in STOPPED:
-        why = "Its process ended, as after a restart or when memory runs out" if job.state == "interrupted" else ""
+        why = (
+            "Its process ended, as after a restart or when memory or the disk runs out"
+            if job.state == "interrupted"
+            else ""
+        )
         st.caption(f"{why or 'It was stopped'}, at {job.done:.0%}. Resume goes on from what it had saved.")
     if job.state in ("failed", "interrupted") and (log := job.log().strip()):
         with st.expander("What it printed"):

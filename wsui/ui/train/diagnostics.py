@@ -63,7 +63,8 @@ def _results(data: Dataset, job: Job) -> None:
     if (errors := tables.get("gradients")) is not None:
         variance = errors.groupby("method")["variance"].mean()
         if variance.get("scl-nl", 0) > 0 and "ure" in variance:
-            st.markdown(f"**URE's gradient has {variance['ure'] / variance['scl-nl']:,.1f} times scl-nl's variance.**")
+            ratio = variance["ure"] / variance["scl-nl"]
+            st.markdown(f"**URE's gradient has {ratio:,.{0 if ratio >= 10 else 1}f} times the variance of SCL's.**")
         for column, part in zip(st.columns(2), ("bias", "variance"), strict=True):
             with column:
                 chart(gradient_error(errors, part), f"{part}-{job.id}")

@@ -6,9 +6,10 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError, counted
 from wsui.jobs import Job, runs
 from wsui.plots.training import QUANTITIES, run_comparison
-from wsui.ui.chart import chart, table
+from wsui.ui.chart import table
 from wsui.ui.jobs import POLL_SECONDS
 from wsui.ui.text import percent, refusal, sentence
+from wsui.ui.train.live import curves
 
 MOST_OVERLAID = 10
 
@@ -19,7 +20,7 @@ def show_answer(data: Dataset, listed: list[Job]) -> None:
     done, scored = rows[rows["state"] == "done"], rows.dropna(subset="accuracy")
     if len(scored):
         best = scored.loc[scored["accuracy"].idxmax()]
-        older = " It was made with older gold or data." if best["outdated"] else ""
+        older = " It used older gold or data." if best["outdated"] else ""
         st.markdown(
             f"The best network so far is right on **{percent(best['accuracy'])}** of the items without gold "
             f"({sentence(best['run'])}).{older}"
@@ -43,7 +44,15 @@ def show_history(data: Dataset, listed: list[Job]) -> None:
             st.rerun()
         _overlay(current)
         rows = runs.run_table(current, data)
-        table(rows, "train-history", "All runs", percent=("accuracy",), hide_index=True, column_config=_columns())
+        table(
+            rows,
+            "train-history",
+            "All runs",
+            percent=("accuracy",),
+            hide_index=True,
+            placeholder="",
+            column_config=_columns(),
+        )
 
     history()
 
@@ -76,7 +85,7 @@ def _overlay(listed: list[Job]) -> None:
         format_func=QUANTITIES.__getitem__,
         label_visibility="collapsed",
     )
-    chart(run_comparison(histories, quantity), "train-overlay")
+    curves(run_comparison(histories, quantity), "train-overlay", any(by_id[job].active for job in chosen))
     if quantity == "loss":
         st.caption("Each method has its own loss, so compare their shapes and not their heights.")
 

@@ -65,7 +65,12 @@ def _sources() -> None:
     kind, title, params = _pair(folder) if layout == ATTRIBUTES else _domain(folder)
     backbone, clicked = _launcher("sources", [*BACKBONES, PIXELS], "Make sources")
     if clicked:
-        common = {"folder": str(folder.resolve()), "backbone": None if backbone == PIXELS else backbone}
+        allowed = allowed_folders()
+        common = {
+            "folder": str(folder.absolute()),
+            "within": None if allowed is None else [str(path) for path in allowed],
+            "backbone": None if backbone == PIXELS else backbone,
+        }
         jobs.submit(state.workspace(), kind, params | common, title=title)
 
 
@@ -83,7 +88,7 @@ def _domain(folder: Path) -> tuple[str, str, dict[str, Any]]:
     choices = _choices(DOMAINS, folder)
     left, right = st.columns([1, 2])
     held_out = left.selectbox("Held-out domain", choices["domains"])
-    classes = right.multiselect("Classes", choices["classes"], placeholder="All of them")
+    classes = right.multiselect("Classes", choices["classes"], placeholder="All, or the five largest of very many")
     return "domain-sources", f"Domain sources for {held_out}", {"held_out": held_out, "classes": classes or None}
 
 

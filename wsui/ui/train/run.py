@@ -10,10 +10,10 @@ from wsui.data.tables import MEDIA_TYPES, table_bytes
 from wsui.errors import counted
 from wsui.jobs import Job, runs
 from wsui.plots.training import QUANTITIES, training_curve
-from wsui.ui.chart import chart
 from wsui.ui.jobs import job_panel
 from wsui.ui.text import sentence
 from wsui.ui.train.form import launch
+from wsui.ui.train.live import curves
 from wsui.ui.train.samples import show_samples
 
 EXPLANATIONS = {
@@ -85,14 +85,14 @@ def _outcome(job: Job) -> None:
 def _curves(job: Job) -> None:
     history = runs.history_of(job)
     drawn = [quantity for quantity in QUANTITIES if history[quantity].notna().any()]
-    _row(history, drawn[:2])
+    _row(history, drawn[:2], job.active)
     if drawn[2:]:
         with st.expander("More curves"):
-            _row(history, drawn[2:])
+            _row(history, drawn[2:], job.active)
 
 
-def _row(history: pd.DataFrame, quantities: list[str]) -> None:
+def _row(history: pd.DataFrame, quantities: list[str], growing: bool) -> None:
     for column, quantity in zip(st.columns(len(quantities)) if quantities else (), quantities, strict=True):
         with column, st.container(gap=None):
-            chart(training_curve(history, quantity), f"train-{quantity}")
+            curves(training_curve(history, quantity), f"train-{quantity}", growing)
             st.caption(EXPLANATIONS[quantity])
