@@ -14,10 +14,11 @@ if not data.sources:
     st.stop()
 
 # The places are laid out first and filled in the order of urgency, so that the bound never waits for a chart.
+# Nothing above the checkboxes changes its height, so none moves from under the pointer.
 with st.container():
     choice = current_choice(data)
     searches.run_pending(data, choice)
-numbers, grounds = st.container(key="subset-numbers"), st.container(gap="xxsmall")
+numbers = st.container(key="subset-numbers")
 actions = st.container(horizontal=True, gap="xsmall")
 listing, charts = st.columns([1, 2], gap="medium")
 
@@ -31,9 +32,6 @@ with numbers:
     else:
         st.info("No source is ticked. Tick some below, or let a search choose.", icon=":material/checklist:")
 publish(data, choice)
-if current:
-    with grounds:
-        headline.show_grounds(current)
 with actions:
     searches.show_buttons(data, choice)
     st.space("stretch")
@@ -42,6 +40,8 @@ with actions:
 with listing:
     ticks.show(data, choice)
 if current:
+    with charts.container(gap="xxsmall"):
+        headline.show_grounds(current)
     with charts, st.spinner("Comparing"):
         headline.show_charts(current, choice)
 

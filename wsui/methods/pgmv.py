@@ -1,8 +1,12 @@
 """PGMV: the majority vote of the subset with the lowest plug-in worst case (Mazzetto et al., AISTATS 2021).
 
 That value is no guarantee, least of all after a search. The certificate that ``fit`` adds is.
+
+A search is limited to a shortlist and to some seconds of work, and says so where that took effect. With the setting
+``shortlist`` it takes that many sources instead, and follows every path to its end.
 """
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -11,19 +15,21 @@ import pandas as pd
 
 from wsui.analysis.voting import Subset, with_flips
 from wsui.data.dataset import Dataset
-from wsui.errors import InputError
+from wsui.errors import InputError, counted
 from wsui.methods.majority import require_gold, require_sources, subset_model
 from wsui.methods.result import Fitted
-from wsui.methods.subsets.greedy import Stage, Step, search
+from wsui.methods.subsets.greedy import Stage, search
 from wsui.methods.subsets.shortlist import by_promise
 from wsui.methods.subsets.steps import DistributionStep, PairwiseStep
-from wsui.methods.subsets.tally import Tally, disagreements, gather
+from wsui.methods.subsets.tally import disagreements, gather
 from wsui.methods.subsets.worst_case import pairwise_obstacle, worst_case
 from wsui.progress import Progress, silent
 
 LARGEST = 9
-SHORTLISTS = {"complete": 60, "abstaining": 24, "multiclass": 12}
-"""How many sources a search takes by default, which keeps it to seconds."""
+SHORTLISTS = {"complete": 60, "abstaining": 40, "multiclass": 20}
+"""How many sources a search takes by default."""
+MOST_WORK = {"complete": 8e6, "abstaining": 1e6, "multiclass": 1e6}
+"""For each size of subset, in the units of ``steps``. With the shortlists it keeps a search to seconds."""
 
 
 def fit_triple(data: Dataset, *, progress: Progress = silent, shortlist: int | None = None) -> Fitted:
@@ -53,63 +59,63 @@ def _fit(data: Dataset, kind: str, largest: int, shortlist: int | None, progress
     require_gold(data)
     if len(data.classes) < 2:
         raise InputError("This method needs at least two classes.")
-    ranked = by_promise(data)[: _shortlist_length(data, shortlist)]
-    candidates = Subset(tuple(ranked.tolist()), with_flips(data, ranked).flipped)
-    tally = gather(data, candidates)
-    step: Step = PairwiseStep(tally, disagreements(data, candidates)) if kind == "pairwise" else DistributionStep(tally)
-
-    def value(stage: Stage) -> float | None:
-        return worst_case(data, with_flips(data, ranked[list(stage.members)]), kind).value
-
-    notes = _search_notes(data, tally, kind)
-    reached = search(step, len(ranked), largest, progress)
-    # A subset that is feasible on a sample of the items need not be so on all of them.
-    best = next((replace(stage, value=exact) for stage in reached if (exact := value(stage)) is not None), None)
-    if best is None:
-        best = min(
-            (replace(stage, value=v) for stage in _small(tally, kind) if (v := value(stage)) is not None), key=_rank
-        )
-        cause = (
-            "There are fewer than three sources"
-            if len(ranked) < 3
-            else "No three sources fit their measured error rates"
-        )
-        notes.append(f"{cause}, so this is the best smaller subset.")
-    path = [with_flips(data, ranked[list(stage.members)]) for stage in best.path]
-    trace = {
-        "sources": [tuple(data.sources[source] for source in subset.members) for subset in path],
-        "value": [stage.value if np.isfinite(stage.value) else value(stage) for stage in best.path],
-    }
-    model = subset_model(data, path[-1])
-    return replace(model, plug_in=best.value, trace=pd.DataFrame(trace), details={"kind": kind}, notes=tuple(notes))
+    (length, most_work), ranked = _limits(data, shortlist), by_promise(data)
+    for sources, how in _shortlists(ranked, length):
+        reached, notes = _search(data, sources, kind, largest, most_work, progress)
+        if len(sources) < len(ranked):
+            notes.insert(0, f"Searched a shortlist of {len(sources)} of the {len(ranked):,} sources: {how}.")
+        # A subset that is feasible on a sample of the items need not be so on all of them.
+        for stage in reached:
+            if model := _model(data, [sources[list(step.members)] for step in stage.path], kind):
+                return replace(model, notes=tuple(notes))
+    cause = "There are fewer than three sources" if length < 3 or len(ranked) < 3 else "No three sources were feasible"
+    return replace(_best_small(data, ranked[:length], kind), notes=(f"{cause}, so this is the best smaller subset.",))
 
 
-def _shortlist_length(data: Dataset, shortlist: int | None) -> int:
+def _limits(data: Dataset, shortlist: int | None) -> tuple[int, float]:
     if shortlist is None:
         form = "multiclass" if len(data.classes) > 2 else "complete" if data.votes.complete else "abstaining"
-        return SHORTLISTS[form]
+        return SHORTLISTS[form], MOST_WORK[form]
     if not isinstance(shortlist, int | np.integer) or shortlist < 1:
         raise InputError(f"shortlist is how many sources to search, a whole number from 1, not {shortlist!r}.")
-    return shortlist
+    return shortlist, np.inf
 
 
-def _search_notes(data: Dataset, tally: Tally, kind: str) -> list[str]:
-    notes, searched = [], len(tally.rates)
-    if searched < len(data.sources):
-        notes.append(
-            f"Searched a shortlist: the {searched} of {len(data.sources):,} sources with the most right votes beyond "
-            "chance, as estimated on the gold."
-        )
+def _shortlists(ranked: np.ndarray, length: int) -> Iterator[tuple[np.ndarray, str]]:
+    """The best of very many sources are the luckiest, and may all be infeasible. The second list is for that case."""
+    yield ranked[:length], "those with the most right votes beyond chance, as estimated on the gold"
+    if len(ranked) > length:
+        places = np.linspace(0, max(length, len(ranked) // 3), length).astype(int)
+        yield ranked[places], "a spread of the better ones, as no three of the very best were feasible"
+
+
+def _search(
+    data: Dataset, sources: np.ndarray, kind: str, largest: int, most_work: float, progress: Progress
+) -> tuple[list[Stage], list[str]]:
+    candidates = Subset(tuple(sources.tolist()), with_flips(data, sources).flipped)
+    tally = gather(data, candidates)
+    step = PairwiseStep(tally, disagreements(data, candidates)) if kind == "pairwise" else DistributionStep(tally)
+    reached, given_up = search(step, len(sources), largest, most_work, progress)
+    notes = [f"To finish in seconds, the search gave up {counted(given_up, 'weaker path')}."] if given_up else []
     if tally.sampled and kind == "distribution":
         notes.append(f"The search compared subsets on {tally.sizes.sum():,.0f} random items without gold.")
-    return notes
+    return reached, notes
 
 
-def _small(tally: Tally, kind: str) -> list[Stage]:
-    """The most promising single sources, which are always feasible, and the pairs that the program can judge."""
-    few = range(min(len(tally.rates), 6))
-    return [Stage(members) for size in ((1,) if kind == "pairwise" else (1, 2)) for members in combinations(few, size)]
+def _model(data: Dataset, path: Sequence[Iterable[int]], kind: str) -> Fitted | None:
+    """The vote of the subset at the end of a path; None where it is infeasible."""
+    subsets = [with_flips(data, members) for members in path]
+    if (value := worst_case(data, subsets[-1], kind).value) is None:
+        return None
+    trace = {
+        "sources": [tuple(data.sources[source] for source in subset.members) for subset in subsets],
+        "value": np.array([*(worst_case(data, subset, kind).value for subset in subsets[:-1]), value], float),
+    }
+    return replace(subset_model(data, subsets[-1]), plug_in=value, trace=pd.DataFrame(trace), details={"kind": kind})
 
 
-def _rank(stage: Stage) -> float:
-    return round(stage.value, 9)
+def _best_small(data: Dataset, ranked: np.ndarray, kind: str) -> Fitted:
+    """Among the most promising single sources, which are always feasible, and their pairs where ties are modelled."""
+    sizes = (1,) if kind == "pairwise" else (1, 2)
+    models = (_model(data, [members], kind) for size in sizes for members in combinations(ranked[:5], size))
+    return min(filter(None, models), key=lambda model: round(model.plug_in or 0, 9))

@@ -107,7 +107,7 @@ def source_effects(effects: pd.DataFrame) -> theme.Figure:
         traces,
         "What adding or dropping one source would do",
         height=130 + 24 * len(shown),
-        xaxis=theme.axis("Change in percentage points (left is better)", tickformat="+", **zero),
+        xaxis=theme.axis("Change in percentage points (left is better)", **zero),
         yaxis=theme.category_axis(changes, most=36, range=[len(changes) - 0.5, -0.5], showgrid=True),
     )
 
@@ -166,16 +166,16 @@ def search_paths(results: Mapping[str, Result]) -> theme.Figure:
     traces = []
     for method, result in results.items():
         if (trace := result.model.trace) is not None:
-            aim = "certified error" if method == "pgmv-certified" else "plug-in worst case"
+            aim = "certified" if method == "pgmv-certified" else "plug-in"
             listing = ["<br>".join(theme.short(name) for name in names[:12]) for names in trace["sources"]]
             path = {"x": [len(names) for names in trace["sources"]], "y": trace["value"].tolist(), "hovertext": listing}
-            traces.append({"type": "scatter", "name": f"{method}: {aim}", **path, **theme.look(method).curve()})
+            traces.append({"type": "scatter", "name": f"{method} ({aim})", **path, **theme.look(method).curve()})
     return theme.figure(
         traces,
         "The path of each search",
         height=340,
         xaxis=theme.axis("Sources in the subset", tickvals=sorted({size for trace in traces for size in trace["x"]})),
-        yaxis=theme.axis("Value minimised", percent=True, rangemode="tozero"),
+        yaxis=theme.axis("Error that it minimises", percent=True, rangemode="tozero"),
     )
 
 
@@ -183,7 +183,7 @@ def search_picks(results: Mapping[str, Result]) -> theme.Figure:
     """Which sources each search picked, the most often picked first."""
     picked = pd.Series([name for result in results.values() for name in result.sources], dtype=object)
     sources = list(picked.value_counts().index[:MOST_COLUMNS])
-    traces = []
+    traces, stacked = [], [method.replace("-c", "-<br>c") for method in results]
     for method, result in results.items():
         own, look = [name for name in result.sources if name in sources], theme.look(method)
         marker = {"color": look.colour, "symbol": look.marker, "size": 13, "line": {"width": 2, "color": look.colour}}
@@ -194,6 +194,6 @@ def search_picks(results: Mapping[str, Result]) -> theme.Figure:
         "What each search picked",
         height=max(340, 90 + 20 * len(sources)),
         showlegend=False,
-        xaxis=theme.category_axis(results, range=[-0.5, len(results) - 0.5]),
+        xaxis=theme.category_axis(results, range=[-0.5, len(results) - 0.5], tickangle=0, ticktext=stacked),
         yaxis=theme.category_axis(sources, most=20, range=[len(sources) - 0.5, -0.5], showgrid=True),
     )

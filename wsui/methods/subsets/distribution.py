@@ -44,6 +44,7 @@ class Distribution:
         spare = np.flatnonzero(unvoted.any(axis=1))
         rival[spare, unvoted[spare].argmax(axis=1)] = True
         self._pattern, target = np.nonzero(rival)
+        self.moves = len(target)
         self._spread = np.where(counts[self._pattern, target] > 0, 1, unvoted.sum(axis=1)[self._pattern])
 
         agrees = votes == labels[:, None]
@@ -52,7 +53,7 @@ class Distribution:
 
     def attack(self) -> Attack | None:
         """The labeling on which the vote does worst, or None where no labeling respects the error rates."""
-        moves, blocks, high = len(self._pattern), [self._errors], self._room
+        moves, blocks, high = self.moves, [self._errors], self._room
         if moves > len(self._sizes):
             blocks.append((len(high) + self._pattern, np.arange(moves), np.ones(moves)))
             high = np.r_[high, self._sizes]
@@ -64,7 +65,7 @@ class Distribution:
 
     def floor(self) -> float | None:
         """The lowest worst case that any rule can have: at best it is right on each pattern's largest class."""
-        sources, moves, patterns = len(self._room), len(self._pattern), len(self._sizes)
+        sources, moves, patterns = len(self._room), self.moves, len(self._sizes)
         move, pattern = np.arange(moves), np.arange(patterns)
         # A further variable per pattern holds its errors: at most the moved items, and at most those not in one class.
         blocks: list[Entries] = [

@@ -1,15 +1,13 @@
 """The greedy search: start from every source, and add the pair that lowers the plug-in value most."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from wsui.methods.subsets.steps import EPSILON
+from wsui.methods.subsets.steps import EPSILON, DistributionStep, PairwiseStep
 from wsui.progress import Progress
 
-Step = Callable[[tuple[int, ...], float], tuple[np.ndarray, np.ndarray]]
-"""From a subset and a ceiling: rows of subsets with two more members, and their values."""
+Step = PairwiseStep | DistributionStep
 
 MOST_TIES = 4
 
@@ -26,33 +24,36 @@ class Stage:
     def path(self) -> list["Stage"]:
         return [*(self.parent.path if self.parent else []), self]
 
+    @property
+    def rank(self) -> tuple[float, int, tuple[int, ...]]:
+        """Lower is better: by value, then size, then the promise of the members."""
+        return round(self.value, 9), len(self.members), self.members
 
-def search(step: Step, sources: int, largest: int, progress: Progress) -> list[Stage]:
-    """Every subset reached, lowest value first.
 
-    All starts grow together, a size at a time, so that paths which meet are followed once. Where pairs tie, the first
-    is followed, and others too while there is room.
+def search(step: Step, sources: int, largest: int, most_work: float, progress: Progress) -> tuple[list[Stage], int]:
+    """Every subset reached, best first, and how many paths were given up because a size had taken ``most_work``.
+
+    All starts grow together, a size at a time and the best first, so that paths which meet are followed once.
     """
     stages, reached, best = [Stage((source,)) for source in range(sources)], [], Stage(())
-    sizes = range(3, min(largest, sources) + 1, 2)
+    sizes, given_up = range(3, min(largest, sources) + 1, 2), 0
     for done, size in enumerate(sizes):
-        choices = []
+        choices, start = [], step.work
         for number, stage in enumerate(stages):
+            share = max(number / len(stages), (step.work - start) / most_work)
+            if share >= 1:
+                given_up += len(stages) - number
+                break
             so_far = f"; best so far {best.value:.1%}, with {len(best.members)}" if best.members else ""
-            progress((done + number / len(stages)) / len(sizes), f"Trying subsets of {size} sources{so_far}")
+            progress((done + share) / len(sizes), f"Trying subsets of {size} sources{so_far}")
             # At the last size a subset leads nowhere, so it matters only if it is the best of all.
             choices.append(_best_growths(step, stage, best.value if size == sizes[-1] else np.inf))
             best = min([best, *choices[-1]], key=lambda stage: stage.value)
-        followed: dict[tuple[int, ...], Stage] = {}
-        for rank in range(MOST_TIES):
-            for tied in choices:
-                if rank < len(tied) and len(followed) < 2 * sources:
-                    followed.setdefault(tied[rank].members, tied[rank])
-        stages = list(followed.values())
+        stages = _followed(choices, 2 * sources)
         reached += stages
         if best.value <= EPSILON:
             break
-    return sorted(reached, key=lambda stage: (round(stage.value, 9), len(stage.members), stage.members))
+    return sorted(reached, key=lambda stage: stage.rank), given_up
 
 
 def _best_growths(step: Step, stage: Stage, ceiling: float) -> list[Stage]:
@@ -62,3 +63,13 @@ def _best_growths(step: Step, stage: Stage, ceiling: float) -> list[Stage]:
         return []
     rows = np.flatnonzero(values <= lowest + EPSILON)[:MOST_TIES]
     return [Stage(tuple(sorted(subsets[row].tolist())), float(values[row]), stage) for row in rows]
+
+
+def _followed(choices: list[list[Stage]], room: int) -> list[Stage]:
+    """Each path's first choice, and those that tie with it while there is room."""
+    followed: dict[tuple[int, ...], Stage] = {}
+    for place in range(MOST_TIES):
+        for tied in choices:
+            if place < len(tied) and len(followed) < room:
+                followed.setdefault(tied[place].members, tied[place])
+    return sorted(followed.values(), key=lambda stage: stage.rank)

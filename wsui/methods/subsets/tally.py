@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class Tally:
     """The classes, in the order in which they win ties."""
     sampled: bool = False
 
-    @property
+    @cached_property
     def allowed(self) -> np.ndarray:
         """Per source: how many of its votes may be wrong."""
         return self.rates * (self.sizes @ (self.votes >= 0))
@@ -57,7 +58,7 @@ def error_rates(data: Dataset, subset: Subset, unmeasured: float = 1.0) -> np.nd
     """Per member, after its flip: the share of its votes on the gold that are wrong, or ``unmeasured`` with none."""
     wrong, cast = (part[list(subset.members)] for part in gold_record(data))
     wrong = np.where(_flips(subset), cast - wrong, wrong)
-    return np.divide(wrong, cast, out=np.full(len(cast), unmeasured), where=cast > 0)
+    return np.divide(wrong, cast, out=np.full(len(cast), unmeasured, float), where=cast > 0)
 
 
 def gather(data: Dataset, subset: Subset) -> Tally:

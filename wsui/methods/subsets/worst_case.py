@@ -126,26 +126,26 @@ def _distribution(data: Dataset, subset: Subset) -> WorstCase:
     if attack is None:
         conflicts, allowed = tally.conflicts(), tally.allowed
         over = (conflicts - allowed[:, None] - allowed) / total
-        return WorstCase("distribution", None, _contradiction(data, subset, tally.rates, conflicts / total, over))
+        cause = _contradiction(data, subset, tally.rates, conflicts / total, over)
+        return WorstCase("distribution", None, cause + _sampling(tally))
     shares = tally.sizes / total
     worst = _worst_first(attack.turned * shares)
     wins = Wins(tally.votes[worst], (attack.turned * shares)[worst], shares[worst], attack.labels[worst])
-    return WorstCase("distribution", attack.value, _caveats(tally), wins)
+    return WorstCase("distribution", attack.value, (_silence(tally) + _sampling(tally)).strip(), wins)
 
 
 def _worst_first(wrong: np.ndarray) -> np.ndarray:
     return np.argsort(-wrong, kind="stable")[: np.count_nonzero(wrong > NEGLIGIBLE)]
 
 
-def _caveats(tally: Tally) -> str:
-    total, remarks = tally.sizes.sum(), []
-    if silent := tally.sizes[(tally.votes < 0).all(axis=1)].sum():
-        remarks.append(
-            f"On {silent / total:.1%} of the items none of these sources votes: all of those count as wrong."
-        )
-    if tally.sampled:
-        remarks.append(f"There are so many vote patterns that they were counted on {total:,.0f} random items.")
-    return " ".join(remarks)
+def _silence(tally: Tally) -> str:
+    silent = tally.sizes[(tally.votes < 0).all(axis=1)].sum() / tally.sizes.sum()
+    return f"On {silent:.1%} of the items none of these sources votes, and all those count as wrong." if silent else ""
+
+
+def _sampling(tally: Tally) -> str:
+    counted = f" There are so many vote patterns that they were counted on {tally.sizes.sum():,.0f} random items."
+    return counted if tally.sampled else ""
 
 
 def _contradiction(

@@ -39,7 +39,7 @@ def show_numbers(current: Assessment, choice: Choice) -> None:
             delta_color="inverse",
             help=MEANINGS[name],
             border=True,
-            height=118,
+            height=112,
         )
 
 
@@ -52,7 +52,7 @@ def show_grounds(current: Assessment) -> None:
     else:
         st.caption(f"**Certificate.** {sentence(current.bound.reason)}")
     program = f"From the {worst.kind} program, if the measured error rates were exact."
-    opening = program if worst.value is not None else f"The {worst.kind} program has no value."
+    opening = program if worst.value is not None else f"The {worst.kind} program is infeasible." * worst.infeasible
     st.caption(f"**Plug-in worst case.** {opening} {sentence(worst.remark)}")
     if current.flipped:
         names = sentence(listed(current.flipped, most=8))

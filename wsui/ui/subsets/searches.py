@@ -1,5 +1,7 @@
 """The four searches: their buttons, their paths and their picks."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -63,9 +65,11 @@ def run_pending(data: Dataset, choice: Choice) -> None:
 def show(data: Dataset, choice: Choice) -> None:
     """Compare the searches that have been run, at the present gold."""
     usable = [method for method in SEARCHES if not obstacle(data, method)]
-    if usable and set(usable) - set(choice.searches):
-        st.button("Run them all", on_click=lambda: setattr(choice, "searches", usable), help="Leaves your ticks alone.")
-    results = {method: _searched(data, method) for method in choice.searches if method in usable}
+    with st.container(gap=None):
+        results = {method: _searched(data, method) for method in choice.searches if method in usable}
+        if len(results) < len(usable):
+            run_all = partial(setattr, choice, "searches", usable)
+            st.button("Run all searches", on_click=run_all, help="Compares their picks, and leaves your ticks alone.")
     if not results:
         st.info("Run a search to see its path and compare its pick." if usable else "A search needs gold labels.")
         return
@@ -75,7 +79,7 @@ def show(data: Dataset, choice: Choice) -> None:
         f"The pick of **{best}** has the lowest certified error, {picks[best].bound.certified:.1%}. "
         "With little gold the best certificate often belongs to a small subset although a larger one is more accurate."
     )
-    left, right = st.columns([3, 2])
+    left, right = st.columns(2)
     with left:
         chart(search_paths(results), "search-paths")
     with right:
@@ -90,8 +94,7 @@ def _searched(data: Dataset, method: str) -> Result:
         with state.progress(f"Searching with {method}") as report:
             return fit(data, method, confidence=state.confidence(), progress=report)
 
-    with st.container(gap="xsmall"):
-        return state.cached(("fit", method), search)
+    return state.cached(("fit", method), search)
 
 
 def _cross_validated(data: Dataset, results: dict[str, Result]) -> pd.DataFrame | None:

@@ -48,7 +48,7 @@ def _labels(data: Dataset) -> dict[str, str]:
     everyone = with_flips(visible, range(len(data.sources)))
     rates, labels = error_rates(visible, everyone, unmeasured=-1), {}
     for source in by_promise(visible):
-        rate = f" :gray[{rates[source]:.0%}]" if rates[source] >= 0 else ""
+        rate = f" :gray[· {rates[source]:.0%}]" if rates[source] >= 0 else ""
         flip = " :orange[flipped]" if source in everyone.flipped else ""
         labels[data.sources[source]] = literal(data.sources[source]) + rate + flip
     return labels
