@@ -7,6 +7,7 @@ from wsui.ui import state
 from wsui.ui.train.diagnostics import show_diagnostics
 from wsui.ui.train.form import show_form
 from wsui.ui.train.history import show_answer, show_history
+from wsui.ui.train.images import show_images
 from wsui.ui.train.run import show_runs
 
 st.title("Train")
@@ -28,7 +29,5 @@ if diagnose.open:
     with diagnose:
         show_diagnostics(data)
 if images.open:
-    from wsui.ui.train.images import show_images
-
     with images:
         show_images(data)

@@ -70,3 +70,11 @@ def assert_same(found, expected):
         for data in (found, expected)
     ]
     assert contents[0] == contents[1]
+
+
+def worked_on():
+    """Forty items whose sources err in a fixed pattern."""
+    number = np.arange(40)
+    truth = number % 3
+    votes = np.where(number[:, None] % [4, 5, 7, 2] == 1, [0, 1, 2, -1], truth[:, None])
+    return Dataset.from_arrays(votes, truth=truth, features=np.eye(3)[truth] + number[:, None] / 200, name="Worked on")

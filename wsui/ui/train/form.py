@@ -46,7 +46,8 @@ def show_form(data: Dataset) -> None:
 
 def launch(recipe: Recipe) -> None:
     """Queue a run, which as the newest is then the one shown."""
-    launch_run(state.workspace(), state.dataset_id(), recipe)
+    with st.spinner("Launching"):
+        launch_run(state.workspace(), state.dataset_id(), recipe)
     st.rerun()
 
 
@@ -78,7 +79,9 @@ def _form(data: Dataset) -> None:
     with source:
         made = _learn_from(data)
     recipe = _made_labels(data, made) if made in (BAGS, COMPLEMENTARY) else Recipe()
-    methods = {name: options.METHODS[name].summary for name in options.methods_for(recipe.outline(data))}
+    with st.spinner("Making the labels"):
+        names = state.cached(("train methods", repr(recipe)), lambda: options.methods_for(recipe.outline(data)))
+    methods = {name: options.METHODS[name].summary for name in names}
     with backbone:
         frozen = backbone_choice(data, "backbone")
     models = {name: options.MODELS[name] for name in options.models_for(data, frozen)}

@@ -1,0 +1,50 @@
+"""The jobs that end in a dataset, called as a worker calls them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.support import planted
+from wsui.errors import InputError
+from wsui.jobs import Task, datasets
+from wsui.progress import silent
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("WSUI_CACHE", str(tmp_path / "cache"))
+
+
+def domain_folder(folder):
+    """Three domains of red and blue squares, which differ in their brightness."""
+    for shade, domain in enumerate(("dim", "plain", "vivid")):
+        for name, channel in (("red", 0), ("blue", 2)):
+            (folder / domain / name).mkdir(parents=True)
+            for number in range(6):
+                colour = np.roll([150 + 40 * shade, number, number], channel)
+                Image.new("RGB", (8, 8), tuple(colour.tolist())).save(folder / domain / name / f"{number}.png")
+    return folder
+
+
+def test_domain_sources_end_in_a_dataset_with_some_gold(workspace, tmp_path):
+    params = {"folder": str(domain_folder(tmp_path / "domains")), "held_out": "plain", "backbone": None}
+    data = workspace.load(datasets.domain_sources(Task(workspace, None, tmp_path, params, silent))["dataset"])
+    assert (data.sources, len(data), len(data.gold_items)) == (("dim", "vivid"), 12, 6)
+    assert (data.votes.dense() == data.truth[:, None]).all()
+    with pytest.raises(InputError, match="outside"):
+        datasets.domain_sources(Task(workspace, None, tmp_path, params | {"within": [str(workspace.root)]}, silent))
+
+
+def test_features_go_to_a_copy_with_the_same_gold(workspace, tmp_path, monkeypatch):
+    def embed(data, backbone, progress):
+        return replace(data, features=data.images.reshape(len(data), -1) / np.float32(255), feature_names=("grey",))
+
+    monkeypatch.setattr("wsui.learning.embedding.embed", embed)
+    original = workspace.add(planted(images=np.full((600, 1, 1), 255, np.uint8), name="dots"))
+    workspace.set_gold_budget(original, 7)
+    made = datasets.add_features(Task(workspace, original, tmp_path, {"backbone": "dinov2"}, silent))["dataset"]
+    before, after = workspace.load(original), workspace.load(made)
+    assert (before.features, after.features.sum(), after.name) == (None, 600, "dots + dinov2")
+    assert np.array_equal(after.gold, before.gold)

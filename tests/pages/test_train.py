@@ -1,0 +1,170 @@
+import json
+import subprocess
+import sys
+from dataclasses import asdict
+
+import pandas as pd
+import pytest
+
+from tests.jobs.test_datasets import domain_folder
+from tests.support import ROOT, planted
+from wsui import jobs
+from wsui.data.demos import demo
+from wsui.jobs import runs
+from wsui.jobs.kinds import KINDS, Kind
+from wsui.jobs.recipe import Recipe
+
+TABS = ["Runs", "Compare", "Diagnostics", "From images"]
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch, workspace):
+    """No torch: the device has a made-up name, and what is launched only waits to be cancelled."""
+    from wsui.ui.train import device
+
+    monkeypatch.setattr(device, "describe_device", lambda name: f"Test {name}")
+    device._answer.cache_clear()
+    device._answer("auto").result()
+    for kind in list(KINDS):
+        monkeypatch.setitem(KINDS, kind, Kind("tests.jobs.functions:hold"))
+    yield
+    device._answer.cache_clear()
+    for dataset_id in (None, *(entry.id for entry in workspace.datasets())):
+        for job in jobs.list_jobs(workspace, dataset_id):
+            jobs.cancel(job)
+
+
+def labeled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def words(app):
+    assert not app.exception
+    return " ".join(part.value for part in (*app.markdown, *app.caption, *app.info, *app.warning, *app.error))
+
+
+def stored_run(workspace, dataset_id, number, accuracy, state="done", message=""):
+    data = workspace.load(dataset_id)
+    folder = workspace.folder(dataset_id) / "jobs" / f"train-{number}"
+    folder.mkdir(parents=True)
+    params = {"number": number, "recipe": asdict(Recipe("end-model", "linear", seed=number))}
+    spec = {"kind": "train", "title": f"Run {number}", "created": f"2026-01-0{number}T00:00:00+00:00", "params": params}
+    (folder / "job.json").write_text(json.dumps(spec | {"fingerprint": data.fingerprint}))
+    result = asdict(runs.Summary("CPU", 100, 600, accuracy, 0.5, ("A *note*.",)))
+    status = {"state": state, "done": 1, "message": message, "seconds": 3, "result": result}
+    (folder / "status.json").write_text(json.dumps(status))
+    rows = ({"stage": "fit", "epoch": epoch, "loss": 1 / epoch, "accuracy": accuracy} for epoch in (1, 2))
+    (folder / runs.HISTORY).write_text("".join(f"{json.dumps(row)}\n" for row in rows) + '{"stage": "torn')
+    (folder / runs.MODEL).write_bytes(b"model")
+    columns = {"id": data.ids, "label": data.classes[0], **{f"p_{name}": 0.2 for name in data.classes}}
+    pd.DataFrame(columns).to_parquet(folder / runs.PREDICTIONS)
+    return folder
+
+
+def test_one_click_launches_a_run_that_can_be_cancelled_resumed_and_deleted(open_page, workspace):
+    dataset_id = workspace.add(demo("shifted-domains"))
+    app = open_page("train")
+    assert "Device: Test auto" in words(app)
+    labeled(app.button, "Train").click().run()
+    (job,) = jobs.list_jobs(workspace, dataset_id)
+    assert job.active and job.title.startswith("Run 1: auto")
+    labeled(app.button, "Cancel").click().run()
+    assert job.refreshed().state == "cancelled"
+    labeled(app.button, "Resume").click().run()
+    assert job.refreshed().active
+    labeled(app.button, "Cancel").click().run()
+    labeled(app.button, "Delete for good").click().run()
+    assert not app.exception and not jobs.list_jobs(workspace, dataset_id)
+
+
+def test_the_methods_follow_the_labels_that_are_made(open_page, workspace):
+    dataset_id = workspace.add(demo("shifted-domains"))
+    app = open_page("train")
+    assert labeled(app.selectbox, "Method").options == ["auto", "end-model", "amcl", "supervised"]
+    labeled(app.selectbox, "Learn from").select("Simulated complementary labels").run()
+    assert {"ure", "scl-nl", "forward"} <= set(labeled(app.selectbox, "Method").options)
+    labeled(app.selectbox, "Learn from").select("Simulated bags").run()
+    labeled(app.checkbox, "Use the 100 gold labels too").uncheck().run()
+    assert labeled(app.selectbox, "Method").options == ["auto", "llp", "llp-vat", "llp-ot"]
+    labeled(app.selectbox, "Method").select("llp-vat")
+    labeled(app.selectbox, "Kind of bag").select("k-means")
+    labeled(app.button, "Train").click().run()
+    recipe = runs.recipe_of(jobs.list_jobs(workspace, dataset_id)[0])
+    assert (recipe.method, recipe.bags, recipe.use_gold) == ("llp-vat", {"kind": "k-means", "size": 16}, False)
+
+
+def test_a_finished_run_shows_its_results_and_says_when_the_gold_has_changed(open_page, workspace):
+    dataset_id = workspace.add(demo("shifted-domains"))
+    stored_run(workspace, dataset_id, 1, 0.9)
+    stored_run(workspace, dataset_id, 2, 0.8)
+    app = open_page("train")
+    assert "right on **90.0%** of the items without gold (Run 1)" in words(app)
+    assert "right on 80.0% of the 600 items without gold. The majority vote gets 50.0%" in words(app)
+    assert {"Predictions", "Model"} <= {button.proto.label for button in app.get("download_button")}
+    assert len(app.get("plotly_chart")) == 2 and not app.warning
+    workspace.set_gold_budget(dataset_id, 25)
+    assert "older gold" in app.run().warning[0].value
+    labeled(app.button, "Train again").click().run()
+    newest = jobs.list_jobs(workspace, dataset_id)[0]
+    assert (newest.title, newest.fingerprint) == (
+        "Run 3: end-model on auto, linear, seed 2",
+        workspace.load(dataset_id).fingerprint,
+    )
+
+
+def test_runs_are_overlaid_and_a_damaged_one_leaves_the_rest(open_page, workspace):
+    dataset_id = workspace.add(demo("shifted-domains"))
+    stored_run(workspace, dataset_id, 1, 0.9)
+    stored_run(workspace, dataset_id, 2, 0.8, "failed", "Out of *memory*.")
+    (stored_run(workspace, dataset_id, 3, 0.7) / "status.json").write_text("{")
+    (stored_run(workspace, dataset_id, 4, 0.7) / runs.HISTORY).write_text("no\n")
+    app = open_page("train", tab="Compare")
+    traces = json.loads(app.get("plotly_chart")[0].proto.spec)["data"]
+    assert [trace["name"] for trace in traces] == ["Run 1", "Run 2", "Run 3"]
+    assert app.dataframe[0].value["state"].tolist() == ["done", "damaged", "failed", "done"]
+    app = open_page("train")
+    assert "damaged" in app.error[0].value
+    labeled(app.selectbox, "Run").select("train-2").run()
+    assert app.error[0].value == "Out of ` *memory*. `"
+
+
+@pytest.mark.parametrize("tab", TABS)
+def test_votes_alone_get_advice(open_page, tab):
+    app = open_page("train", planted(), tab=tab)
+    assert app.info or "no images" in words(app)
+    assert not app.error and not [button for button in app.button if button.label == "Train"]
+
+
+def test_the_page_loads_no_torch():
+    parts = ", ".join(f"wsui.ui.train.{path.stem}" for path in (ROOT / "wsui/ui/train").glob("[a-z]*.py"))
+    subprocess.run([sys.executable, "-c", f"import sys, {parts}; sys.exit('torch' in sys.modules)"], check=True)
+
+
+def test_the_diagnostics_lead_with_their_findings(open_page, workspace):
+    dataset_id = workspace.add(demo("shifted-domains"))
+    app = open_page("train", tab="Diagnostics")
+    labeled(app.button, "Compare URE and SCL").click().run()
+    (job,) = jobs.list_jobs(workspace, dataset_id, "diagnostics")
+    risks = [{"method": "ure", "epoch": epoch, "risk": 2.5 - epoch} for epoch in (1, 2, 3, 4)]
+    gradients = [{"method": name, "epoch": 1, "variance": size} for name, size in (("ure", 6), ("scl-nl", 0.5))]
+    (job.folder / runs.DIAGNOSTICS).write_text(json.dumps({"risks": risks, "gradients": gradients}))
+    assert "goes negative at epoch 3" in words(app.run())
+    assert "12 times the variance" in words(app)
+    assert len(app.get("plotly_chart")) == 3
+
+
+def test_a_folder_of_domains_becomes_a_job_whose_dataset_opens(open_page, workspace, tmp_path):
+    app = open_page("train", demo(), tab="From images")
+    labeled(app.text_input, "Folder of images").set_value(str(domain_folder(tmp_path / "domains"))).run()
+    assert app.error, "it is not in the layout of attributes"
+    app.radio[0].set_value("A classifier per domain").run()
+    labeled(app.selectbox, "Held-out domain").select("vivid")
+    labeled(app.button, "Make sources").click().run()
+    job = jobs.cancel(jobs.list_jobs(workspace)[0])
+    assert (job.kind, job.params["held_out"], job.params["backbone"]) == ("domain-sources", "vivid", "resnet18")
+    made = workspace.add(planted())
+    status = {"state": "done", "done": 1, "message": "", "seconds": 1, "result": {"dataset": made}}
+    (job.folder / "status.json").write_text(json.dumps(status))
+    labeled(app.run().button, "Open the dataset").click().run()
+    assert app.session_state["open_dataset"] == made
+    assert not jobs.list_jobs(workspace)

@@ -1,0 +1,111 @@
+"""``wsui train``: train a classifier, here or as a job that the dashboard follows."""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+
+from wsui.cli.common import add_json_argument, print_json, progress_bar
+from wsui.cli.reading import add_reading_arguments, read
+from wsui.data.dataset import Dataset
+from wsui.data.tables import MEDIA_TYPES, table_bytes
+from wsui.data.weak import BAG_KINDS, COMPLEMENTARY_KINDS
+from wsui.errors import InputError
+from wsui.jobs.recipe import SETTINGS, Recipe
+from wsui.jobs.runs import launch_run, summarise
+from wsui.learning.options import BACKBONES, DEVICES, METHODS, MODELS
+from wsui.workspace import Workspace
+from wsui.workspace.files import write_atomically
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a file, a folder, a name such as mnist, or demo:shifted-domains")
+    parser.add_argument("-o", "--output", type=Path, metavar="MODEL", help="write the model, for wsui.load_model")
+    parser.add_argument("--predictions", type=Path, metavar="TABLE", help="write them as .csv, .parquet or .xlsx")
+    parser.add_argument("--checkpoint", type=Path, metavar="FILE", help="save progress here, and resume from it")
+    parser.add_argument("--background", action="store_true", help="queue it as a job, to follow on the Train page")
+    add_json_argument(parser)
+
+    training = parser.add_argument_group("training")
+    training.add_argument("-m", "--method", default="auto", help=f"{', '.join(METHODS)} (default auto)")
+    training.add_argument("--model", help=f"{', '.join(MODELS)} (default: chosen for the items)")
+    training.add_argument("--backbone", help=f"train a head on frozen features: {', '.join(BACKBONES)}")
+    training.add_argument("--label-model", default="auto", metavar="NAME", help="that end-model fits (default auto)")
+    training.add_argument("--device", default="auto", help=f"{', '.join(DEVICES)} (default auto)")
+    training.add_argument("--epochs", type=int, metavar="N", help="default: chosen for the data")
+    training.add_argument("--batch-size", type=int, metavar="N", help="default: chosen for the data")
+    training.add_argument("--learning-rate", type=float, metavar="RATE", help="default: chosen for the model")
+    training.add_argument("--mirror", action="store_true", help="also train on images flipped left to right")
+    training.add_argument("--seed", type=int, default=0, help="of the run and of labels that are made (default 0)")
+
+    making = parser.add_argument_group("making weak labels from true ones, in place of the votes")
+    making.add_argument("--make-bags", type=int, metavar="SIZE", help="bags of about this many items")
+    making.add_argument("--bag-kind", choices=BAG_KINDS, default="random", help="default random")
+    making.add_argument("--make-complementary", choices=COMPLEMENTARY_KINDS, help="labels of this kind")
+    making.add_argument("--per-item", type=int, default=1, metavar="N", help="complementary labels (default 1)")
+    making.add_argument("--noise", type=float, default=0.1, help="how often a noisy one is wrong (default 0.1)")
+    add_reading_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    _check_outputs(args)
+    recipe, data = _recipe(args), read(args, args.file)
+    recipe.check(data)
+    if args.background:
+        _queue(recipe, data, args)
+    else:
+        _train(recipe, recipe.prepare(data), args)
+
+
+def _recipe(args: argparse.Namespace) -> Recipe:
+    bags = None if args.make_bags is None else {"size": args.make_bags, "kind": args.bag_kind}
+    kind = args.make_complementary
+    complementary = kind and {"kind": kind, "per_item": args.per_item, "noise": args.noise}
+    settings = {name: getattr(args, name) for name in SETTINGS}
+    return Recipe(args.method, bags=bags, complementary=complementary, **settings)
+
+
+def _check_outputs(args: argparse.Namespace) -> None:
+    """Find now what would otherwise lose the run at its end."""
+    paths = [path for path in (args.output, args.predictions, args.checkpoint) if path]
+    if args.background and paths:
+        raise InputError("A background run keeps its files in the workspace. Leave out the paths to write to.")
+    if len({path.resolve() for path in (*paths, Path(args.file))}) <= len(paths):
+        raise InputError("The input, the model, the predictions and the checkpoint each need a file of their own.")
+    for path in paths:
+        if path.is_dir() or not path.parent.is_dir():
+            raise InputError(f"Can't write {path}. Name a file in a folder that exists.")
+    if args.predictions and _kind(args.predictions) not in MEDIA_TYPES:
+        raise InputError(f"The name {args.predictions} must end in .csv, .parquet or .xlsx.")
+
+
+def _kind(path: Path) -> str:
+    return path.suffix[1:].lower()
+
+
+def _queue(recipe: Recipe, data: Dataset, args: argparse.Namespace) -> None:
+    workspace = Workspace()
+    job = launch_run(workspace, workspace.add(data), recipe)
+    if args.json:
+        print_json({"job": job.id, "dataset": job.dataset_id, "folder": str(job.folder)})
+    else:
+        print(f"Queued {job.title}. Follow it on the Train page. Its files will be in {job.folder}")
+
+
+def _train(recipe: Recipe, data: Dataset, args: argparse.Namespace) -> None:
+    from wsui.learning.training import train
+
+    with progress_bar() as progress:
+        model = train(data, recipe.method, **recipe.keywords(), progress=progress, checkpoint=args.checkpoint)
+    if args.output:
+        model.save(args.output)
+    predictions = model.to_frame(data)
+    if args.predictions:
+        write_atomically(args.predictions, table_bytes(predictions, _kind(args.predictions), model.record))
+    summary = summarise(data, predictions, model.record)
+    if args.json:
+        print_json(model.record | asdict(summary) | {"history": model.history})
+        return
+    print(f"Trained {recipe.title} on {summary.device}, with {summary.gold:,} gold labels.")
+    print(summary.sentence, *summary.notes, sep="\n")
+    written = [str(path) for path in (args.output, args.predictions) if path]
+    print(f"Wrote {' and '.join(written)}." if written else "Nothing was written: give -o or --predictions for that.")
