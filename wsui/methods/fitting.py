@@ -13,8 +13,12 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.methods.certificate import certify
 from wsui.methods.result import Fitted, Result
+from wsui.methods.subsets.worst_case import worst_case
 from wsui.methods.table import DEFAULT_METHOD, fit_model
 from wsui.progress import Progress, silent
+
+_LARGEST_SOLVED = 21
+"""A larger vote's plug-in program costs far more than the vote, so only ``wsui.bound`` solves it."""
 
 
 def fit(
@@ -37,6 +41,8 @@ def fit(
     alpha_of(confidence)
     start = time.perf_counter()
     model = fit_model(data, method, seed, progress, confidence, **settings)
+    if model.subset is not None and model.plug_in is None and len(model.subset.members) <= _LARGEST_SOLVED:
+        model = replace(model, plug_in=worst_case(data.for_fit(), model.subset).value)
     result = as_result(data, model, method, seed=seed, confidence=confidence, settings=settings)
     return replace(result, seconds=time.perf_counter() - start)
 

@@ -5,7 +5,7 @@ import re
 import streamlit as st
 
 _PLAIN = re.compile(r"[^\W_]+(?:(?:[ '_/-]|[,:] )[^\W_]+)*")
-_MARKUP = re.compile(r"[\\`*_~$<>\[\]{}|#&@=+]|--|:\S|www\.|^-|^\d+[.)]$|^\(\w+\)$")
+_MARKUP = re.compile(r"[\\`*_~$<>\[\]{}|#&@=+]|--|:\S|www\.")
 
 
 def literal(name: object) -> str:
@@ -27,7 +27,8 @@ def sentence(text: object) -> str:
     >>> sentence("No source is named '*a*'.")
     "No source is named ` '*a*'. `"
     """
-    return " ".join(literal(word) if _MARKUP.search(word) else word for word in str(text).split())
+    line = " ".join(literal(word) if _MARKUP.search(word) else word for word in str(text).split())
+    return re.sub(r"^(\d*)([-.)] )", r"\1\\\2", line)
 
 
 def percent(share: float | None, missing: str = "no data") -> str:
