@@ -133,7 +133,11 @@ def pair_matrix(table: pd.DataFrame, title: str = "Disagreement") -> theme.Figur
     bar = {"tickformat": ".1~%", "thickness": 14, "outlinewidth": 0}
     names, hover = list(table.index), f"%{{y}}<br>%{{x}}<br>{theme.escape(title)}: "
     traces = _cells(values, names, names, title, hover, ".1%", {**scale, "colorbar": bar, "reversescale": signed})
-    ticks = {"showticklabels": len(names) <= MOST_NAMED, "constrain": "domain", "fixedrange": len(names) <= MOST_NAMED}
+    ticks: theme.Spec = {
+        "showticklabels": len(names) <= MOST_NAMED,
+        "constrain": "domain",
+        "fixedrange": len(names) <= MOST_NAMED,
+    }
     side = [-0.5, len(names) - 0.5]
     return theme.figure(
         traces,
@@ -154,7 +158,7 @@ def source_confusion_matrix(confusion: np.ndarray, classes: Sequence[str]) -> th
     columns = [*classes, silent] if confusion[:, -1].any() else list(classes)
     scale = {"colorscale": theme.SEQUENTIAL, "zmin": 0, "showscale": False}
     hover = "gold: %{y}<br>vote: %{x}<br>items: "
-    ticks = {"most": 14, "fixedrange": True, "showticklabels": len(classes) <= MOST_NAMED}
+    ticks: theme.Spec = {"most": 14, "fixedrange": True, "showticklabels": len(classes) <= MOST_NAMED}
     return theme.figure(
         _cells(confusion[:, : len(columns)], classes, columns, "Gold items", hover, ",", scale),
         "Confusion on gold",

@@ -24,7 +24,7 @@ def pixel_rules() -> Dataset:
     low, high = np.quantile(_ink(known.images), [0.4, 0.6], axis=0)
     in_training, on_items = (np.hstack([ink <= low, ink >= high]) for ink in map(_ink, (known.images, items.images)))
     rules = np.array(list(combinations(range(len(TESTS)), 3)))
-    fired = in_training[:, rules].all(axis=2)
+    fired = np.logical_and.reduce(in_training[:, rules], axis=2)
     votes = {}
     for digit in range(10):
         merit = fired[known.digits == digit].sum(axis=0) / (fired.sum(axis=0) + 15)

@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+
+import wsui
+from tests.support import planted
+from wsui.data.dataset import Dataset
+from wsui.data.provenance import Origin
+from wsui.ui.annotate.keyboard import DESK
+
+
+def desk_of(app):
+    return app.session_state[DESK][1]
+
+
+def press(app, kind, label=0, **changes):
+    """Send what the browser sends for a key."""
+    view = desk_of(app).view()
+    action = {"kind": kind, "label": label, "serial": view["serial"], "ids": [card["id"] for card in view["cards"][:1]]}
+    desk_of(app).act(action | changes)
+    return action
+
+
+def rerun(app, tab=None):
+    if tab:
+        app.session_state["annotate-tab"] = tab
+    assert not app.run().exception
+    return app
+
+
+def button(app, label):
+    return next(each for each in app.button if each.label == label)
+
+
+def metric(app, label):
+    return next(each.value for each in app.metric if each.label == label)
+
+
+def test_an_answer_is_saved_once_and_only_on_the_item_shown(open_page):
+    app = open_page("annotate", planted(gold=10))
+    app.radio[0].set_value("random").run()
+    desk = desk_of(app)
+    (item,) = desk.hand
+    assert desk.view()["cards"][0]["notes"] == []
+    action = press(app, "answer", 1)
+    desk.act(action)
+    press(app, "answer", 0, ids=action["ids"])
+    assert desk.failed and desk.annotator.data.gold[item] == 1
+    assert metric(rerun(app), "Gold") == "11"
+    app.toggle(key="annotate-votes").set_value(True).run()
+    assert desk_of(app).view()["cards"][0]["notes"][0].startswith("Votes: class")
+
+
+def test_skipped_items_can_be_answered_later(open_page):
+    app = open_page("annotate", planted(gold=0))
+    app.radio[0].set_value("random").run()
+    (item,) = desk_of(app).hand
+    press(app, "skip")
+    button(rerun(app), "Answer the skipped").click().run()
+    assert desk_of(app).hand == [item]
+    press(app, "answer")
+    assert desk_of(rerun(app)).hand not in ([], [item])
+
+
+def test_the_targeted_queue_gives_targeted_gold(open_page):
+    app = open_page("annotate", planted(gold=10))
+    app.radio[0].set_value("targeted").run()
+    for _ in range(3):
+        press(app, "answer")
+    data = desk_of(app).annotator.data
+    assert np.count_nonzero(data.origin == Origin.TARGETED) == 3 and not len(data.annotation.draws)
+
+
+def test_an_audit_is_planned_run_and_closed(open_page):
+    app = open_page("annotate", planted(gold=30))
+    app.radio[0].set_value("audit").run()
+    assert any("is likely to take" in text.value for text in app.markdown)
+    app.number_input[-1].set_value(3)
+    button(app, "Start the audit").click().run()
+    for _ in range(3):
+        press(app, "answer")
+    assert desk_of(app).hand == [] and metric(rerun(app), "Audited") == "3/3"
+    button(app, "Close the audit").click().run()
+    assert app.dataframe[0].value["Drawn"].tolist() == [3]
+
+
+def test_contradicted_gold_is_offered_until_it_is_reviewed(open_page):
+    data = planted(sources=9, gold=60, accuracy=(0.93, 0.99))
+    slip, gold = data.gold_items[7], data.gold.copy()
+    gold[slip] = 1 - gold[slip]
+    app = rerun(open_page("annotate", data.with_gold(gold)), "Review")
+    assert desk_of(app).hand == [slip]
+    press(app, "answer", int(data.truth[slip]))
+    assert desk_of(app).annotator.data.annotation.superseded.tolist() == [[slip, gold[slip]]]
+    assert any("contradict 0 gold labels" in text.value for text in rerun(app, "Review").markdown)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        Dataset.from_arrays(None, texts=["a", "b", "c"]),
+        Dataset.from_arrays([[0], [1]], [0, 1]),
+        Dataset.from_arrays(None, features=np.eye(8), classes=list("abcdefghijkl")),
+        wsui.demo("pixel-rules"),
+    ],
+)
+def test_every_tab_and_queue_works_on_any_shape_of_data(open_page, data):
+    app = open_page("annotate", data)
+    for queue in ("random", "targeted", "audit"):
+        assert not app.radio[0].set_value(queue).run().exception
+    rerun(app, "Review")
+    button(rerun(app, "Import and export"), "Set aside").click()
+    rerun(app, "Import and export")
+    assert any("out from random" in text.value for text in app.text) == bool((data.gold < 0).any())

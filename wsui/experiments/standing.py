@@ -1,0 +1,57 @@
+"""How good the labels are as the gold stands: the figures that annotating moves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wsui.analysis.intervals import exact_interval
+from wsui.data.dataset import Dataset
+from wsui.data.provenance import Audit
+from wsui.errors import InputError
+from wsui.experiments.estimate import GOLD, estimate
+from wsui.methods.fitting import as_result, fit
+from wsui.methods.result import Bound, Fitted, Result
+from wsui.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A labeling's certificate and estimated error, with ``gold`` labels in all. ``basis`` describes the estimate."""
+
+    gold: int
+    bound: Bound
+    error: float | None = None
+    interval: tuple[float, float] | None = None
+    basis: str = "It takes five random gold labels."
+
+
+def model_standing(data: Dataset, confidence: float = 0.95, progress: Progress = silent) -> Standing:
+    """Of the default label model. Its error is cross-validated on the gold, and never measured on hidden truth."""
+    result = fit(data, confidence=confidence, progress=progress)
+    if (found := estimate(result, GOLD, progress)) is None:
+        return Standing(len(data.gold_items), result.bound)
+    low, high = found.interval
+    basis = f"{found.description.capitalize()}."
+    return Standing(len(data.gold_items), result.bound, 1 - found.accuracy, (1 - high, 1 - low), basis)
+
+
+def audit_standing(data: Dataset, audit: Audit, confidence: float = 0.95) -> Standing:
+    """Of an audit's frozen labels, whose error is estimated on its answered draws."""
+    answered = audit.draws[data.gold[audit.draws] >= 0]
+    bound = audited_result(data, audit, confidence).bound
+    if not len(answered):
+        return Standing(len(data.gold_items), bound, basis="The audit has no answer yet.")
+    wrong = int(np.count_nonzero(audit.labels[answered] != data.gold[answered]))
+    low, high = exact_interval(wrong, len(answered), confidence)
+    basis = f"Wrong on {wrong:,} of the {len(answered):,} audited items."
+    return Standing(len(data.gold_items), bound, wrong / len(answered), (float(low), float(high)), basis)
+
+
+def audited_result(data: Dataset, audit: Audit, confidence: float = 0.95) -> Result:
+    """An audit's frozen labels with their certificate, and with the gold written in."""
+    proba = np.eye(len(data.classes), dtype=np.float32)[audit.labels]
+    return as_result(data, Fitted(proba, _no_model), f"audited {audit.method}", confidence=confidence)
+
+
+def _no_model(items: Dataset) -> np.ndarray:
+    raise InputError("An audit keeps its labels, not the model that made them. Fit the method to label new items.")

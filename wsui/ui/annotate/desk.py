@@ -1,0 +1,148 @@
+"""What is on the screen, and what a key press does to it. The browser only shows this state and names an action."""
+
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from wsui.analysis.behind import tally
+from wsui.errors import InputError, counted
+from wsui.ui.items import card_of
+from wsui.workspace.annotator import Annotator
+from wsui.workspace.history import REVIEW
+
+GRID = 24
+_DIGITS = "1234567890"
+
+Dealer = Callable[[int, set[int]], np.ndarray]
+"""Gives up to so many next items, knowing which this desk has dealt with."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """How to take an action back: its number in the log, and the desk as it was."""
+
+    number: int | None
+    items: list[int]
+    hand: list[int]
+    marks: dict[int, str]
+
+
+@dataclass(eq=False)
+class Desk:
+    """A ``hand`` of items from a queue. It changes only when the user acts, so an answer can't meet another item."""
+
+    annotator: Annotator
+    queue: str
+    deal: Dealer
+    size: int = 1
+    show_votes: bool = False
+    key: str = field(default_factory=lambda: f"desk-{secrets.token_hex(6)}")
+    serial: int = 0
+    hand: list[int] = field(default_factory=list)
+    marks: dict[int, str] = field(default_factory=dict)
+    """What became of each item of the hand that has been dealt with."""
+    steps: list[Step] = field(default_factory=list)
+    note: str = ""
+    failed: bool = False
+    _cards: dict[int, dict[str, Any]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._next_hand()
+
+    def act(self, action: Mapping[str, Any]) -> None:
+        """Carry out "answer", "not", "skip" or "undo" on the items with these ``ids``. A resent action is ignored."""
+        if action.get("serial") != self.serial:
+            return
+        self.serial += 1
+        try:
+            self.note = self._undo() if action["kind"] == "undo" else self._step(action)
+            self.failed = False
+        except InputError as error:
+            self.note, self.failed = str(error), True
+
+    def view(self) -> dict[str, Any]:
+        """All that the browser needs."""
+        return {
+            "serial": self.serial,
+            "classes": self.annotator.data.classes,
+            "keys": class_keys(self.annotator.data.classes),
+            "cards": [{**self._cards[item], "mark": self.marks.get(item, "")} for item in self.hand],
+            "grid": self.size > 1,
+            "review": self.queue == REVIEW,
+            "undoable": bool(self.steps),
+            "note": self.note,
+            "failed": self.failed,
+        }
+
+    def _step(self, action: Mapping[str, Any]) -> str:
+        data, kind, label = self.annotator.data, action["kind"], action.get("label", 0)
+        items = [item for item in self.hand if self._cards[item]["id"] in action["ids"]]
+        if not items:
+            raise InputError("That item is no longer on the screen, so nothing was saved.")
+        elsewhere = self.queue != REVIEW and any(data.gold[item] >= 0 and item not in self.marks for item in items)
+        if kind == "skip":
+            number = None if self.queue == REVIEW else self.annotator.skip(self.queue, items)
+            mark = "unchanged" if self.queue == REVIEW else "skipped"
+        else:
+            number = (self.annotator.answer if kind == "answer" else self.annotator.rule_out)(self.queue, items, label)
+            mark = data.classes[label] if kind == "answer" else f"not {data.classes[label]}"
+        self.steps.append(Step(number, items, self.hand, self.marks))
+        self.marks = self.marks | dict.fromkeys(items, mark)
+        if len(self.marks) == len(self.hand):
+            self._next_hand()
+        return f"{self._named(items)}: {mark}." + " It had just been answered elsewhere." * elsewhere
+
+    def _undo(self) -> str:
+        if not self.steps:
+            return "There is nothing to undo. Earlier answers can be changed under Review."
+        if (number := self.steps[-1].number) is not None:
+            self.annotator.undo(number)
+        step = self.steps.pop()
+        self._show(step.hand, step.marks)
+        return f"{self._named(step.items)}: undone."
+
+    def _next_hand(self) -> None:
+        self._show(self.deal(self.size, {item for step in self.steps for item in step.items}).tolist(), {})
+
+    def _show(self, hand: list[int], marks: dict[int, str]) -> None:
+        self.hand, self.marks, self._cards = hand, marks, {item: self._card(item) for item in hand}
+
+    def _card(self, item: int) -> dict[str, Any]:
+        data = self.annotator.data
+        card = card_of(data, item, *((160, 200) if self.size > 1 else (640, 20_000)))
+        notes = [f"Gold: {data.classes[data.gold[item]]}"] if data.gold[item] >= 0 else []
+        if data.complementary is not None and data.complementary[item].any() and not notes:
+            notes.append(f"Not: {', '.join(data.classes[label] for label in np.flatnonzero(data.complementary[item]))}")
+        if self.show_votes:
+            notes.append(f"Votes: {tally(data, item)}")
+        return {**asdict(card), "notes": notes}
+
+    def _named(self, items: list[int]) -> str:
+        return self.annotator.data.ids[items[0]] if len(items) == 1 else counted(len(items), "item")
+
+
+def from_list(items: np.ndarray) -> Dealer:
+    """Deal these items in order."""
+
+    def deal(count: int, done: set[int]) -> np.ndarray:
+        ahead = items[: len(done) + count]
+        return ahead[~np.isin(ahead, list(done))][:count]
+
+    return deal
+
+
+def class_keys(classes: tuple[str, ...]) -> list[str]:
+    """A key for each class: its own name if that is one character, or else a free digit. None past ten classes.
+
+    >>> class_keys(("ham", "spam")), class_keys(("5", "N", "other", "1"))
+    (['1', '2'], ['5', 'n', '2', '1'])
+    """
+    if len(classes) > len(_DIGITS):
+        return []
+    names = [name.lower() for name in classes]
+    own = {name for name in names if len(name) == 1 and name.isascii() and name.isalnum() and names.count(name) == 1}
+    free = (digit for digit in _DIGITS if digit not in own)
+    return [name if name in own else next(free) for name in names]

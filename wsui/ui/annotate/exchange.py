@@ -1,0 +1,93 @@
+"""The tab where labels leave and come back: queue sheets, and the gold with its record."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from wsui.data.gold_table import gold_table
+from wsui.data.tables import MEDIA_TYPES, table_bytes
+from wsui.errors import InputError, counted
+from wsui.ui.annotate.queues import QUEUES
+from wsui.ui.items import has_images
+from wsui.ui.text import refusal, sentence
+from wsui.workspace.annotator import Annotator
+from wsui.workspace.history import AUDIT
+from wsui.workspace.sheets import import_labels, sheet_bytes
+
+_MOST_LENT = 5_000
+_NAMES = {"xlsx": "Excel", "csv": "CSV", "parquet": "Parquet"}
+_OUTCOME = "annotate-imported"
+
+
+def show(annotator: Annotator) -> None:
+    left, right = st.columns(2)
+    with left, st.container(border=True):
+        _sheet(annotator)
+    with left, st.container(border=True):
+        _export(annotator)
+    with right, st.container(border=True):
+        _import(annotator)
+
+
+def _sheet(annotator: Annotator) -> None:
+    st.subheader("A sheet for someone else")
+    st.caption("The next items of a queue, without the votes. The queue goes on here without them.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        queues = [queue for queue in QUEUES if queue != AUDIT or annotator.audit]
+        queue = st.selectbox("From the queue", queues, format_func=str.capitalize, width=140)
+        count = st.number_input("Items", 1, _MOST_LENT, 50, 10, width=130)
+        if st.button("Set aside", type="primary"):
+            try:
+                annotator.lend(queue, count)
+            except InputError as error:
+                refusal(error)
+    lent = annotator.lent()
+    for name, items in lent.items():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(f"{counted(len(items), 'item')} out from {name}")
+            if st.button("Take back", key=f"recall-{name}", type="tertiary", icon=":material/undo:"):
+                annotator.recall(name)
+                st.rerun()
+    if lent:
+        with st.container(horizontal=True):
+            for kind in ("xlsx",) if has_images(annotator.data) else ("xlsx", "csv"):
+                _download(f"Sheet ({_NAMES[kind]})", lambda k=kind: sheet_bytes(annotator, k), annotator, "sheet", kind)
+
+
+def _export(annotator: Annotator) -> None:
+    st.subheader("Export the gold")
+    data = annotator.data
+    if not len(data.gold_items):
+        st.caption("There is no gold yet.")
+        return
+    st.caption(f"{counted(len(data.gold_items), 'label')}, each with its origin, and the record of the random draws.")
+    with st.container(horizontal=True):
+        for kind in ("csv", "xlsx", "parquet"):
+            _download(_NAMES[kind], lambda k=kind: table_bytes(gold_table(annotator.data), k), annotator, "gold", kind)
+
+
+def _download(label: str, content: Callable[..., bytes], annotator: Annotator, what: str, kind: str) -> None:
+    name = f"{annotator.dataset_id}-{what}.{kind}"
+    st.download_button(label, content, name, MEDIA_TYPES[kind], on_click="ignore", icon=":material/download:")
+
+
+def _import(annotator: Annotator) -> None:
+    st.subheader("Read labels in")
+    st.caption(
+        "A filled-in sheet, exported gold, or any table with the columns id and label. A sheet's answers join their "
+        "queue, and unedited exported gold brings its record. Other labels help the fit but certify nothing."
+    )
+    upload = st.file_uploader("Table", ["csv", "tsv", "xlsx", "parquet", "jsonl"], label_visibility="collapsed")
+    overwrite = st.checkbox("Replace gold that differs", help="Each replaced label counts as an error in certificates.")
+    if st.button("Import", type="primary", disabled=upload is None) and upload:
+        from wsui.data.readers import read_frame
+
+        try:
+            outcome = import_labels(annotator, read_frame(upload.name, upload.getvalue()), overwrite)
+        except InputError as error:
+            refusal(error)
+        else:
+            st.session_state[_OUTCOME] = outcome
+            st.rerun()
+    if outcome := st.session_state.pop(_OUTCOME, None):
+        (st.warning if outcome.conflicts or outcome.unknown_ids else st.success)(sentence(outcome))

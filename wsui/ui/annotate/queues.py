@@ -1,0 +1,96 @@
+"""The Label tab: a choice of queue, the desk, and the figures beside it."""
+
+import numpy as np
+import streamlit as st
+
+from wsui.data.dataset import Dataset
+from wsui.methods.targeting import targeting_advice
+from wsui.ui import state
+from wsui.ui.annotate import audit, meter
+from wsui.ui.annotate.desk import GRID, Dealer, Desk, from_list
+from wsui.ui.annotate.keyboard import show_desk
+from wsui.ui.items import has_images
+from wsui.ui.text import sentence
+from wsui.workspace.annotator import Annotator
+from wsui.workspace.history import AUDIT, RANDOM, TARGETED
+from wsui.workspace.watch import TARGETS, Watch
+
+QUEUES = {
+    RANDOM: "Improves both the labels and the certificate.",
+    TARGETED: "Improves the labels most, but certifies nothing.",
+    AUDIT: "Checks frozen labels: the tightest certificate.",
+}
+COLUMNS = (1.65, 1)
+
+
+def show(annotator: Annotator) -> None:
+    data = annotator.data
+    choice = _choose(annotator)
+    if choice == AUDIT and annotator.audit is None:
+        audit.show_planning(annotator)
+        return
+    queue = annotator.resolve(choice)
+    left, right = st.columns(COLUMNS, gap="medium")
+    with left:
+        table = st.container()
+        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+            size, votes = grid_size(data), _votes_toggle(data)
+            skipped = st.session_state.get(meter.SKIPPED) == queue and len(annotator.skipped(queue)) > 0
+            if skipped:
+                st.button("Back to the queue", on_click=st.session_state.pop, args=(meter.SKIPPED,))
+            else:
+                st.session_state.pop(meter.SKIPPED, None)
+        past_plan = choice == AUDIT and audit.show_open(annotator)
+        watch = meter.watch_for(queue)
+
+        def make() -> Desk:
+            sitting = Annotator(annotator.workspace, annotator.dataset_id, votes_seen=votes)
+            deal = from_list(sitting.skipped(queue)) if skipped else _dealer(sitting, queue, past_plan, watch)
+            return Desk(sitting, queue, deal, size, votes)
+
+        with table:
+            desk = show_desk((queue, size, votes, skipped, past_plan), make, watch)
+    with right:
+        meter.show(desk.annotator, queue)
+
+
+def grid_size(data: Dataset) -> int:
+    """How many items to show at once."""
+    meaning = "Click images, or shift-click a run of them, and press a class's key to label them all."
+    return GRID if has_images(data) and st.toggle("Grid", key="annotate-grid", help=meaning) else 1
+
+
+def _votes_toggle(data: Dataset) -> bool:
+    meaning = "Hidden so that they don't sway you. An answer that you change after seeing them counts as an error."
+    return bool(data.sources) and st.toggle("Show the votes", key="annotate-votes", help=meaning)
+
+
+def _choose(annotator: Annotator) -> str:
+    """The choice outlasts new gold and other pages; only the first visit follows the recommendation."""
+    targeted, reason = state.cached("targeting advice", lambda: targeting_advice(annotator.data))
+    recommended, key = TARGETED if targeted else RANDOM, f"annotate-queue-{annotator.dataset_id}"
+    st.session_state.setdefault(key, AUDIT if annotator.audit else recommended)
+    choice = st.radio(
+        "Queue",
+        list(QUEUES),
+        format_func=str.capitalize,
+        captions=list(QUEUES.values()),
+        horizontal=True,
+        key=key,
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    st.caption(f"Recommended: **{recommended}**. {sentence(reason)}")
+    return choice
+
+
+def _dealer(annotator: Annotator, queue: str, past_plan: bool, watch: Watch) -> Dealer:
+    def in_order(count: int, done: set[int]) -> np.ndarray:
+        return annotator.upcoming(queue, count, past_plan)
+
+    def from_last_refit(count: int, done: set[int]) -> np.ndarray:
+        if not done or len(annotator.waiting(queue, watch.targets)) < count:
+            watch.targets = annotator.upcoming(queue, TARGETS)
+        return annotator.waiting(queue, watch.targets)[:count]
+
+    return from_last_refit if queue == TARGETED else in_order

@@ -1,0 +1,65 @@
+"""The Review tab: gold that the sources contradict, and all the gold, to confirm or to change."""
+
+import numpy as np
+import streamlit as st
+
+from wsui.analysis.second_look import contradicted_gold
+from wsui.data.provenance import Origin
+from wsui.errors import counted, unknown
+from wsui.ui import state
+from wsui.ui.annotate import meter
+from wsui.ui.annotate.desk import Desk, from_list
+from wsui.ui.annotate.keyboard import show_desk
+from wsui.ui.annotate.queues import COLUMNS, grid_size
+from wsui.ui.text import sentence
+from wsui.workspace.annotator import Annotator
+from wsui.workspace.history import REVIEW
+
+_DOUBTED, _ALL = "Second look", "All gold"
+
+
+def show(annotator: Annotator) -> None:
+    data = annotator.data
+    if not len(data.gold_items):
+        st.info("There is no gold to review yet. Label some items first.")
+        return
+    doubted = state.cached("contradicted gold", lambda: contradicted_gold(data))
+    doubted = doubted[~np.isin(doubted, annotator.reviewed())]
+    st.session_state.setdefault("review-which", _DOUBTED if len(doubted) else _ALL)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        which = st.segmented_control("Show", [_DOUBTED, _ALL], required=True, key="review-which")
+        items, filters = (doubted, ()) if which == _DOUBTED else _filtered(annotator)
+    found = f"The sources strongly contradict {counted(len(items), 'gold label')} that you have not reviewed."
+    st.markdown(found if which == _DOUBTED else f"{counted(len(items), 'gold label')}, the latest answers first.")
+    left, right = st.columns(COLUMNS, gap="medium")
+    with left:
+        table, size = st.container(), grid_size(data)
+        st.caption(
+            "Press the same class to confirm a label, or another to change it. You now see the votes, so a changed "
+            "label helps the fit but counts as an error in the certificate."
+        )
+        with table:
+            desk = show_desk(
+                (REVIEW, which, filters, size),
+                lambda: Desk(annotator, REVIEW, from_list(items), size, show_votes=bool(data.sources)),
+                meter.watch_for(REVIEW),
+            )
+    with right:
+        meter.show(desk.annotator, REVIEW)
+
+
+def _filtered(annotator: Annotator) -> tuple[np.ndarray, tuple[object, ...]]:
+    data, items, suffix = annotator.data, annotator.answered(), annotator.dataset_id
+    origins = [origin.name.lower() for origin in list(Origin)[1:]]
+    label = st.selectbox("Class", data.classes, None, key=f"review-class-{suffix}", placeholder="any", width=190)
+    origin = st.selectbox("Origin", origins, None, key="review-origin", placeholder="any", width=150)
+    wanted = st.text_input("Item id", key=f"review-id-{suffix}", width=190).strip()
+    if label is not None:
+        items = items[data.gold[items] == data.classes.index(label)]
+    if origin is not None:
+        items = items[data.origin[items] == Origin[origin.upper()]]
+    if wanted:
+        if wanted not in (ids := data.ids[items]):
+            st.caption(sentence(unknown("such gold item", wanted, ids[:2_000])))
+        items = items[ids == wanted]
+    return items, (label, origin, wanted)

@@ -1,0 +1,155 @@
+"""What the events of an answer log add up to.
+
+An event is a JSON object with any of the keys below. Items are positions, and classes are numbers.
+
+``queue``       "random", "targeted", "review" or "audit N": where the event's answers, skips and loans belong
+``sitting``     names one stretch of work with the votes hidden; absent where they could be seen
+``draws``       by queue, the further items of its random order that have been passed
+``answers``     [item, class, origin] rows
+``not``         [item, class] rows: complementary labels
+``skipped``, ``lent``, ``recalled``   items put off, handed out on a sheet, and taken back from one
+``superseded``  [item, class] rows from an imported record
+``undo``        the number of an earlier event, whose answers, complementary labels and skips no longer stand
+``audit``       starts an audit, and closes the one before: its ``labels``, ``planned`` size and ``method``
+``close``       closes the latest audit
+"""
+
+import base64
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from wsui.data.provenance import Audit, Origin
+
+Event = dict[str, Any]
+RANDOM, TARGETED, AUDIT, REVIEW = "random", "targeted", "audit", "review"
+
+
+@dataclass
+class Answer:
+    event: int
+    label: int
+    origin: int
+    queue: str
+    sitting: str | None
+    stands: bool = True
+
+
+@dataclass
+class Queue:
+    """``draws`` is an ordered set. ``skipped`` maps an item to the event that skipped it."""
+
+    draws: dict[int, None] = field(default_factory=dict)
+    skipped: dict[int, int] = field(default_factory=dict)
+    lent: dict[int, None] = field(default_factory=dict)
+
+
+class History:
+    """The state after some events. A malformed event raises an ordinary exception."""
+
+    def __init__(self, n_items: int, n_classes: int) -> None:
+        self.n_classes = n_classes
+        self.labels = np.full(n_items, -1, np.int32)
+        self.origins = np.zeros(n_items, np.int8)
+        self.events: list[Event] = []
+        self.answers: dict[int, list[Answer]] = {}
+        self.superseded: list[tuple[int, int]] = []
+        self.ruled_out: dict[int, list[tuple[int, int]]] = {}
+        self.queues: defaultdict[str, Queue] = defaultdict(Queue)
+        self.audits: list[Audit] = []
+
+    def add(self, event: Event) -> None:
+        number, name = len(self.events), str(event.get("queue", ""))
+        self.events.append(event)
+        if self.audits and ("audit" in event or "close" in event):
+            self.audits[-1] = replace(self.audits[-1], open=False)
+        if "audit" in event:
+            self.audits.append(self._audit(**event["audit"]))
+        for drawn_in, items in event.get("draws", {}).items():
+            self.queues[drawn_in].draws.update(dict.fromkeys(self._items(items)))
+        self.superseded += self._rows(event.get("superseded", ()))
+        for item, label, origin in event.get("answers", ()):
+            self._rows([(item, label)])
+            self._answer(item, Answer(number, label, Origin(origin), name, event.get("sitting")))
+        if "not" in event:
+            self.ruled_out[number] = self._rows(event["not"])
+        queue = self.queues[name]
+        queue.skipped.update(dict.fromkeys(self._items(event.get("skipped", ())), number))
+        queue.lent.update(dict.fromkeys(self._items(event.get("lent", ()))))
+        for item in event.get("recalled", ()):
+            queue.lent.pop(item, None)
+        if "undo" in event:
+            self._undo(event["undo"])
+
+    def draws(self, queue: str) -> np.ndarray:
+        """The items that a queue has passed, in order, with those that have imported gold."""
+        return np.fromiter(self.queues[queue].draws, np.intp)
+
+    def reviewed(self) -> np.ndarray:
+        """The items whose gold was confirmed or changed in a review."""
+        found = (item for item, answers in self.answers.items() if any(a.stands and a.queue == REVIEW for a in answers))
+        return np.fromiter(found, np.intp)
+
+    def _answer(self, item: int, answer: Answer) -> None:
+        """Only a correction within one sitting is known to owe nothing to the votes."""
+        earlier = self.answers.setdefault(item, [])
+        if earlier and not (answer.sitting and all(other.sitting == answer.sitting for other in earlier)):
+            previous = self.labels[item] if self.labels[item] >= 0 else earlier[-1].label
+            if previous != answer.label:
+                self.superseded.append((item, int(previous)))
+        earlier.append(answer)
+        self._settle(item)
+
+    def _undo(self, number: int) -> None:
+        """Draws, audits and superseded answers stay."""
+        event = self.events[number]
+        for item, *_ in event.get("answers", ()):
+            for answer in self.answers[item]:
+                answer.stands &= answer.event != number
+            self._settle(item)
+        self.ruled_out.pop(number, None)
+        skipped = self.queues[event.get("queue", "")].skipped
+        for item in event.get("skipped", ()):
+            if skipped.get(item) == number:
+                del skipped[item]
+
+    def _settle(self, item: int) -> None:
+        standing = [answer for answer in self.answers[item] if answer.stands]
+        self.labels[item], self.origins[item] = (standing[-1].label, standing[0].origin) if standing else (-1, 0)
+
+    def _items(self, items: Iterable[int]) -> list[int]:
+        return [item for item, _ in self._rows((item, 0) for item in items)]
+
+    def _rows(self, rows: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+        checked = [(item, label) for item, label in rows]
+        for item, label in checked:
+            if not (type(item) is type(label) is int and 0 <= item < len(self.labels) and 0 <= label < self.n_classes):
+                raise ValueError(f"no item {item!r} with class {label!r}")
+        return checked
+
+    def _audit(self, labels: str, planned: int, method: str) -> Audit:
+        content = zlib.decompressobj().decompress(base64.b64decode(labels), 2 * len(self.labels))
+        frozen = np.frombuffer(content, "<u2").astype(np.int32)
+        if len(frozen) != len(self.labels) or frozen.max() >= self.n_classes or planned < 1:
+            raise ValueError("an audit does not fit the dataset")
+        return Audit(frozen, np.empty(0, np.intp), int(planned), str(method))
+
+
+def audit_event(labels: np.ndarray, planned: int, method: str) -> Event:
+    """The event that freezes a labeling."""
+    packed = base64.b64encode(zlib.compress(labels.astype("<u2").tobytes())).decode()
+    return {"audit": {"labels": packed, "planned": int(planned), "method": method}}
+
+
+def audit_queue(number: int) -> str:
+    """The queue of a log's audit, counted from 1."""
+    return f"{AUDIT} {number}"
+
+
+def origin_of(queue: str) -> Origin:
+    """The origin of a first answer in a queue."""
+    return {RANDOM: Origin.RANDOM, AUDIT: Origin.AUDIT}.get(queue.split()[0], Origin.TARGETED)

@@ -1,0 +1,151 @@
+"""Labels that leave and come back: sheets for someone else to fill in, and tables of gold."""
+
+import io
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from wsui.data.dataset import Dataset
+from wsui.data.gold_table import GoldRows, read_gold_rows
+from wsui.data.images import item_image
+from wsui.data.provenance import Origin
+from wsui.data.tables import table_bytes
+from wsui.errors import InputError, counted, listed
+from wsui.workspace.annotator import Annotator
+from wsui.workspace.history import RANDOM, TARGETED, origin_of
+
+_MOST_FEATURES = 200
+_THUMBNAIL = 128
+_CELL_LENGTH = 32_000
+
+
+def sheet_bytes(annotator: Annotator, kind: str = "xlsx") -> bytes:
+    """The lent items with an empty ``label`` column and no votes. A workbook has their images and a class list."""
+    data, lent = annotator.data, annotator.lent()
+    if not lent:
+        raise InputError("No items are set aside for a sheet. Lend some first.")
+    items, first = np.unique(np.concatenate(list(lent.values())), return_index=True)
+    items, first = items[np.argsort(first)], np.sort(first)
+    origins = np.repeat([origin_of(queue).name.lower() for queue in lent], [len(part) for part in lent.values()])
+    sheet = pd.DataFrame({"id": data.ids[items], "label": "", "origin": origins[first]})
+    if data.texts is not None:
+        sheet["text"] = [text[:_CELL_LENGTH] for text in data.texts[items]]
+    elif data.features is not None and data.images is None and data.image_paths is None:
+        names = [f"feature: {name}" for name in data.feature_names[:_MOST_FEATURES]]
+        sheet = pd.concat([sheet, pd.DataFrame(data.features[items, :_MOST_FEATURES], columns=names)], axis=1)
+    content = table_bytes(sheet, kind)
+    return _furnished(content, data, items) if kind == "xlsx" else content
+
+
+def _furnished(content: bytes, data: Dataset, items: np.ndarray) -> bytes:
+    """The workbook with a list of the classes in each ``label`` cell, and each item's image beside its row."""
+    from openpyxl import load_workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.drawing.image import Image
+    from openpyxl.styles import Alignment
+    from openpyxl.worksheet.datavalidation import DataValidation
+    from PIL import ImageOps
+    from PIL.Image import Resampling
+
+    book = load_workbook(io.BytesIO(content))
+    sheet, classes = book.worksheets[0], book.create_sheet("Classes")
+    classes.sheet_state = "hidden"
+    for row, name in enumerate(data.classes, 1):
+        classes.cell(row, 1, ILLEGAL_CHARACTERS_RE.sub("", name)).data_type = "s"
+    choices = f"Classes!$A$1:$A${len(data.classes)}"
+    sheet.add_data_validation(DataValidation("list", choices, allow_blank=True, sqref=f"B2:B{len(items) + 1}"))
+    for column, width in {"A": 20, "B": 20, "D": 90 if data.texts is not None else 14}.items():
+        sheet.column_dimensions[column].width = width
+    beside = sheet.cell(1, sheet.max_column + 1).column_letter
+    for row, item in enumerate(items, 2):
+        sheet.cell(row, 2).number_format = "@"
+        if data.texts is not None:
+            sheet.cell(row, 4).alignment = Alignment(wrap_text=True)
+        if (image := item_image(data, item, _THUMBNAIL)) is not None:
+            ImageOps.contain(image, (_THUMBNAIL, _THUMBNAIL), Resampling.NEAREST).save(picture := io.BytesIO(), "png")
+            sheet.add_image(Image(picture), f"{beside}{row}")
+            sheet.row_dimensions[row].height = _THUMBNAIL * 0.8
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+@dataclass(frozen=True)
+class Imported:
+    """What ``import_labels`` did with each row. ``restored`` says that a gold table's record came with it."""
+
+    from_sheets: int
+    others: int
+    restored: bool
+    repeated: int
+    changed: int
+    conflicts: tuple[str, ...]
+    unknown_ids: tuple[str, ...]
+
+    def __str__(self) -> str:
+        others = "with their origins and random draws" if self.restored else "as targeted gold, which certifies nothing"
+        sentences = [
+            (self.from_sheets, f"Added {counted(self.from_sheets, 'answer')} from a sheet, each in its own queue."),
+            (self.others, f"Added {counted(self.others, 'label')} {others}."),
+            (self.changed, f"Changed {counted(self.changed, 'label')}."),
+            (self.repeated, f"Already had {counted(self.repeated, 'label')}."),
+            (self.conflicts, f"Kept the present gold where the file differs: {listed(self.conflicts)}."),
+            (self.unknown_ids, f"Left out ids that this dataset lacks: {listed(self.unknown_ids)}."),
+        ]
+        return " ".join(sentence for applies, sentence in sentences if applies) or "The file holds no labels."
+
+
+def import_labels(annotator: Annotator, table: pd.DataFrame, overwrite: bool = False) -> Imported:
+    """Read a filled-in sheet, a gold table or any table with ``id`` and ``label``. Reading it twice adds nothing.
+
+    Labels of lent items join their queue. An unedited gold table brings its record to a dataset that has none of its
+    own. All other labels are targeted. Gold that differs is kept, unless ``overwrite``.
+    """
+    rows = read_gold_rows(annotator.data, table)
+    with annotator.workspace.lock(annotator.dataset_id):
+        data = annotator.data
+        restored, given = _restorable(data, rows), rows.gold >= 0
+        new, differing = given & (data.gold < 0), given & (data.gold >= 0) & (data.gold != rows.gold)
+        changed = differing & (overwrite | _revised(data, rows))
+        from_sheets = 0 if restored else _answer_lent(annotator, rows.gold, new)
+        items = np.flatnonzero(new & (annotator.data.gold < 0) | changed)
+        origins = np.where(restored, rows.origin[items], Origin.TARGETED)
+        event = {"answers": np.column_stack([items, rows.gold[items], origins]).tolist()}
+        if restored:
+            doubts = [*rows.annotation.superseded.tolist(), *_pairs(rows.gold, differing & ~changed)]
+            known = set(map(tuple, data.annotation.superseded.tolist()))
+            event["superseded"] = [row for row in doubts if tuple(row) not in known]
+            event["draws"] = {RANDOM: rows.annotation.draws.tolist()} if len(rows.annotation.draws) else {}
+        if any(event.values()):
+            annotator.write({"queue": TARGETED, **event})
+    repeated, conflicts = int((given & (data.gold == rows.gold)).sum()), tuple(data.ids[differing & ~changed])
+    others = int(new.sum()) - from_sheets
+    return Imported(from_sheets, others, restored, repeated, int(changed.sum()), conflicts, rows.unknown_ids)
+
+
+def _restorable(data: Dataset, rows: GoldRows) -> bool:
+    """Two random samples can't be joined after the fact, as either might have been kept for its result."""
+    same_sample = np.array_equal(data.origin == Origin.IMPORTED, rows.origin == Origin.IMPORTED)
+    return rows.intact and not len(data.annotation.draws) and (same_sample or not len(data.gold_items))
+
+
+def _revised(data: Dataset, rows: GoldRows) -> np.ndarray:
+    """Where the table's record shows that its label has replaced the dataset's, and not the other way round."""
+    replaced = np.zeros((2, len(data)), bool)
+    for mask, record, labels in zip(replaced, (rows.annotation, data.annotation), (data.gold, rows.gold), strict=True):
+        item, earlier = record.superseded.T
+        mask[item[labels[item] == earlier]] = True
+    return replaced[0] & ~replaced[1]
+
+
+def _answer_lent(annotator: Annotator, labels: np.ndarray, new: np.ndarray) -> int:
+    count = 0
+    for queue, lent in annotator.lent().items():
+        if len(items := lent[new[lent] & (annotator.data.gold[lent] < 0)]):
+            annotator.answer(queue, items, labels[items])
+            count += len(items)
+    return count
+
+
+def _pairs(labels: np.ndarray, mask: np.ndarray) -> list[list[int]]:
+    return np.column_stack([np.flatnonzero(mask), labels[mask]]).tolist()
