@@ -1,0 +1,75 @@
+"""One whole reading, from paths to a Dataset."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from wsui.data.chance import chance_warning
+from wsui.data.dataset import Dataset
+from wsui.data.gold_table import with_gold_table
+from wsui.data.readers.assembly import assemble
+from wsui.data.readers.files import read_rows
+from wsui.data.readers.gathering import Gathering, Source
+from wsui.data.readers.named import dataset_named, downloaded
+from wsui.data.readers.reading import Reading
+from wsui.data.readers.table import Table
+from wsui.errors import InputError, listed
+
+
+def read_dataset(
+    path: Source | Sequence[Source],
+    reading: Reading,
+    beside: Mapping[str, Source | None] | None = None,
+    scratch: Path | None = None,
+) -> Dataset:
+    """Read ``path`` and the files ``beside`` it, keyed by what they hold. Archives are unpacked in ``scratch``."""
+    sources = list(path) if isinstance(path, list | tuple) else [path]
+    if isinstance(path, str | os.PathLike) and (name := dataset_named(str(path))) and not os.path.lexists(path):
+        reading.progress(0, f"Fetching {name}")
+        sources = [downloaded(name)]
+    with ExitStack() as cleanup:
+        gathering = Gathering(reading, cleanup, scratch)
+        gathering.add(sources)
+        for part, source in (beside or {}).items():
+            if source is not None:
+                gathering.add([source], part)
+        reading.check_roles_were_used()
+        reading.progress(0.9, "Putting the dataset together")
+        data = assemble(gathering.joined(), gathering.proportions, reading)
+    if gathering.gold_record is not None:
+        data = with_gold_table(data, gathering.gold_record)
+    _point_out_gaps(data, reading)
+    return replace(data, name=_name(sources[0]), notes=tuple(reading.notes))
+
+
+def read_frame(name: str, content: bytes) -> pd.DataFrame:
+    """Any file of rows as trimmed strings, with "" for an empty cell and without empty rows."""
+    table = read_rows(content, name, Reading())
+    if not isinstance(table, Table):
+        raise InputError(f"{name!r} holds no table. Give a CSV, Excel, Parquet or JSON Lines file.")
+    return table.frame().drop(index=table.empty_rows()).reset_index(drop=True)
+
+
+def _name(source: object) -> str:
+    if not isinstance(source, str | os.PathLike):
+        return "dataset"
+    path = Path(source).resolve() if Path(source).name in ("", "..") else Path(source)
+    name = path.name if path.is_dir() else re.sub(r"(\.(tar|csv|tsv|jsonl?))?\.\w+$", "", path.name)
+    return name.encode(errors="replace").decode() or "dataset"
+
+
+def _point_out_gaps(data: Dataset, reading: Reading) -> None:
+    silent = np.flatnonzero(np.bincount(data.votes.matrix.indices, minlength=len(data.sources)) == 0)
+    if len(silent):
+        reading.note(f"These sources never vote: {listed(data.sources[source] for source in silent)}.")
+    absent = np.setdiff1d(np.arange(len(data.classes)), data.gold)
+    if len(data.gold_items) and len(absent):
+        reading.note(f"The gold has no item of the class {listed(data.classes[number] for number in absent)}.")
+    if warning := chance_warning(data):
+        reading.warn(warning)

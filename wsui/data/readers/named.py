@@ -1,0 +1,37 @@
+"""torchvision's image datasets, by name. A child process downloads each once, so that this one loads no torch."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from wsui.data.cache import cache_folder
+from wsui.data.readers.names import plain
+from wsui.errors import InputError
+
+NAMED = {
+    "mnist": "MNIST",
+    "fashion-mnist": "Fashion-MNIST",
+    "cifar-10": "CIFAR-10",
+    "cifar-100": "CIFAR-100",
+    "svhn": "SVHN",
+}
+
+
+def dataset_named(text: str) -> str | None:
+    """The key of the dataset that a name such as "CIFAR10" stands for."""
+    return next((name for name in NAMED if plain(name) == plain(text) and "/" not in text), None)
+
+
+def downloaded(name: str) -> Path:
+    """The dataset's arrays in the cache, fetched first if they are not there."""
+    path = cache_folder("datasets") / f"{name}.npz"
+    if not path.exists():
+        command = [sys.executable, "-m", "wsui.learning.download", name, str(path)]
+        child = subprocess.run(command, capture_output=True, text=True, errors="replace", cwd=Path(__file__).parents[3])
+        if child.returncode:
+            cause = (child.stderr.strip().splitlines() or ["it was stopped"])[-1][:200]
+            raise InputError(
+                f"{NAMED[name]} could not be downloaded ({cause}). It needs the internet once. Offline, put "
+                f"torchvision's files into {str(path.parent)!r}, or load a folder of images instead."
+            )
+    return path

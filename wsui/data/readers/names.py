@@ -1,0 +1,63 @@
+"""What people call their columns, arrays, files and splits."""
+
+import re
+
+TRAIN, VALIDATION, TEST, UNLABELED = range(4)
+
+COLUMNS = {
+    "id": "hitid taskid itemid questionid unitid id uid uuid docid exampleid sampleid instanceid imageid objectid "
+    "subjectid task item question key",
+    "worker": "workerid worker performerid performer annotatorid annotator raterid rater labeler labeller coder judge "
+    "completedby contributor userid user source",
+    "answer": "label answer vote response annotation judgment judgement rating choice prediction category class",
+    "gold": "gold goldlabel goldlabels goldstandard groundtruth truelabel truelabels trueclass ytrue truth gt actual",
+    "label": "label labels y target class",
+    "truth": "hiddentruth truth",
+    "origin": "origin goldorigin",
+    "text": "text texts sentence content body document message review tweet utterance question comment title",
+    "image": "image imagepath imagefile img filename filepath file path",
+    "split": "split subset partition",
+    "bag": "bag bagid bagname",
+    "status": "assignmentstatus status",
+    "index": "unnamed0 index level0",
+    "bookkeeping": "annotationid assignmentid createdat updatedat leadtime timestamp agreement",
+}
+"""For each kind of column, its plain names, the likeliest first."""
+
+_NAMES = {kind: names.split() for kind, names in COLUMNS.items()}
+_KNOWN = {name for names in _NAMES.values() for name in names}
+_SPLITS = {
+    **dict.fromkeys(["train", "training"], TRAIN),
+    **dict.fromkeys(["valid", "val", "validation", "dev", "labeled", "labelled"], VALIDATION),
+    **dict.fromkeys(["test", "testing"], TEST),
+    **dict.fromkeys(["unlabeled", "unlabelled", "ul"], UNLABELED),
+}
+
+
+def plain(name: str) -> str:
+    """A name without case, punctuation or MTurk's prefix.
+
+    >>> plain("True Label"), plain("Input.text")
+    ('truelabel', 'text')
+    """
+    return re.sub(r"[\W_]+", "", name.casefold().removeprefix("input."))
+
+
+def tokens(name: str) -> list[str]:
+    """The words of a name such as "val_pred"."""
+    return re.findall(r"[^\W_]+", name.casefold())
+
+
+def is_known(name: str) -> bool:
+    return plain(name) in _KNOWN
+
+
+def named(columns: list[str], kind: str) -> list[str]:
+    """The columns whose name is one for this kind, the likeliest first."""
+    rank = {name: place for place, name in enumerate(_NAMES[kind])}
+    return sorted((column for column in columns if plain(column) in rank), key=lambda column: rank[plain(column)])
+
+
+def split_of(name: str) -> int | None:
+    """The split that a file, a folder or an array is named after."""
+    return next((_SPLITS[token] for token in tokens(name) if token in _SPLITS), None)
