@@ -12,7 +12,9 @@ from wsui.analysis.sources import source_confusion
 from wsui.experiments.estimate import estimate
 from wsui.experiments.explain import threshold_table
 from wsui.experiments.leaderboard import entry_of, standings
+from wsui.experiments.standing import Standing
 from wsui.experiments.subsets import assess, effects, side_by_side
+from wsui.methods.result import Bound
 
 
 def datasets(crowded):
@@ -52,7 +54,7 @@ def _subsets(data, crowded):
     steps = {
         f"+ {data.sources[size]}": assess(data, data.sources[: size + 1]) for size in range(2, 9 if crowded else 5)
     }
-    current = assess(data.reveal(290), data.sources[:7], "distribution")
+    sources = list(wsui.fit(data, "pgmv").sources)
     rivals = dict(zip(("Ticked sources", "Best single source", "All sources"), steps.values(), strict=False))
     few = data.take_sources(data.sources[:10])
     searches = {method: wsui.fit(few, method) for method in ("pgmv", "pgmv-p", "pgmv-d", "pgmv-certified")}
@@ -60,7 +62,8 @@ def _subsets(data, crowded):
         "subset_comparison": plots.subset_comparison(side_by_side(rivals)),
         "bound_trail": plots.bound_trail(side_by_side(steps)),
         "source_effects": plots.source_effects(effects(assess(few, few.sources[:4]))),
-        "adversary_patterns": plots.adversary_patterns(current),
+        "adversary_patterns": plots.adversary_patterns(assess(data.reveal(290), data.sources[:5], "distribution")),
+        "adversary_patterns, pairwise": plots.adversary_patterns(assess(data, sources, "pairwise")),
         "search_paths": plots.search_paths(searches),
         "search_picks": plots.search_picks(searches),
     }
@@ -86,7 +89,9 @@ def _runs(crowded):
     name = "scl-nl with a wide-resnet on frozen dinov2 features, seed" if crowded else "run"
     runs = {f"{name} {n}": history.assign(accuracy=history["accuracy"] - n / 50) for n in range(8 if crowded else 2)}
     risks = pd.concat(history.assign(method=name, risk=3 / epochs - low) for low, name in enumerate(("scl-nl", "ure")))
+    trail = [Standing(50 * n, Bound(n**-0.5, None, 0.95, ""), 0.1) for n in range(1, 40)]
     return {
+        "certificate_trail": plots.certificate_trail(trail),
         "training_curve": plots.training_curve(history),
         "run_comparison": plots.run_comparison(runs),
         "training_risk": plots.training_risk(risks),

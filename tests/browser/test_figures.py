@@ -11,7 +11,7 @@ from tests.support import planted
 from wsui import plots
 from wsui.plots import export
 from wsui.plots.kept import kept_figures
-from wsui.plots.spec import numbers, spec_of
+from wsui.plots.spec import numbers, series, spec_of
 from wsui.plots.styles import STYLES, styled
 
 DEFECTS = """async spec => {
@@ -69,8 +69,12 @@ def test_a_chart_is_kept_edited_and_downloaded(workspace, server, page):
     page.keyboard.press("Enter")
     page.locator(".gtitle", has_text="My <talk>").wait_for()
     settle(page)
+    grid = page.get_by_test_id("stDataFrame")
+    grid.click(position={"x": 0.875 * grid.bounding_box()["width"], "y": 52})
+    settle(page)
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV").click()
     (kept,), _ = kept_figures(workspace)
     assert download.value.suggested_filename == "my-talk.csv" and kept.exhibit.title == "My <talk>"
-    assert pd.read_csv(download.value.path()).shape == numbers(kept.spec).shape
+    first, *others = series(kept.spec)
+    assert kept.edits.hidden == [first] and set(pd.read_csv(download.value.path())["series"]) == set(others)

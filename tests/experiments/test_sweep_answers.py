@@ -73,3 +73,7 @@ def test_a_higher_target_never_needs_fewer_labels(values, one, other):
 def test_trust_gives_the_sampling_error_of_the_known_labels():
     assert "100 of your gold labels" in (words := answers.trust(rows_of({"mv": [0.5] * 5})))
     assert "about 10.2 points" in words
+
+
+def test_a_curve_that_follows_no_power_law_is_not_extrapolated():
+    assert str(answers.need(pd.Series([40, 160, 640]), pd.Series([0.1, 0.16, 0.56]), 0.9)) == "more than 640"

@@ -90,8 +90,7 @@ def _report(rows: pd.DataFrame, args: argparse.Namespace) -> list[str]:
         needs = answers.labels_needed(rows, args.target).reset_index().to_string(index=False)
         parts = [" ".join(answers.findings(rows)), *parts, f"Labels needed for {args.target:.0%}\n{needs}"]
         parts.append(answers.trust(rows))
-    failed = failures(rows).itertuples()
-    return [*parts, *(f"{row.method} failed at budgets {row.budgets}: {row.failure}" for row in failed)]
+    return [*parts, *(f"{which} {reason}" for reason, which in failures(rows).items())]
 
 
 def _write(rows: pd.DataFrame, args: argparse.Namespace) -> list[str]:

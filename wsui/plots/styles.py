@@ -181,6 +181,7 @@ def _fit_axes(spec: Spec, font: float, across: float, down: float) -> float:
                 else _fit_numbers(axis, letter, font, length)
             )
             text = lettering.wrap(title, length, font)
+            axis["ticklabelstandoff"] = round(0.35 * font)
             axis["title"] = {"text": text, "standoff": 0.6 * font, "font": {"size": font}}
             taken[letter] = max(taken[letter], ticks + lettering.height(text, font) + font * (0.9 if text else 0.3))
     return min(axis["tickfont"]["size"] for _, axis in axes(spec))
@@ -188,6 +189,8 @@ def _fit_axes(spec: Spec, font: float, across: float, down: float) -> float:
 
 def _fit_numbers(axis: Spec, letter: str, font: float, length: float) -> float:
     axis.update(tickfont={"size": 0.9 * font}, nticks=max(3, min(8, int(length / font / (4 if letter == "x" else 2)))))
+    if axis.get("type") == "log" and length < 40 * font:
+        axis.pop("dtick", None)
     if "tickvals" in axis and "ticktext" not in axis:
         axis["tickvals"] = axis["tickvals"][:: math.ceil(len(axis["tickvals"]) * 1.2 * font / max(length, font)) or 1]
     return font * (LINE if letter == "x" else 3)

@@ -14,6 +14,8 @@ from wsui.experiments.sweep.summary import mean_curves, one_group
 
 _FARTHEST = 10
 """An extrapolation reaches at most this many times the largest budget."""
+_MISFIT = 0.15
+"""A law that misses the last measured error by more than this share of it is not followed further."""
 _NOUNS = {"gold": "label", "complementary": "complementary label", "bags": "bag"}
 
 
@@ -52,14 +54,18 @@ def leader(rows: pd.DataFrame) -> str | None:
 
 
 def saving(rows: pd.DataFrame, method: str | None = None, prices: Mapping[str, float] | None = None) -> Saving | None:
-    """How many labels the gold-only baseline needs to match a method, by default the leader, at its least budget."""
+    """How many labels the better gold-only baseline needs to match a method, or the leader, at its least budget."""
     curves, method = mean_curves(one_group(rows), prices=prices).dropna(subset="mean"), method or leader(rows)
-    baseline = next((name for name in BASELINES if name in set(curves["method"])), None)
-    own = curves[(curves["method"] == method) & (curves["labels"] > 0)]
-    if baseline is None or method is None or method == baseline or own.empty:
+    own, baselines = curves[(curves["method"] == method) & (curves["labels"] > 0)], {}
+    if method is None or method in BASELINES or own.empty:
         return None
-    theirs, first, series = curves[curves["method"] == baseline], own.iloc[0], series_named(method)
-    labels = reached(theirs["labels"], theirs["mean"], first["mean"])
+    first, series = own.iloc[0], series_named(method)
+    for name, curve in curves[curves["method"].isin(BASELINES)].groupby("method"):
+        baselines[name] = (reached(curve["labels"], curve["mean"], first["mean"]), curve)
+    if not baselines:
+        return None
+    baseline = min(baselines, key=lambda name: np.inf if baselines[name][0] is None else baselines[name][0])
+    labels, theirs = baselines[baseline]
     cost = None if labels is None else float(np.interp(labels, theirs["labels"], theirs["cost"]))
     ours = f"{series.label} with {counted(round(first['labels']), _NOUNS[series.buys])}"
     if labels is None or cost is None:
@@ -86,18 +92,13 @@ def targeted_saving(rows: pd.DataFrame) -> str | None:
 
 def findings(rows: pd.DataFrame, prices: Mapping[str, float] | None = None) -> list[str]:
     """The sentences that sum up the curves of one group, the saving first."""
-    method = leader(one_group(rows))
-    if method is None:
+    if one_group(rows)["accuracy"].isna().all():
         return ["Every cell failed."]
-    series, saved = series_named(method), saving(rows, prices=prices)
-    last = mean_curves(rows[rows["method"] == method]).dropna(subset="mean").iloc[-1]
-    most = f"{last['mean']:.1%} accuracy with {counted(round(last['labels']), _NOUNS[series.buys])}"
-    best = (
-        f"It reaches {most}."
-        if saved and saved.sentence.startswith(series.label)
-        else f"{series.label} reaches {most}."
-    )
-    return [sentence for sentence in (saved and saved.sentence, best, targeted_saving(rows)) if sentence]
+    last = mean_curves(rows).dropna(subset="mean").drop_duplicates("method", keep="last")
+    best, saved = last.loc[last["mean"].idxmax()], saving(rows, prices=prices)
+    series = series_named(best["method"])
+    peak = f"{series.label} ends highest, at {best['mean']:.1%} with {counted(round(best['labels']), _NOUNS[series.buys])}."
+    return [sentence for sentence in (saved and saved.sentence, peak, targeted_saving(rows)) if sentence]
 
 
 def check_target(target: float) -> None:
@@ -164,14 +165,17 @@ def need(labels: pd.Series, values: pd.Series, target: float) -> Need:
         )
     informed = (labels > 0) & (values > 0)
     counts, errors = labels[informed].to_numpy(float), 1 - values[informed].to_numpy(float)
+    unknown = Need(None, f"more than {labels.max():,.0f}")
     if len(counts) < 3:
-        return Need(None, f"more than {labels.max():,.0f}")
+        return unknown
     weights = np.sqrt(counts)  # Large budgets say most about larger ones.
     fits = {
         power: nnls(np.c_[weights, weights * counts**-power], weights * errors) for power in np.linspace(0.1, 1, 19)
     }
     power = min(fits, key=lambda power: fits[power][1])
     floor, scale = fits[power][0]
+    if abs(floor + scale * counts[-1] ** -power - errors[-1]) > max(0.01, _MISFIT * errors[-1]):
+        return unknown
     if floor + scale * (_FARTHEST * counts[-1]) ** -power > 1 - target:
         return Need(None, f"more than {_FARTHEST * counts[-1]:,.0f}, if ever", extrapolated=True)
     count = max(int(counts[-1]) + 1, int(float(f"{(scale / (1 - target - floor)) ** (1 / power):.2g}")))

@@ -68,10 +68,15 @@ def summary_table(rows: pd.DataFrame, measure: str = "accuracy") -> pd.DataFrame
     return table.rename(index=names).rename_axis("Datasets") if len(names) > 1 else table.rename_axis("Budget")
 
 
-def failures(rows: pd.DataFrame) -> pd.DataFrame:
-    """How many cells of each method failed, at which budgets, and why."""
-    failed = rows[rows["failure"].fillna("") != ""].groupby(["method", "failure"], sort=False)["budget"]
-    return failed.agg(cells="size", budgets=lambda budgets: ", ".join(map(str, sorted(set(budgets))))).reset_index()
+def failures(rows: pd.DataFrame) -> dict[str, str]:
+    """For each reason that cells failed with, a sentence on which ones."""
+    found = {}
+    for reason, cells in rows[rows["failure"].fillna("") != ""].groupby("failure", sort=False):
+        methods = ", ".join(series_named(method).label for method in cells["method"].unique())
+        budgets = sorted({int(budget) for budget in cells["budget"]})
+        where = f"{'budgets' if len(budgets) > 1 else 'budget'} {', '.join(map(str, budgets))}"
+        found[str(reason)] = f"{methods} failed in {counted(len(cells), 'cell')}, at {where}."
+    return found
 
 
 def _entry(mean: float, error: float, failed: int) -> str:

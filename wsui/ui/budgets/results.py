@@ -4,7 +4,6 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from wsui.errors import counted
 from wsui.experiments.estimate import GOLD
 from wsui.experiments.sweep import answers
 from wsui.experiments.sweep.cells import SCORES
@@ -20,6 +19,7 @@ from wsui.ui.chart import chart, table
 from wsui.ui.text import sentence
 
 _PLUG_IN = "plug_in"
+_MOST_REASONS = 4
 _MEANINGS = {
     "accuracy": "The share of scored items labeled right. Each band is one standard error around the mean.",
     "f1": "The mean over the classes of F1, in which a rare class counts as much as a common one.",
@@ -33,7 +33,9 @@ def show_results(job: Job, below: DeltaGenerator | None = None) -> None:
     if everything.empty:
         return
     names = group_names(everything)
-    group = st.selectbox("Group of datasets", names, format_func=names.__getitem__) if len(names) > 1 else min(names)
+    group = min(names)
+    if len(names) > 1:
+        group = st.selectbox("Group of datasets", names, format_func=names.__getitem__, key=f"group-{job.id}")
     rows, answer = one_group(everything, group), st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = {**MEASURES, _PLUG_IN: "Plug-in against true error"}
@@ -67,15 +69,14 @@ def show_results(job: Job, below: DeltaGenerator | None = None) -> None:
 
 
 def _answer(job: Job, rows: pd.DataFrame, prices: dict[str, float]) -> None:
-    first, *rest = map(sentence, answers.findings(rows, prices))
+    first, *rest = answers.findings(rows, prices)
     st.markdown(f"{'' if job.state == 'done' else 'So far, '}**{first}** {' '.join(rest)}")
     if (rows["basis"] == GOLD).any() and job.fingerprint != state.dataset().fingerprint:
         st.warning(
             "The gold has changed since this sweep. Run it again to use the new labels.", icon=":material/history:"
         )
-    for failure in failures(rows).head(5).itertuples():
-        what = f"{failure.method} failed in {counted(failure.cells, 'cell')}, at budgets {failure.budgets}."
-        st.warning(sentence(f"{what} {failure.failure}"), icon=":material/warning:")
+    for reason, which in list(failures(rows).items())[:_MOST_REASONS]:
+        st.warning(f"{which} {sentence(reason)}", icon=":material/warning:")
 
 
 def _plug_in(rows: pd.DataFrame) -> None:

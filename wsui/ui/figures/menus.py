@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable
+from datetime import date
 from functools import partial
 
 import pandas as pd
@@ -54,7 +55,8 @@ def _buttons(kinds: Iterable[str], make: Callable[[str], bytes], title: str, key
 def _keep(figure: Figure) -> None:
     try:
         data = state.dataset()
-        note = f"From {data.name}: {counted(len(data), 'item')}, {counted(len(data.sources), 'source')}."
+        sizes = ", ".join(map(counted, (len(data), len(data.gold_items)), ("item", "gold label")))
+        note = f"Kept on {date.today()}, with {data.name} open ({sizes})."
         kept.keep(state.workspace(), state.dataset_id(), figure, note)
     except InputError as error:
         refusal(error)
