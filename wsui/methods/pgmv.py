@@ -21,7 +21,7 @@ from wsui.methods.result import Fitted
 from wsui.methods.subsets.greedy import Stage, search
 from wsui.methods.subsets.shortlist import by_promise
 from wsui.methods.subsets.steps import DistributionStep, PairwiseStep
-from wsui.methods.subsets.tally import disagreements, gather
+from wsui.methods.subsets.tally import disagreements, error_rates, gather
 from wsui.methods.subsets.worst_case import pairwise_obstacle, worst_case
 from wsui.progress import Progress, silent
 
@@ -93,11 +93,15 @@ def _search(
     data: Dataset, sources: np.ndarray, kind: str, largest: int, most_work: float, progress: Progress
 ) -> tuple[list[Stage], list[str]]:
     candidates = Subset(tuple(sources.tolist()), with_flips(data, sources).flipped)
-    tally = gather(data, candidates)
-    step = PairwiseStep(tally, disagreements(data, candidates)) if kind == "pairwise" else DistributionStep(tally)
+    tally = gather(data, candidates) if kind == "distribution" else None
+    step = (
+        DistributionStep(tally)
+        if tally
+        else PairwiseStep(error_rates(data, candidates), disagreements(data, candidates))
+    )
     reached, given_up = search(step, len(sources), largest, most_work, progress)
     notes = [f"To finish in seconds, the search gave up {counted(given_up, 'weaker path')}."] if given_up else []
-    if tally.sampled and kind == "distribution":
+    if tally and tally.sampled:
         notes.append(f"The search compared subsets on {tally.sizes.sum():,.0f} random items without gold.")
     return reached, notes
 

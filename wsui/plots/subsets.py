@@ -68,19 +68,19 @@ def subset_comparison(table: pd.DataFrame) -> theme.Figure:
 
 def bound_trail(trail: pd.DataFrame) -> theme.Figure:
     """Lines through the rows of a table of ``side_by_side``, whose index says what changed at each step."""
-    steps = list(range(1, len(trail) + 1))
+    changes = [f"{number}. {change}" for number, change in enumerate(trail.index, 1)]
+    steps = theme.names(changes)
     traces = [
         {"type": "scatter", "name": MEASURES[measure], "x": steps, "y": trail[measure].tolist(), **look.curve()}
-        | {"hovertext": theme.names(trail.index)}
         for measure, look in LOOKS.items()
         if trail[measure].notna().any()
     ]
-    ticks = {"tickvals": steps, "ticktext": [theme.short(change, 16) for change in trail.index]}
+    ticks = [theme.short(change, 18) for change in trail.index]
     return theme.figure(
         traces,
         "The trail of your changes",
         height=330,
-        xaxis=theme.axis("Change", range=[0.5, max(len(steps), 4) + 0.5], showgrid=False, **ticks),
+        xaxis=theme.category_axis(changes, ticktext=ticks, range=[-0.5, max(len(steps), 4) - 0.5]),
         yaxis=theme.axis("Wrong labels", percent=True, rangemode="tozero"),
     )
 
@@ -119,10 +119,11 @@ def adversary_patterns(assessment: Assessment) -> theme.Figure:
         return theme.figure([], title)
     patterns, rows = wins.patterns[:MOST_PATTERNS, :MOST_COLUMNS], list(range(1, len(wins.wrong[:MOST_PATTERNS]) + 1))
     if wins.labels is None:
-        words, shade = np.array(["right", "wrong"])[patterns], patterns
+        words, shade, key = np.array(["right", "wrong"])[patterns], patterns, "Each source is right or wrong"
     else:
         words = np.array([*(theme.short(name, 10) for name in assessment.data.classes), "–"])[patterns]
         shade = np.where(patterns < 0, 0.5, patterns == wins.labels[:MOST_PATTERNS, None])
+        key = "Votes: red won and is made wrong, blue lost"
     sources = assessment.sources[:MOST_COLUMNS]
     colours = (
         theme.translucent(theme.BLUE, 0.3),
@@ -155,7 +156,7 @@ def adversary_patterns(assessment: Assessment) -> theme.Figure:
         title,
         height=170 + 28 * len(rows),
         barmode="stack",
-        xaxis=theme.category_axis(sources, most=18, domain=[0, 0.66]),
+        xaxis=theme.category_axis(sources, key, most=18, domain=[0, 0.66]),
         xaxis2=theme.axis("Share of the items", percent=True, domain=[0.7, 1], anchor="y", range=reach),
         yaxis=theme.axis("Pattern", autorange="reversed", tickvals=rows, showgrid=False),
     )

@@ -1,7 +1,5 @@
 """Each shortcut of the search gives what the solver gives."""
 
-from functools import partial
-
 import numpy as np
 import pytest
 from scipy.linalg import qr
@@ -9,9 +7,9 @@ from scipy.optimize import linprog
 
 from tests.methods.subsets.oracles import dependent
 from wsui.analysis.voting import with_flips
-from wsui.methods.subsets import bulk, closed_form, pairwise
+from wsui.methods.subsets import bulk, closed_form, pairwise, witness
 from wsui.methods.subsets.steps import DistributionStep, PairwiseStep, grown
-from wsui.methods.subsets.tally import disagreements, gather
+from wsui.methods.subsets.tally import disagreements, error_rates, gather
 from wsui.methods.subsets.worst_case import worst_case
 
 
@@ -40,19 +38,17 @@ def test_the_tables_hold_every_vertex_of_the_dual(size):
     assert derived == {tuple(row) for row in closed_form.vertices(size).round(6)}
 
 
-@pytest.mark.parametrize("exact", [False, True])
-def test_the_bulk_simplex_agrees_with_linprog(exact):
+def test_the_bulk_simplex_agrees_with_linprog():
     rng = np.random.default_rng(0)
     matrix = rng.integers(-1, 2, (5, 24)).astype(float)
     sizes = rng.integers(0, 6, (150, 24)) * (rng.random((150, 24)) < 0.6) * 1.0
     room = rng.integers(-7, 7, (150, 5)) * 1.0
     expected = []
     for most, total in zip(sizes, room, strict=True):
-        rows = {"A_eq": matrix, "b_eq": total} if exact else {"A_ub": matrix, "b_ub": total}
-        solved = linprog(-np.ones(24), bounds=np.c_[0 * most, most], **rows)
+        solved = linprog(-np.ones(24), A_ub=matrix, b_ub=total, bounds=np.c_[0 * most, most])
         expected.append(-solved.fun if solved.status == 0 else np.inf)
     assert 10 < np.isinf(expected).sum() < 140
-    np.testing.assert_allclose(bulk.maxima(matrix, sizes, room, exact), expected, atol=1e-6)
+    np.testing.assert_allclose(bulk.maxima(matrix, sizes, room), expected, atol=1e-6)
 
 
 def solved_one_by_one(data, kind, members):
@@ -63,26 +59,38 @@ def solved_one_by_one(data, kind, members):
 
 def stepped(data, kind, members):
     everyone = with_flips(data, range(len(data.sources)))
-    step = DistributionStep if kind == "distribution" else partial(PairwiseStep, differ=disagreements(data, everyone))
-    subsets, values = step(gather(data, everyone))(members, np.inf)
+    if kind == "pairwise":
+        step = PairwiseStep(error_rates(data, everyone), disagreements(data, everyone))
+    else:
+        step = DistributionStep(gather(data, everyone))
+    subsets, values = step(members, np.inf)
     return {tuple(row): value for row, value in zip(subsets.tolist(), values, strict=True) if np.isfinite(value)}
 
 
 @pytest.mark.parametrize("gold", [15, 40, 150])
 @pytest.mark.parametrize("size", [1, 3, 5, 7])
 @pytest.mark.parametrize(("kind", "coverage"), [("pairwise", 1), ("distribution", 1), ("distribution", 0.5)])
-def test_a_step_finds_the_best_pair_and_no_wrong_value(kind, coverage, size, gold):
+def test_a_step_values_every_feasible_pair_and_no_other(kind, coverage, size, gold):
     data, members = dependent(sources=size + 7, gold=gold, coverage=coverage, seed=gold + size), tuple(range(size))
     expected, found = solved_one_by_one(data, kind, members), stepped(data, kind, members)
-    assert found == pytest.approx({row: expected[row] for row in found}, abs=1e-7)
-    assert min(found.values(), default=9) == pytest.approx(min(expected.values(), default=9), abs=1e-7)
-    if size < 5 or kind == "distribution":
-        assert found.keys() == expected.keys()
+    assert found == pytest.approx(expected, abs=1e-7)
 
 
 def test_programs_that_the_bulk_simplex_leaves_unsolved_go_to_the_solver(monkeypatch):
     data = dependent(sources=11, gold=150)
-    expected = [min(stepped(data, kind, (0, 1, 2, 3, 4)).values()) for kind in ("pairwise", "distribution")]
+    expected = stepped(data, "distribution", (0, 1, 2, 3, 4))
     monkeypatch.setattr(bulk, "MOST_PIVOTS", 1)
-    found = [min(stepped(data, kind, (0, 1, 2, 3, 4)).values()) for kind in ("pairwise", "distribution")]
-    assert found == pytest.approx(expected)
+    assert stepped(data, "distribution", (0, 1, 2, 3, 4)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("size", "gold"), [(7, 150), (7, 200), (9, 150)])
+def test_a_witness_is_found_for_most_worse_programs_and_for_no_better_one(size, gold):
+    data = dependent(sources=size + 10, gold=gold)
+    everyone, program = with_flips(data, range(size + 10)), pairwise.Pairwise(size)
+    subsets = grown(tuple(range(size - 2)), np.ones((size + 10,) * 2, bool))
+    moments = pairwise.moments(error_rates(data, everyone), disagreements(data, everyone), subsets)
+    values = np.array([program.value(row) for row in moments], float)
+    for ceiling in np.nanquantile(values, [0.1, 0.5]):
+        proved = witness.exceed(size, moments, ceiling)
+        assert (values[proved] > ceiling).all()
+        assert proved.sum() > (values > ceiling).sum() / 2

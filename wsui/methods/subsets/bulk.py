@@ -13,23 +13,23 @@ MOST_PIVOTS = 60
 CELLS = 40_000
 
 
-def maxima(matrix: np.ndarray, sizes: np.ndarray, room: np.ndarray, exact: bool = False) -> np.ndarray:
+def maxima(matrix: np.ndarray, sizes: np.ndarray, room: np.ndarray) -> np.ndarray:
     """Per row of ``sizes`` and ``room``: the greatest ``x.sum()`` with ``0 <= x <= sizes``, ``matrix @ x <= room``.
 
-    With ``exact`` the rows are equations. Infeasible programs give infinity, and any left unsolved NaN.
+    Infeasible programs give infinity, and any left unsolved NaN.
 
     >>> maxima(np.array([[1.0, 2.0]]), np.array([[3.0, 3.0], [1.0, 1.0]]), np.array([[5.0], [-1.0]])).tolist()
     [4.0, inf]
     """
     step = max(1, CELLS // sum(matrix.shape))
-    parts = [_solve(matrix, sizes[at : at + step], room[at : at + step], exact) for at in range(0, len(room), step)]
+    parts = [_solve(matrix, sizes[at : at + step], room[at : at + step]) for at in range(0, len(room), step)]
     return np.concatenate([np.empty(0), *parts])
 
 
-def _solve(matrix: np.ndarray, sizes: np.ndarray, room: np.ndarray, exact: bool) -> np.ndarray:
+def _solve(matrix: np.ndarray, sizes: np.ndarray, room: np.ndarray) -> np.ndarray:
     (rows, patterns), count = matrix.shape, len(room)
     columns = np.hstack([matrix, np.eye(rows)])
-    most = np.hstack([sizes, np.full((count, rows), 0.0 if exact else 1e18)])
+    most = np.hstack([sizes, np.full((count, rows), 1e18)])
     gain = np.r_[1 + NUDGE * (np.arange(patterns) * 0.6180339887 % 1), np.zeros(rows)]
     reduced, inverse = np.tile(gain, (count, 1)), np.tile(np.eye(rows), (count, 1, 1))
     basis = np.tile(patterns + np.arange(rows), (count, 1))

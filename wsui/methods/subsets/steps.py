@@ -1,13 +1,13 @@
 """One step of a search: the plug-in value of a subset with each pair of further sources.
 
 A step gives infinity for a pair that is infeasible, or that is proved to do no better than the ceiling. Sources are
-columns of the tally. ``work`` counts the arithmetic done, in units of about a microsecond, so that a search can be
-limited in a way that gives the same result on every machine.
+numbered as in the shortlist. ``work`` counts the arithmetic done, in units of about a microsecond, so that a search
+can be limited in a way that gives the same result on every machine.
 """
 
 import numpy as np
 
-from wsui.methods.subsets import closed_form, pairwise
+from wsui.methods.subsets import closed_form, pairwise, witness
 from wsui.methods.subsets.distribution import Distribution
 from wsui.methods.subsets.screen import plausible_pairs
 from wsui.methods.subsets.solver import Solver
@@ -27,31 +27,25 @@ def grown(members: tuple[int, ...], allowed: np.ndarray) -> np.ndarray:
 
 
 class PairwiseStep:
-    """Screens out the infeasible pairs, bounds the rest from below, and solves what is left."""
+    """Screens out the infeasible pairs, then those that are provably worse than the ceiling, and solves the rest."""
 
-    def __init__(self, tally: Tally, differ: np.ndarray) -> None:
-        self._tally, self._differ, self.work = tally, differ, 0.0
+    def __init__(self, rates: np.ndarray, differ: np.ndarray) -> None:
+        self._rates, self._differ, self.work = rates, differ, 0.0
         self._programs: dict[int, pairwise.Pairwise] = {}
         self._correlation = np.ones((len(differ) + 1,) * 2)
         self._correlation[1:, 1:] = 1 - 2 * differ
-        self._correlation[0, 1:] = self._correlation[1:, 0] = 1 - 2 * tally.rates
+        self._correlation[0, 1:] = self._correlation[1:, 0] = 1 - 2 * rates
 
     def __call__(self, members: tuple[int, ...], ceiling: float) -> tuple[np.ndarray, np.ndarray]:
         subsets, size = grown(members, plausible_pairs(self._correlation, members)), len(members) + 2
-        totals = pairwise.moments(self._tally.rates, self._differ, subsets)
+        totals = pairwise.moments(self._rates, self._differ, subsets)
         if size in closed_form.VERTICES:
             return subsets, closed_form.values(size, totals)
-        least = np.zeros(len(subsets))
-        if len(subsets) > FEW and not self._tally.sampled:
-            # A labeling of the real items with exactly these error rates is a feasible point of the pairwise program.
-            real = TwoClassPrograms(self._tally, subsets)
-            least, self.work = np.nan_to_num(real.values(exact=True), posinf=0), self.work + real.work
-        values = np.full(len(subsets), np.inf)
-        for row in np.argsort(least, kind="stable"):
-            if least[row] > ceiling + EPSILON:
-                break
-            values[row] = self._value(size, totals[row])
-            ceiling = min(ceiling, values[row])
+        values, doubtful = np.full(len(subsets), np.inf), np.ones(len(subsets), bool)
+        if len(subsets) > FEW and ceiling < 1:
+            doubtful = ~witness.exceed(size, totals, ceiling)
+            self.work += len(subsets) * 2**size / 3
+        values[doubtful] = [self._value(size, row) for row in totals[doubtful]]
         return subsets, values
 
     def _value(self, size: int, totals: np.ndarray) -> float:

@@ -24,9 +24,9 @@ class TwoClassPrograms:
         self._items = tally.sizes.sum()
         self.work = self._sizes.size * subsets.shape[1] / 16
 
-    def values(self, exact: bool = False) -> np.ndarray:
-        """The worst error of each vote. With ``exact`` each source's error equals its rate. See ``bulk.maxima``."""
-        return bulk.maxima(self._agrees.T, self._sizes, self._room, exact) / self._items
+    def values(self) -> np.ndarray:
+        """The worst error of each vote. Infinity where infeasible, and NaN where it is left to the solver."""
+        return bulk.maxima(self._agrees.T, self._sizes, self._room) / self._items
 
 
 def _patterns(signs: np.ndarray, sizes: np.ndarray, subsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -62,8 +62,7 @@ def show_adversary(current: Assessment) -> None:
     notes = [
         "A row is one way for the sources to be right and wrong on an item. The distribution program shows real votes."
         if worst.kind == "pairwise"
-        else "A row is a pattern of votes, after any flips. Red votes won, and the adversary says that they are wrong; "
-        "blue votes lost; a dash abstains."
+        else "A row is a pattern of votes, after any flips. A dash abstains."
     ]
     if len(wrong) > MOST_PATTERNS:
         notes.append(f"The other {len(wrong) - MOST_PATTERNS:,} patterns add {wrong[MOST_PATTERNS:].sum():.1%}.")

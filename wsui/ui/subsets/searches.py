@@ -41,6 +41,7 @@ def show_buttons(data: Dataset, choice: Choice) -> None:
         reason = obstacle(data, method)
         st.button(
             method,
+            key=f"search-{method}",
             icon=":material/search:",
             help=sentence(reason) if reason else METHODS[method].summary,
             disabled=reason is not None,
