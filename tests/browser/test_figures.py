@@ -70,10 +70,12 @@ def test_a_chart_is_kept_edited_and_downloaded(workspace, server, page):
     page.locator(".gtitle", has_text="My <talk>").wait_for()
     settle(page)
     grid = page.get_by_test_id("stDataFrame")
-    grid.click(position={"x": 0.875 * grid.bounding_box()["width"], "y": 52})
+    grid.click(position={"x": grid.bounding_box()["width"] - 15, "y": 52})
+    page.locator("[data-testid=glide-cell-3-0][aria-selected=true]").wait_for(state="attached")
+    page.keyboard.press("Space")
     settle(page)
     with page.expect_download() as download:
-        page.get_by_role("button", name="CSV").click()
+        page.get_by_role("button", name="CSV", exact=True).click()
     (kept,), _ = kept_figures(workspace)
     assert download.value.suggested_filename == "my-talk.csv" and kept.exhibit.title == "My <talk>"
     first, *others = series(kept.spec)

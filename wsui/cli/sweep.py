@@ -16,7 +16,7 @@ from wsui.jobs.sweep import CELLS
 from wsui.workspace import Workspace
 
 THESIS_METHODS = ["mv", "mv-flip", "dawid-skene", "all", "pgmv", "pgmv-p", "pgmv-d"]
-THESIS_BUDGETS: list[int | str] = [10, 25, 50, 100, 200, HALF]
+THESIS_BUDGETS: list[int | str] = [10, 30, 100, HALF]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,6 +10,10 @@ from wsui.jobs.task import Task
 from wsui.workspace.files import read_json, reading, write_json
 
 ROWS, CELLS = "rows.json", "sweep-cells.jsonl"
+_TYPES = {
+    **dict.fromkeys((*SCORES, "cost", "potential"), float),
+    **dict.fromkeys(("budget", "repeat", "labels", "group", "known", "scored"), int),
+}
 _KEYWORDS = ("methods", "budgets", "repeats", "seed", "confidence", "prices", "training", "groups", "dask")
 
 
@@ -31,4 +35,4 @@ def rows_of(job: Job) -> pd.DataFrame:
     path = job.folder / ROWS
     with reading("The sweep"):
         rows = pd.DataFrame(read_json(path) if path.exists() else dict.fromkeys(COLUMNS, ()))
-        return rows[list(COLUMNS)].astype(dict.fromkeys(SCORES, float))
+        return rows[list(COLUMNS)].astype(_TYPES)

@@ -15,7 +15,7 @@ from wsui.experiments.sweep.summary import mean_curves, one_group
 _FARTHEST = 10
 """An extrapolation reaches at most this many times the largest budget."""
 _MISFIT = 0.15
-"""A law that misses the last measured error by more than this share of it is not followed further."""
+"""A law that misses the last two points by more than this share of the last error is not followed further."""
 _NOUNS = {"gold": "label", "complementary": "complementary label", "bags": "bag"}
 
 
@@ -174,7 +174,7 @@ def need(labels: pd.Series, values: pd.Series, target: float) -> Need:
     }
     power = min(fits, key=lambda power: fits[power][1])
     floor, scale = fits[power][0]
-    if abs(floor + scale * counts[-1] ** -power - errors[-1]) > max(0.01, _MISFIT * errors[-1]):
+    if abs(floor + scale * counts**-power - errors)[-2:].max() > max(0.02, _MISFIT * errors[-1]):
         return unknown
     if floor + scale * (_FARTHEST * counts[-1]) ** -power > 1 - target:
         return Need(None, f"more than {_FARTHEST * counts[-1]:,.0f}, if ever", extrapolated=True)
