@@ -1,13 +1,15 @@
-"""The thesis's Table 1 and Figures 1 to 7, and the README's budget plot. Redraws the images; takes some 20 CPU minutes."""
+"""The thesis's Table 1 and Figures 1 to 7, and the README's plot. Redraws the images, in many minutes."""
 
 import sys
+import tempfile
 
+import pandas as pd
 from PIL import Image
 
 import wsui
 from tests.support import ROOT, real, shared
 from wsui import plots
-from wsui.cli.sweep import THESIS_BUDGETS, THESIS_METHODS
+from wsui.cli import main as command_line
 from wsui.experiments.sweep.summary import group_names, summary_table
 from wsui.plots.typeset import markdown
 
@@ -30,9 +32,9 @@ def draw(figure, path, style="paper", width=720):
 
 
 def pgmv():
-    tasks = [real(f"awa2_pairs/{path.stem}") for path in sorted(shared("data/awa2_pairs").glob("*.npz"))]
-    rows = wsui.sweep(tasks, THESIS_METHODS, THESIS_BUDGETS, repeats=5)
-    print(markdown(summary_table(rows)), f"{(rows['failure'] != '').sum()} of {len(rows)} cells failed", sep="\n")
+    with tempfile.TemporaryDirectory() as folder:
+        command_line(["sweep", "--tasks", str(shared("data/awa2_pairs")), "--thesis", "-o", folder])
+        rows = pd.read_csv(f"{folder}/rows.csv")
     for number, group in enumerate((1, 4, 5), start=1):
         figure = plots.budget_curves(rows[~rows["method"].str.startswith("mv")], group=group)
         title = f"AwA2 ({group}): {group_names(rows)[group]}"
