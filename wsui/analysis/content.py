@@ -1,5 +1,6 @@
-"""The items' text, features or pixels as one matrix that a linear model can use."""
+"""The items' features, text or pixels as matrices that a linear model can use."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,6 +11,12 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 
 Matrix = np.ndarray | sp.csr_array
+
+THUMBNAIL_SIDE = 16
+CHARACTERS_READ = 4_000
+_TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\w+|[^\w\s]")
+"""A word, a punctuation mark, or one character of the scripts that are written without spaces."""
+_DIGITS = str.maketrans("123456789", "000000000")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,27 +29,98 @@ class Content:
 
 
 def content_matrix(data: Dataset) -> Content | None:
-    """Standardised features, else TF-IDF of the text, else pixels; None where the items have no content."""
-    return data.memo("content", lambda: _content(data))
+    """Standardised features, else TF-IDF of the text, else pixels; None where the items have no content.
+
+    >>> content_matrix(Dataset.from_arrays([[0], [1], [1]], texts=["buy now", "buy it", "thanks"])).kind
+    'text'
+    """
+    return _features(data) or _text(data) or _pixels(data)
 
 
-def _content(data: Dataset) -> Content | None:
-    if data.features is not None:
-        mean, spread = data.features.mean(axis=0), data.features.std(axis=0)
-        scale = np.where(spread > 0, spread, 1) * np.sqrt(len(spread))
+def all_content(data: Dataset) -> list[Content]:
+    """The features (or else the pixels) and the text, as far as the items have them."""
+    return [part for part in (_features(data) or _pixels(data), _text(data)) if part is not None]
 
-        def standardised(items: Dataset) -> np.ndarray:
-            if items.features is None:
-                raise InputError("The model uses features, and the new items have none.")
-            return ((items.features - mean) / scale).astype(np.float32)
 
-        return Content("features", standardised(data), standardised)
-    if data.texts is not None:
-        from sklearn.feature_extraction.text import TfidfVectorizer
+def _features(data: Dataset) -> Content | None:
+    def read(items: Dataset) -> np.ndarray:
+        if items.features is None or items.features.shape[1] != len(data.feature_names):
+            raise InputError(f"The model uses {len(data.feature_names):,} features. Give the new items the same ones.")
+        if items.feature_names == data.feature_names or set(items.feature_names) != set(data.feature_names):
+            return items.features
+        position = {name: column for column, name in enumerate(items.feature_names)}
+        return items.features[:, [position[name] for name in data.feature_names]]
 
-        words = TfidfVectorizer(
-            ngram_range=(1, 2), sublinear_tf=True, dtype=np.float32, token_pattern=r"\w+|[^\w\s]|^$"
-        )
-        matrix = sp.csr_array(words.fit_transform(data.texts))
-        return Content("text", matrix, lambda items: sp.csr_array(words.transform(items.texts)))
-    return None
+    return None if data.features is None else data.memo("features", lambda: _standardised("features", read, data))
+
+
+def _pixels(data: Dataset) -> Content | None:
+    if data.images is None and data.image_paths is None:
+        return None
+    channels = 1 if data.images is not None and data.images.ndim == 3 else 3
+    side = THUMBNAIL_SIDE if data.images is None else min(THUMBNAIL_SIDE, *data.images.shape[1:3])
+
+    def read(items: Dataset) -> np.ndarray:
+        from wsui.data.images import load_images
+
+        if items.images is None and items.image_paths is None:
+            raise InputError("The model uses the items' images. Give the new items as a Dataset with images.")
+        pixels = load_images(items, side)[0].reshape(len(items), side * side, -1)
+        if pixels.shape[2] != channels:
+            pixels = pixels.mean(axis=2, keepdims=True).repeat(channels, axis=2)
+        return pixels.reshape(len(items), -1)
+
+    return data.memo("pixels", lambda: _standardised("pixels", read, data))
+
+
+def _standardised(kind: str, read: Callable[[Dataset], np.ndarray], data: Dataset) -> Content | None:
+    """Centred columns. Features each get the same spread; pixels, which share a unit, keep theirs."""
+    values = read(data)
+    varies = values.max(axis=0) > values.min(axis=0)
+    if not varies.any():
+        return None
+    centre = values.mean(axis=0, dtype=float)
+    blocks = np.array_split(values, 1 + values.size // 2**22)
+    variance = np.sum([np.square(block - centre).sum(axis=0) for block in blocks], axis=0) / len(values)
+    squared_length = np.full_like(variance, variance.sum()) if kind == "pixels" else variance * varies.sum()
+    scale = np.divide(1, np.sqrt(squared_length), out=np.zeros_like(variance), where=varies)
+
+    def standardise(rows: np.ndarray) -> np.ndarray:
+        matrix = np.subtract(rows, centre, out=np.empty(rows.shape, np.float32), casting="same_kind")
+        matrix *= scale.astype(np.float32)
+        return matrix
+
+    return Content(kind, standardise(values), lambda items: standardise(read(items)))
+
+
+def _text(data: Dataset) -> Content | None:
+    texts = data.texts
+    return None if texts is None else data.memo("text", lambda: _tf_idf(texts))
+
+
+def _tf_idf(texts: np.ndarray) -> Content | None:
+    """Words and pairs of words that occur in at least two items."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    words = TfidfVectorizer(analyzer=_terms, min_df=2, sublinear_tf=True, dtype=np.float32)
+    try:
+        matrix = sp.csr_array(words.fit_transform(texts))
+    except ValueError:  # No term occurs twice.
+        return None
+
+    def transform(items: Dataset) -> sp.csr_array:
+        if items.texts is None:
+            raise InputError("The model uses the items' text. Give the new items as a Dataset with texts.")
+        return sp.csr_array(words.transform(items.texts))
+
+    return Content("text", matrix, transform)
+
+
+def _terms(text: str) -> list[str]:
+    """Tokens and pairs of neighbours, with the start marked and all digits alike.
+
+    >>> _terms("Win $25")
+    ['win', '$', '00', ' win', 'win $', '$ 00']
+    """
+    tokens = _TOKEN.findall(text[:CHARACTERS_READ].lower().translate(_DIGITS))
+    return tokens + list(map(" ".join, zip(["", *tokens], tokens, strict=False)))

@@ -1,27 +1,79 @@
-"""Dawid and Skene (1979): a confusion matrix per source, fitted by EM with the gold items held at their labels."""
+"""Dawid and Skene (1979): a confusion matrix per source, fitted by EM with the gold items held at their labels.
+
+Whether a worker answers says nothing about the item, but whether a one-class rule fires does. So a rule's silence
+counts as an answer; without that the model collapses to one class.
+"""
 
 import numpy as np
-from scipy.special import softmax
 
+from wsui.analysis.rows import Rows, distinct_rows, gold_counts, probabilities
 from wsui.data.dataset import Dataset
+from wsui.data.provenance import Origin
+from wsui.methods import confusion
+from wsui.methods.confusion import Evidence
 from wsui.methods.majority import require_sources
 from wsui.methods.result import Fitted
 
+STEPS = 30
+STEPS_ON_RULES = 1
+"""Rules fire together by topic as well as by class, and further steps drift from the classes to the topics."""
+START_ACCURACY = 0.75
+START_VOTES = 10
+"""Before EM, each source is taken to have been this accurate on this many more gold items."""
 
-def fit(data: Dataset, steps: int = 30) -> Fitted:
-    """Semi-supervised and smoothed."""
+
+def fit(data: Dataset) -> Fitted:
+    """Start from the shares of the votes, with sources flipped where the gold shows them to be mostly wrong."""
     require_sources(data)
-    n_sources, n_classes = len(data.sources), len(data.classes)
-    mass, known = data.votes.mass, data.gold_items
-    one_class = (np.asarray(mass.sum(axis=0)).reshape(n_sources, n_classes) > 0).sum(axis=1) == 1
-    proba = softmax(2.0 * data.votes.counts, axis=1)
-    for _ in range(steps):
-        proba[known] = np.eye(n_classes)[data.gold[known]]
-        totals = proba.sum(axis=0) + 1
-        counts = (mass.T @ proba).reshape(n_sources, n_classes, n_classes) + 0.3 / n_classes + 0.3 * np.eye(n_classes)
-        cast = counts.sum(axis=1, keepdims=True)
-        silent = np.where(one_class[:, None, None], np.log(np.maximum(totals + 1 - cast, 1) / totals), 0)
-        evidence = np.log(counts / np.where(one_class[:, None, None], totals, cast)) - silent
-        evidence, base = evidence.reshape(-1, n_classes), np.log(totals) + silent.sum(axis=(0, 1))
-        proba = softmax(mass @ evidence + base, axis=1)
-    return Fitted(proba, lambda items: softmax(items.votes.mass @ evidence + base, axis=1), weights=np.ones(n_sources))
+    rows, of_item = distinct_rows(data)
+    sample, known = _with_gold(data, rows, of_item)
+    cast, tables = rows.totals.sum(axis=1), confusion.affords_tables(rows)
+    rules, others = rows.rules.astype(float), (~rows.rules).astype(float)
+
+    def maximise(shares: np.ndarray) -> Evidence:
+        balance = np.log(confusion.class_totals(shares))
+        if not tables:
+            return Evidence(balance, confusion.one_coin(sample, shares, others) + rules * confusion.RULE_STRENGTH)
+        table = confusion.confusions(sample, shares, others)
+        if not rules.any():
+            return Evidence(balance, table=table)
+        firing = confusion.with_silence(sample, shares, rules)
+        return Evidence(balance + firing.base, table=table + firing.table)
+
+    steps = STEPS_ON_RULES if rules @ cast > others @ cast else STEPS
+    evidence = confusion.expectation_maximisation(sample, _start(data, sample, known), maximise, steps, known)
+    return Fitted(
+        probabilities(evidence.logits(rows))[of_item],
+        lambda items: probabilities(evidence.logits(Rows.of(items.votes))),
+        weights=confusion.normalised(evidence.influence(rows.totals)),
+        notes=() if tables else ("With this many sources and classes, each source has one accuracy, not a matrix.",),
+    )
+
+
+def _with_gold(data: Dataset, rows: Rows, of_item: np.ndarray) -> tuple[Rows, np.ndarray]:
+    """The rows to fit on, which include all that have gold, and their gold counts."""
+    sample, chosen = data.memo("sample of rows", rows.sample)
+    labeled, counts = gold_counts(data, of_item)
+    if sample is not rows:
+        sizes = np.bincount(chosen, sample.sizes * len(chosen) / len(rows), len(rows))
+        sizes[labeled] = np.maximum(sizes[labeled], counts.sum(axis=1))
+        chosen = np.flatnonzero(sizes)
+        sample = Rows(rows.mass[chosen], sizes[chosen], rows.n_classes)
+    known = np.zeros((len(sample), rows.n_classes))
+    known[np.searchsorted(chosen, labeled)] = counts
+    return sample, known
+
+
+def _start(data: Dataset, rows: Rows, known: np.ndarray) -> np.ndarray:
+    """Vote shares in which a source counts by how often it is right on the gold; unvoted rows get the gold's."""
+    n_classes = rows.n_classes
+    right, cast = rows.credit(known), rows.credit(known.sum(axis=1, keepdims=True).repeat(n_classes, axis=1))
+    accuracy, chance = (right + START_VOTES * START_ACCURACY) / (cast + START_VOTES), 1 / max(n_classes, 2)
+    lead = (accuracy - chance) / (START_ACCURACY - chance)
+    tallies = rows.tally(np.maximum(lead, 0))
+    if n_classes == 2:
+        tallies += rows.tally(np.maximum(-lead, 0))[:, ::-1]
+    drawn = data.gold_items[data.origin[data.gold_items] != Origin.TARGETED]
+    votes = rows.totals.sum(axis=0) + 1
+    balance = np.bincount(data.gold[drawn], minlength=n_classes) + 5 * votes / votes.sum()
+    return confusion.vote_shares(tallies, 0.1 * balance / balance.sum())

@@ -1,24 +1,46 @@
-"""The supervised baseline: logistic regression on the gold items alone."""
+"""The supervised baseline: logistic regression on the gold items alone, from their votes and their content."""
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+import scipy.sparse as sp
 
+from wsui.analysis.content import Matrix, all_content
+from wsui.analysis.rows import probabilities
 from wsui.data.dataset import Dataset
-from wsui.methods.majority import fit_constant, require_gold
+from wsui.errors import InputError
+from wsui.methods.confusion import lead_of_own_class, normalised
+from wsui.methods.majority import fit_constant
 from wsui.methods.result import Fitted
+
+CONTENT_SCALE = 3.0
+"""A row of content has length 1 where each vote has length 1; this lets it count as much as several votes."""
 
 
 def fit(data: Dataset) -> Fitted:
-    """Logistic regression on the votes."""
-    require_gold(data)
-    gold = data.gold[data.gold_items]
-    if len(set(gold)) < 2 or not data.sources:
+    """A ridge penalty of 1. A class that the gold lacks is never predicted."""
+    from sklearn.linear_model import LogisticRegression
+
+    known, n_classes, contents = data.gold_items, len(data.classes), all_content(data)
+    if not len(known):
+        raise InputError("This method learns from gold labels alone, and there are none. Add some, or use auto.")
+    blocks: list[Matrix] = [data.votes.mass, *(content.matrix for content in contents)]
+    scales = np.repeat([1, *[CONTENT_SCALE] * len(contents)], [block.shape[1] for block in blocks])
+    inputs = sp.hstack([sp.csr_array(block[known], dtype=float) for block in blocks], format="csr")
+    used = np.unique(inputs.indices)
+    if len(np.unique(data.gold[known])) < 2 or not len(used):
         return fit_constant(data)
-    model = LogisticRegression().fit(data.votes.mass[data.gold_items], gold)
+    model = LogisticRegression(solver="newton-cg", tol=1e-7).fit(inputs[:, used] * scales[used], data.gold[known])
+    seen = model.classes_ if len(model.classes_) > 2 else model.classes_[1:]
+    slopes, base = np.zeros((len(scales), n_classes)), np.full(n_classes, -np.inf)
+    slopes[np.ix_(used, seen)] = model.coef_.T * scales[used, None]
+    base[model.classes_], base[seen] = 0, model.intercept_
+    by_block = np.split(slopes, np.cumsum([block.shape[1] for block in blocks])[:-1])
 
-    def predict(items: Dataset) -> np.ndarray:
-        proba = np.zeros((len(items), len(data.classes)))
-        proba[:, model.classes_] = model.predict_proba(items.votes.mass)
-        return proba
+    def proba_of(parts: list[Matrix]) -> np.ndarray:
+        return probabilities(base + sum(part @ part_slopes for part, part_slopes in zip(parts, by_block, strict=True)))
 
-    return Fitted(predict(data), predict)
+    table = by_block[0].reshape(-1, n_classes, n_classes)
+    return Fitted(
+        proba_of(blocks),
+        lambda items: proba_of([items.votes.mass, *(content.transform(items) for content in contents)]),
+        weights=normalised(lead_of_own_class(np.einsum("skk->sk", table), table).sum(axis=1)),
+    )

@@ -1,0 +1,146 @@
+"""Votes in the form that probabilistic label models compute on: distinct rows, each standing for some items."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+from wsui.data.dataset import Dataset
+from wsui.data.votes import Votes
+
+ENOUGH_VOTES = 300_000
+ENOUGH_VOTES_PER_CELL = 200
+"""Estimates gain nothing from more votes than both of these; a cell is an entry of a source's confusion matrix."""
+RULE_VOTES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """``mass`` is rows x (sources * classes), as in ``Votes``. Each row stands for ``sizes`` items."""
+
+    mass: sp.csr_array
+    sizes: np.ndarray
+    n_classes: int
+
+    @classmethod
+    def of(cls, votes: Votes, sizes: np.ndarray | None = None) -> Rows:
+        """A row for each row of ``votes``."""
+        mass = votes.mass
+        exact = sp.csr_array((mass.data.astype(float), mass.indices, mass.indptr), shape=mass.shape)
+        return cls(exact, np.ones(mass.shape[0]) if sizes is None else sizes.astype(float), votes.n_classes)
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @property
+    def n_sources(self) -> int:
+        return self.mass.shape[1] // self.n_classes
+
+    def take(self, rows: np.ndarray) -> Rows:
+        """Some of the rows."""
+        return Rows(self.mass[rows], self.sizes[rows], self.n_classes)
+
+    @cached_property
+    def by_column(self) -> sp.csc_array:
+        """``mass`` transposed."""
+        return self.mass.T
+
+    @cached_property
+    def ballots(self) -> sp.coo_array:
+        """(Rows * classes) x sources: the same votes, with the class moved from the column to the row."""
+        sources, places = np.divmod(self.mass.indices, self.n_classes)
+        places += np.repeat(np.arange(len(self), dtype=places.dtype) * self.n_classes, np.diff(self.mass.indptr))
+        return sp.coo_array((self.mass.data, (places, sources)), shape=(len(self) * self.n_classes, self.n_sources))
+
+    @cached_property
+    def _ballots_by_source(self) -> sp.coo_array:
+        return self.ballots.T
+
+    def tally(self, weights: np.ndarray) -> np.ndarray:
+        """Rows x classes: the summed ``weights`` of the sources that vote for each class."""
+        return np.reshape(self.ballots @ weights, (len(self), self.n_classes))
+
+    def credit(self, scores: np.ndarray) -> np.ndarray:
+        """Per source: the summed ``scores`` (rows x classes) of the classes that it votes for."""
+        return np.reshape(self._ballots_by_source @ scores.ravel(), self.n_sources)
+
+    @cached_property
+    def totals(self) -> np.ndarray:
+        """Sources x classes: the votes cast, over all items."""
+        return (self.by_column @ self.sizes).reshape(-1, self.n_classes)
+
+    @cached_property
+    def rules(self) -> np.ndarray:
+        """Which sources are rules: they vote for one class only, and not just for lack of votes."""
+        cast, one_class = self.totals.sum(axis=1), np.count_nonzero(self.totals, axis=1) == 1
+        return one_class & ((cast >= RULE_VOTES) | (cast[one_class].sum() > cast.sum() / 2))
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        """A number per row that looks random, and that no order of the items or the sources changes."""
+        salt = np.tile(np.sqrt(np.arange(self.n_classes) + 2), self.n_sources)
+        return self.mass @ np.round(np.sin(self.totals.ravel().round(3) * salt) * 2**30)
+
+    def sample(self) -> tuple[Rows, np.ndarray]:
+        """Enough rows to estimate the sources from, resized to stand for all the items; and which they are."""
+        enough = max(ENOUGH_VOTES, ENOUGH_VOTES_PER_CELL * self.mass.shape[1] * self.n_classes)
+        if self.mass.nnz <= enough:
+            return self, np.arange(len(self))
+        chosen, sizes = systematic(self.keys, self.sizes, 1 + len(self) * enough // self.mass.nnz)
+        return Rows(self.mass[chosen], sizes, self.n_classes), chosen
+
+
+def distinct_rows(data: Dataset) -> tuple[Rows, np.ndarray]:
+    """The dataset's distinct rows of votes, and each item's row. Soft votes get a row per item."""
+
+    def find() -> tuple[Rows, np.ndarray]:
+        if data.votes.soft is not None:
+            return Rows.of(data.votes), np.arange(len(data))
+        patterns = data.votes.patterns
+        return Rows.of(patterns.votes, patterns.sizes), patterns.of_item
+
+    return data.memo("distinct rows", find)
+
+
+def gold_counts(data: Dataset, of_item: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that have gold items, and how many of each class they have."""
+    rows, row_of = np.unique(of_item[data.gold_items], return_inverse=True)
+    counts = np.zeros((len(rows), len(data.classes)))
+    np.add.at(counts, (row_of, data.gold[data.gold_items]), 1)
+    return rows, counts
+
+
+def systematic(keys: np.ndarray, sizes: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """At most ``count`` rows, evenly spaced in the order of ``keys`` by their ``sizes``; and what each stands for.
+
+    >>> [part.tolist() for part in systematic(np.array([3, 2, 1, 0]), np.array([5.0, 1, 1, 1]), 2)]
+    [[2, 0], [4.0, 4.0]]
+    """
+    order = np.argsort(keys)
+    if len(order) <= count:
+        return order, sizes[order]
+    ends = np.cumsum(sizes[order])
+    step = ends[-1] / count
+    hit, times = np.unique(np.searchsorted(ends, (np.arange(count) + 0.5) * step), return_counts=True)
+    return order[hit], times * step
+
+
+def row_sums(values: np.ndarray) -> np.ndarray:
+    """The sums as a column. Several times quicker than ``sum(axis=1)`` on a few classes."""
+    return (values @ np.ones(values.shape[1]))[:, None]
+
+
+def below_top(logits: np.ndarray) -> np.ndarray:
+    """The logits less the largest in each row."""
+    return logits - (logits.max(axis=1) if logits.shape[1] > 16 else logits.T.copy().max(axis=0))[:, None]
+
+
+def probabilities(logits: np.ndarray) -> np.ndarray:
+    """The softmax of each row."""
+    proba = below_top(logits)
+    np.exp(proba, out=proba)
+    proba /= row_sums(proba)
+    return proba

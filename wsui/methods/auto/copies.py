@@ -1,0 +1,75 @@
+"""How much of its own each source has to say, judged without gold."""
+
+import numpy as np
+
+from wsui.analysis.pairs import pair_counts
+from wsui.analysis.rows import Rows
+from wsui.data.dataset import Dataset
+
+TELLING_VOTES = 30
+"""Two workers who agree on fewer items than this may just both be right."""
+MOST_COMPARED = 200
+ALIKE = 0.7
+"""The correlation from which two sources start to count as one."""
+
+
+def originality(data: Dataset, rows: Rows) -> np.ndarray:
+    """Per source: 1 if it is unlike the rest, 1/4 if it is there four times, 0 if it never or always says the same.
+
+    >>> from wsui.analysis.rows import distinct_rows
+    >>> data = Dataset.from_arrays([[0, 0, 1, 1], [1, 1, 1, 1], [1, 1, 0, 1]])
+    >>> originality(data, distinct_rows(data)[0]).tolist()
+    [0.5, 0.5, 1.0, 0.0]
+    """
+    cast = rows.totals.sum(axis=1)
+    useful = (cast > 0) & (rows.totals.max(axis=1, initial=0) < len(data))
+    if not useful.any():
+        useful = cast > 0
+    telling = cast >= min(TELLING_VOTES, len(data) / 2)
+    _, first, group, copies = np.unique(
+        _signatures(rows, telling | rows.rules), return_index=True, return_inverse=True, return_counts=True
+    )
+    alike = np.ones(len(first))
+    busy = np.flatnonzero((useful & telling)[first])
+    if len(busy) > MOST_COMPARED:
+        busy = busy[cast[first[busy]] > np.sort(cast[first[busy]])[-MOST_COMPARED - 1]]
+    if len(busy) > 1:
+        alike[busy] = _lookalikes(_correlations(data, rows, first[busy]), rows.rules[first[busy]])
+    return useful / (copies * alike)[group]
+
+
+def _signatures(rows: Rows, comparable: np.ndarray) -> np.ndarray:
+    """A number per source that is equal only for exact copies among the ``comparable``."""
+    marks = np.random.default_rng(0).random((len(rows), rows.n_classes))
+    return np.where(comparable, rows.credit(marks), -1.0 - np.arange(rows.n_sources))
+
+
+def _correlations(data: Dataset, rows: Rows, sources: np.ndarray) -> np.ndarray:
+    """Agreement beyond chance, scaled to 1 for a source with itself. For a rule, chance is left in."""
+    if rows.n_sources <= MOST_COMPARED:
+        counts, among = pair_counts(data), np.ix_(sources, sources)
+    else:
+        counts, among = pair_counts(data.take_sources([data.sources[source] for source in sources])), np.s_[:, :]
+    hard = Rows.of(data.votes.patterns.votes, data.votes.patterns.sizes) if data.votes.soft is not None else rows
+    habits = hard.totals[sources] / np.maximum(hard.totals[sources].sum(axis=1, keepdims=True), 1)
+    habits[rows.rules[sources]] = 0
+    excess = counts.both[among] * (1 - habits @ habits.T) - counts.differ[among]
+    spread = np.sqrt(np.maximum(excess.diagonal(), 1e-9))
+    return np.minimum(excess / spread / spread[:, None], 1)
+
+
+def _lookalikes(correlations: np.ndarray, rules: np.ndarray) -> np.ndarray:
+    """Per source: how many sources say what it says, itself included, for a reason other than being right.
+
+    Accurate sources agree too. If s errs independently of u and v, its squared correlation with the truth is
+    C[s, u] C[s, v] / C[u, v]. Only where the unlike sources thus show it to be weak do its lookalikes count.
+    """
+    likeness = np.clip((correlations - ALIKE) / (1 - ALIKE), 0, 1)
+    np.fill_diagonal(likeness, 0)
+    np.fill_diagonal(correlations, 0)
+    unlike = np.where(likeness > 0, 0, correlations)
+    predicted = np.square(np.square(unlike).sum(axis=1)) - np.square(np.square(unlike)).sum(axis=1)
+    observed = ((unlike @ correlations) * unlike).sum(axis=1)
+    reliability = np.divide(predicted, observed, out=np.ones(len(rules)), where=observed > 1e-12)
+    weak = np.where(rules, 1, np.clip((0.6 - reliability) / 0.3, 0, 1))
+    return 1 + weak * likeness.sum(axis=1)

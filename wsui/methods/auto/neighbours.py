@@ -1,0 +1,111 @@
+"""Views of the content: each item gets the class that the other items with similar content are believed to have."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+from wsui.analysis.content import Content, Matrix
+from wsui.analysis.rows import probabilities, row_sums, systematic
+from wsui.data.dataset import Dataset
+
+COMPONENTS = 100
+COMPONENT_SAMPLE = 4_000
+LANDMARKS = 500
+NEAREST = 4
+_BLOCK = 4_096
+
+
+@dataclass(frozen=True, eq=False)
+class Similarity:
+    """Two items are as similar as the product of their rows in ``matrix``, with the columns weighted by ``rarity``."""
+
+    name: str
+    matrix: Matrix
+    rarity: np.ndarray
+
+    @cached_property
+    def to_itself(self) -> np.ndarray:
+        return ((self.matrix * self.matrix) @ self.rarity)[:, None]
+
+    def view(self, proba: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Logits of unit size for each item from the ``counted`` other items, and the slopes that give a new item's."""
+        balance = (counted @ proba + 1) / (counted.sum() + proba.shape[1])
+        lifts = (proba - balance) * counted[:, None] / np.sqrt(balance)
+        lifts = (lifts - row_sums(lifts) / lifts.shape[1]).astype(self.matrix.dtype)
+        slopes = (self.matrix.T @ lifts) * self.rarity[:, None]
+        logits = self.matrix @ slopes - self.to_itself * lifts
+        size = np.sqrt(np.square(logits).sum(dtype=float) / len(logits))
+        scale = 1 / float(size) if size > 1e-6 else 0.0
+        return logits * scale, slopes * scale
+
+
+def similarities(content: Content) -> tuple[list[Similarity], Callable[[Dataset], list[Matrix]]]:
+    """The ways in which this content makes items similar, and how to get the same matrices for new items.
+
+    Texts share terms. Dense rows share principal components, as in ridge regression, and nearest landmarks.
+    """
+    if isinstance(content.matrix, sp.csr_array):
+        return [_by_sharing(content.kind, content.matrix.astype(float))], lambda items: [content.transform(items)]
+    keys = np.einsum("ij,j->i", content.matrix, np.sin(np.arange(1, content.matrix.shape[1] + 1, dtype=np.float32)))
+    sample = content.matrix[systematic(keys, np.ones(len(keys)), COMPONENT_SAMPLE)[0]].astype(float)
+    axes = _principal_axes(sample)
+    landmarks = (sample @ axes)[:: max(10, len(sample) // LANDMARKS)]
+
+    def describe(matrix: Matrix) -> list[Matrix]:
+        components = np.vstack([matrix[start : start + _BLOCK] @ axes for start in range(0, matrix.shape[0], _BLOCK)])
+        return [components, _nearest(components, landmarks)]
+
+    components, nearest = describe(content.matrix)
+    energy = np.einsum("ij,ij->j", components, components)
+    linear = Similarity(content.kind, components, 1 / (energy + energy.mean()))
+    return [linear, _by_sharing(f"nearby {content.kind}", nearest)], lambda items: describe(content.transform(items))
+
+
+def agreement(view: np.ndarray, proba: np.ndarray) -> float:
+    """The factor that makes ``view`` the best predictor of ``proba``: 0 for content that is noise."""
+    if not len(view):
+        return 0.0
+    base, factor = np.log(proba.mean(axis=0) + 1e-9), 0.0
+    for _ in range(5):
+        fitted = probabilities(base + factor * view)
+        spread = np.vdot(fitted * view, view) - np.square(row_sums(fitted * view)).sum()
+        factor += (np.vdot(proba - fitted, view) - factor) / (spread + 1)
+        base += np.log((proba.mean(axis=0) + 1e-9) / (probabilities(base + factor * view).mean(axis=0) + 1e-9))
+    return max(factor, 0.0)
+
+
+def _by_sharing(name: str, matrix: sp.csr_array) -> Similarity:
+    return Similarity(name, matrix, 1 / (matrix.sum(axis=0) + 1.5))
+
+
+def _principal_axes(sample: np.ndarray) -> np.ndarray:
+    """Columns x components. Wide rows are first narrowed by two rounds of subspace iteration."""
+    basis = np.eye(sample.shape[1]) if sample.shape[1] <= 3 * COMPONENTS else None
+    if basis is None:
+        basis = np.random.default_rng(0).standard_normal((sample.shape[1], COMPONENTS + 20))
+        for _ in range(2):
+            basis = np.linalg.qr(sample.T @ (sample @ basis))[0]
+    narrow = sample @ basis
+    energy, axes = np.linalg.eigh(narrow.T @ narrow)
+    return basis @ axes[:, energy >= 1e-9 * energy[-1]][:, -COMPONENTS:]
+
+
+def _nearest(points: np.ndarray, landmarks: np.ndarray) -> sp.csr_array:
+    """Points x landmarks, with rows of length 1: the nearest few, each by how much nearer it is than the next."""
+    count, parts = min(NEAREST, len(landmarks) - 1), []
+    across, half_lengths = landmarks.T.copy(), np.square(landmarks).sum(axis=1) / 2
+    for start in range(0, len(points), _BLOCK):
+        closeness = points[start : start + _BLOCK] @ across - half_lengths
+        rows, found, values = np.arange(len(closeness)), [], []
+        for _ in range(count + 1):
+            found.append(closeness.argmax(axis=1))
+            values.append(closeness[rows, found[-1]])
+            closeness[rows, found[-1]] = -np.inf
+        leads = np.transpose(values)[:, :count] - values[-1][:, None]
+        leads /= np.linalg.norm(leads, axis=1, keepdims=True) + 1e-9
+        entries = (leads.ravel(), np.transpose(found)[:, :count].ravel(), np.arange(len(rows) + 1) * count)
+        parts.append(sp.csr_array(entries, shape=closeness.shape))
+    return sp.vstack(parts, format="csr")

@@ -1,0 +1,191 @@
+"""Bayesian logistic regression on the gold, centred on what the views believe without it.
+
+    logits = sum of coefficient x view  +  trust of each source that votes for the class  +  columns @ slopes
+
+Every parameter has a normal prior. Its mode is found by Newton's method with conjugate gradients, and Laplace's
+approximation gives the probability of the gold under each prior, by which several priors are then averaged.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+from wsui.analysis.content import Matrix
+from wsui.analysis.rows import Rows, below_top, probabilities, row_sums
+
+DENSE_UP_TO = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """What the regression reads about some rows: their votes, rows x classes ``views``, and ``blocks`` of columns."""
+
+    votes: Rows
+    views: list[np.ndarray]
+    blocks: list[Matrix]
+
+    def take(self, rows: np.ndarray) -> Design:
+        """Some of the rows."""
+        return Design(self.votes.take(rows), [view[rows] for view in self.views], [part[rows] for part in self.blocks])
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """Means and standard deviations: per view, per source, and per column of each block."""
+
+    means: np.ndarray
+    spreads: np.ndarray
+    trust: np.ndarray
+    slopes: list[np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Mode:
+    """The likeliest parameters. ``slopes`` has, per block, the columns that the gold touches and their slopes."""
+
+    coefficients: np.ndarray
+    trust: np.ndarray
+    slopes: list[tuple[np.ndarray, np.ndarray]]
+
+    def logits(self, design: Design) -> np.ndarray:
+        """Rows x classes."""
+        logits = design.votes.tally(self.trust)
+        for coefficient, view in zip(self.coefficients, design.views, strict=True):
+            logits += coefficient * view
+        for (columns, slopes), block in zip(self.slopes, design.blocks, strict=False):
+            if len(columns) < block.shape[1] and block.shape[1] * logits.shape[1] > block.size:
+                logits += block[:, columns] @ slopes
+            else:
+                every = np.zeros((block.shape[1], logits.shape[1]), block.dtype)
+                every[columns] = slopes
+                logits += block @ every
+        return logits
+
+
+class Regression:
+    """The regression on a few rows, in coordinates where the prior is standard normal."""
+
+    def __init__(self, design: Design) -> None:
+        self.votes = design.votes
+        self.shape = (len(design.votes), design.votes.n_classes)
+        self.views = np.array(design.views, float).reshape(len(design.views), self.shape[0] * self.shape[1])
+        self.used = [
+            np.unique(block.indices) if isinstance(block, sp.csr_array) else np.arange(block.shape[1])
+            for block in design.blocks
+        ]
+        parts = [block[:, used] for block, used in zip(design.blocks, self.used, strict=True)]
+        if self.shape[0] * sum(map(len, self.used)) <= DENSE_UP_TO or not any(map(sp.issparse, parts)):
+            self.columns = np.hstack([part.toarray() if sp.issparse(part) else part for part in parts], dtype=float)
+        else:
+            self.columns = sp.hstack([sp.csr_array(part) for part in parts], format="csr", dtype=float)
+        self.by_column = self.columns.T
+
+    @cached_property
+    def _entries(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The sources that vote here; and for each vote, its row and its source's place among those."""
+        sources, place = np.unique(self.votes.ballots.col, return_inverse=True)
+        return sources, self.votes.ballots.row // self.shape[1], place
+
+    def scales(self, prior: Prior) -> np.ndarray:
+        """The prior's standard deviation for each of ``columns``."""
+        return np.concatenate([spread[used] for spread, used in zip(prior.slopes, self.used, strict=True)])
+
+    def along(self, directions: np.ndarray, prior: Prior) -> Matrix:
+        """Rows x (views + sources): how each parameter shared by the classes moves each row along its direction."""
+        sources, rows, place = self._entries
+        ballots = self.votes.ballots
+        moves = ballots.data * directions.ravel()[ballots.row] * prior.trust[ballots.col]
+        views = np.einsum("vrk,rk->rv", self.views.reshape(-1, *self.shape), directions) * prior.spreads
+        trust = np.bincount(rows * len(sources) + place, moves, self.shape[0] * len(sources))
+        return np.hstack([views, trust.reshape(self.shape[0], len(sources))])
+
+    def gram(self, prior: Prior) -> np.ndarray:
+        """Rows x rows: the prior covariance that the columns give to the logits of one class."""
+        scaled = self.columns * self.scales(prior)
+        gram = scaled @ scaled.T
+        return gram.toarray() if sp.issparse(gram) else gram
+
+    def solve(self, counts: np.ndarray, prior: Prior) -> tuple[Mode, np.ndarray, float]:
+        """Given the gold ``counts`` per row and class: the mode, its probabilities, and minus its log posterior."""
+        n_classes, sizes = self.shape[1], row_sums(counts)
+        scale = np.r_[prior.spreads, prior.trust, np.repeat(self.scales(prior), n_classes)]
+        first_trust, first_slope = len(prior.spreads), len(prior.spreads) + len(prior.trust)
+
+        def forward(point: np.ndarray) -> np.ndarray:
+            point = point * scale
+            logits = self.votes.tally(point[first_trust:first_slope])
+            logits += (point[:first_trust] @ self.views).reshape(self.shape)
+            logits += self.columns @ point[first_slope:].reshape(-1, n_classes)
+            return logits
+
+        def backward(pull: np.ndarray) -> np.ndarray:
+            parts = (self.views @ pull.ravel(), self.votes.credit(pull), (self.by_column @ pull).ravel())
+            return np.concatenate(parts) * scale
+
+        def loss(logits: np.ndarray, point: np.ndarray) -> float:
+            gaps = below_top(logits)
+            return np.vdot(sizes, np.log(row_sums(np.exp(gaps)))) - np.vdot(counts, gaps) + point @ point / 2
+
+        point, logits = np.zeros(len(scale)), (prior.means @ self.views).reshape(self.shape)
+        value = loss(logits, point)
+        for _ in range(50):
+            proba = probabilities(logits)
+            expected = sizes * proba
+            residual = backward(counts - expected) - point
+            remaining = residual @ residual
+            if remaining < 1e-4:
+                break
+            step, moved, direction = np.zeros_like(point), np.zeros_like(logits), residual
+            enough = max(remaining * min(0.05, np.sqrt(remaining) / 10), 1e-5)
+            for _ in range(50):
+                change = forward(direction)
+                curved = backward(expected * (change - row_sums(proba * change))) + direction
+                length = remaining / (direction @ curved)
+                step += length * direction
+                moved += length * change
+                residual = residual - length * curved
+                remaining, before = residual @ residual, remaining
+                if remaining < enough:
+                    break
+                direction = residual + remaining / before * direction
+            length = 1.0
+            while (lower := loss(logits + length * moved, point + length * step)) > value and length > 1e-4:
+                length /= 2
+            point, logits, value = point + length * step, logits + length * moved, lower
+        point = point * scale
+        slopes = np.split(point[first_slope:].reshape(-1, n_classes), np.cumsum([len(used) for used in self.used])[:-1])
+        mode = Mode(
+            prior.means + point[:first_trust], point[first_trust:first_slope], list(zip(self.used, slopes, strict=True))
+        )
+        return mode, probabilities(logits), value
+
+    def complexity(self, proba: np.ndarray, sizes: np.ndarray, prior: Prior) -> float:
+        """Half the log determinant of the Hessian: what a loose prior pays for its freedom.
+
+        Exact for two classes. With more, each row's curvature is taken as equal in all directions for the columns,
+        and as lying between its likeliest class and the rest for the shared parameters.
+        """
+        n_classes = self.shape[1]
+        curvature = np.sqrt(sizes * np.maximum(1 - row_sums(proba * proba), 0) / (n_classes - 1))
+        own = self.gram(prior) * curvature * curvature.T
+        shared = self.along(leading_directions(proba) * np.sqrt(sizes), prior)
+        rest = (n_classes - 2) * _half_log_determinant(own) if n_classes > 2 else 0
+        return _half_log_determinant(own + shared @ shared.T) + rest
+
+
+def leading_directions(proba: np.ndarray) -> np.ndarray:
+    """Per row: the change of logits that a label tells about, as to whether the likeliest class is right.
+
+    Its length is the root of the Fisher information.
+    """
+    top = np.minimum(proba.max(axis=1, keepdims=True), 1 - 1e-12)
+    leaders = proba >= top - 1e-9
+    return (leaders / row_sums(leaders) - proba) * np.sqrt(top / (1 - top))
+
+
+def _half_log_determinant(matrix: np.ndarray) -> float:
+    return np.log(np.linalg.cholesky(matrix + np.eye(len(matrix))).diagonal()).sum()

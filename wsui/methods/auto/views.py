@@ -1,0 +1,90 @@
+"""Views of the votes: several opinions on every row, each in log-odds, all formed without gold."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wsui.analysis.rows import Rows, below_top, row_sums
+from wsui.methods import confusion
+from wsui.methods.confusion import Evidence
+
+EM_STEPS = 20
+SURE = 4.0
+"""Log-odds beyond this are compressed: sources are never quite independent, so certainty is overstated."""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """An opinion, and the prior on how far to follow it: the ``mean`` and ``spread`` of its coefficient."""
+
+    name: str
+    logits: Callable[[Rows], np.ndarray]
+    influence: np.ndarray
+    """Per source: roughly the log-odds that one of its votes adds in this view."""
+    mean: float
+    spread: float
+
+
+def vote_views(rows: Rows, weights: np.ndarray) -> list[View]:
+    """The views, where each source counts as much as ``weights`` says.
+
+    Rules for one class never confirm each other's errors, so EM cannot measure them and they keep a fixed strength.
+    The more of the votes come from rules, the more the prior leans on the plain count.
+    """
+    cast = weights * rows.totals.sum(axis=1)
+    if not cast.any():
+        return []
+    from_rules = cast[rows.rules].sum() / cast.sum()
+    sample, _ = rows.sample()
+    start = confusion.vote_shares(sample.tally(weights))
+    views = [_count(rows, weights, mean=0.2 + 1.3 * from_rules)]
+    if from_rules < 1:
+        judged, fixed = weights * ~rows.rules, confusion.RULE_STRENGTH * weights * rows.rules
+
+        def accuracy(shares: np.ndarray) -> Evidence:
+            return Evidence(np.zeros(rows.n_classes), confusion.one_coin(sample, shares, judged) + fixed)
+
+        def matrices(shares: np.ndarray) -> Evidence:
+            balance = np.log(confusion.class_totals(shares)) * (1 - from_rules)
+            if not confusion.affords_tables(rows):
+                return replace(accuracy(shares), base=balance)
+            return Evidence(balance, fixed if from_rules else None, confusion.confusions(sample, shares, judged))
+
+        for name, maximise, mean in (("accuracies", accuracy, 0.2), ("confusion matrices", matrices, 0.5)):
+            evidence = confusion.expectation_maximisation(sample, start, maximise, EM_STEPS)
+            views.append(_compressed(name, evidence, sample, mean * (1 - from_rules), spread=0.25))
+    if confusion.affords_tables(rows):
+        shares = start * sample.sizes[:, None]
+        silence = confusion.with_silence(sample, shares, weights)
+        silence = replace(silence, base=silence.base + np.log(confusion.class_totals(shares)))
+        views.append(_compressed("abstentions", silence, sample, 0.1 * from_rules, spread=0.15))
+    return views
+
+
+def _count(rows: Rows, weights: np.ndarray, mean: float) -> View:
+    """Votes per class over the root of their number; where there are none, the shares of all the votes.
+
+    A rule that fires on more items than an average class holds is likely to be less precise, and counts less.
+    """
+    coverage = rows.totals.sum(axis=1) / rows.sizes.sum()
+    strengths = weights / np.where(rows.rules, 0.85 + coverage * rows.n_classes / 2, 1)
+    overall = np.log(weights @ rows.totals + 1)
+
+    def logits(some: Rows) -> np.ndarray:
+        tallies = some.tally(strengths)
+        cast = row_sums(tallies)
+        tallies /= np.sqrt(np.maximum(cast, 1))
+        tallies[cast[:, 0] == 0] = (overall - overall.mean()) / 3
+        return tallies
+
+    return View("vote count", logits, strengths / np.sqrt(max(weights @ coverage, 1)), mean, spread=0.5)
+
+
+def _compressed(name: str, evidence: Evidence, sample: Rows, mean: float, spread: float) -> View:
+    def logits(some: Rows) -> np.ndarray:
+        return -SURE * np.log1p(below_top(evidence.logits(some)) / -SURE)
+
+    gaps = -below_top(evidence.logits(sample))
+    kept = (sample.sizes @ np.log1p(gaps / SURE)).sum() * SURE / max((sample.sizes @ gaps).sum(), 1e-9)
+    return View(name, logits, kept * evidence.influence(sample.totals), mean, spread)
