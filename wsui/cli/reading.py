@@ -97,9 +97,8 @@ def _as_flags(message: str) -> str:
 
 
 def _per_file(values: list[str], main: str, option: str) -> Any:
-    given: dict[str, Any] = dict(
-        value.split("=", 1) if re.match(r".+\.\w+=.", value) else ("", value) for value in values
-    )
+    pairs = [value.split("=", 1) if re.match(r".+\.\w+=.", value) else ["", value] for value in values]
+    given: dict[str, Any] = {pair[0]: pair[1] for pair in pairs}
     if option == "header":
         if not all(value.isdecimal() for value in given.values()):
             raise InputError("--header takes the number of a row, from 1, or 0 for none.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -53,13 +54,11 @@ def add_sources(data: Dataset, other: Dataset) -> Dataset:
     """
     if not other.sources:
         raise InputError(f"{other.name!r} has no sources to add.")
-    if taken := [name for name in other.sources if name in set(data.sources)]:
-        raise InputError(f"The dataset already has sources named {listed(taken)}. Rename the old or the new ones.")
     check_limit("sources", len(data.sources) + len(other.sources))
     class_of = match_classes(other.classes, data.classes)
     if len(strange := np.intersect1d(np.flatnonzero(class_of < 0), other.votes.matrix.data - 1)):
         raise unknown("class", other.classes[strange[0]], data.classes)
-    reading = Reading()
+    reading, other = Reading(), replace(other, sources=_apart(other.sources, data.sources))
     counts_rows = other.ids.equals(pd.RangeIndex(len(other)).astype(str)) and not other.ids.isin(data.ids).all()
     rows = rows_of(data.ids, Draft(other.name, len(other), None if counts_rows else other.ids), True, reading)
     width = len(other.sources)
@@ -70,6 +69,16 @@ def add_sources(data: Dataset, other: Dataset) -> Dataset:
         reading.warn(warning.replace("Every source", "Every added source"))
     joined = _side_by_side(data.votes, votes)
     return replace(data, sources=data.sources + other.sources, votes=joined, notes=(*data.notes, *reading.notes))
+
+
+def _apart(names: tuple[str, ...], taken: tuple[str, ...]) -> tuple[str, ...]:
+    """The names, with a number after those that are taken."""
+    old, used, apart = set(taken), {*names, *taken}, []
+    for name in names:
+        numbered = (f"{name} ({number})" for number in count(2))
+        apart.append(next(new for new in numbered if new not in used) if name in old else name)
+        used.add(apart[-1])
+    return tuple(apart)
 
 
 def _padded(votes: Votes) -> Votes:

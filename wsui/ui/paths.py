@@ -21,14 +21,14 @@ def allowed_folders() -> tuple[Path, ...] | None:
     return None if private else ()
 
 
-def path_input(label: str, key: str, help: str | None = None) -> Path | None:
+def path_input(label: str, key: str, help: str | None = None, example: str = "~/project/data") -> Path | None:
     """A field for the path of a file or a folder. Gives None until it holds one that may be read."""
     within = allowed_folders()
     if within == ():
         st.text_input(label, key=key, disabled=True, placeholder="Not available on this server")
         st.caption("This server is open to others, so it reads no paths. Start it with `--folder` to share a folder.")
         return None
-    hint = "A path inside the shared folder" if within else "~/project/votes.csv"
+    hint = "A path inside the shared folder" if within else example
     typed = st.text_input(label, key=key, help=help, placeholder=hint).strip().strip("\"'")
     if not typed:
         return None

@@ -2,7 +2,6 @@
 
 import gzip
 import hashlib
-import shutil
 import tarfile
 import tempfile
 import zipfile
@@ -18,6 +17,7 @@ from wsui.data.readers.access import parsing
 from wsui.errors import InputError, listed
 from wsui.progress import Progress
 
+_BLOCK = 2**20
 _TARS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 
 
@@ -59,10 +59,10 @@ def _extract(path: Path, folder: Path, progress: Progress) -> bool:
     with parsing(path.name, "an archive"), path.open("rb") as file:
         for count, (name, member) in enumerate(_members(path, file), start=1):
             check_limit("files in a folder", count)
-            target = folder.joinpath(*_safe_parts(name, path.name))
+            target = folder.joinpath(*safe_parts(name, repr(path.name)))
             target.parent.mkdir(parents=True, exist_ok=True)
             with target.open("wb") as copy:
-                while block := member.read(shutil.COPY_BUFSIZE):
+                while block := member.read(_BLOCK):
                     written += len(block)
                     check_limit("unpacked bytes in an archive", written)
                     copy.write(block)
@@ -91,8 +91,15 @@ def _members(path: Path, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | gzi
         yield path.stem, gzip.GzipFile(fileobj=file)
 
 
-def _safe_parts(name: str, archive: str) -> tuple[str, ...]:
+def safe_parts(name: str, origin: str) -> tuple[str, ...]:
+    """The parts of a file name that came from elsewhere, and that must stay inside the folder it is written to."""
     member = PureWindowsPath(name)  # It reads both kinds of slash, and drives.
-    if member.anchor or ".." in member.parts or any(PureWindowsPath(part).drive for part in member.parts):
-        raise InputError(f"{archive!r} holds {listed([name])}, which points outside its folder. Pack it again.")
+    if (
+        not member.parts
+        or "\0" in name
+        or member.anchor
+        or ".." in member.parts
+        or any(PureWindowsPath(part).drive for part in member.parts)
+    ):
+        raise InputError(f"{origin} holds {listed([name])}, which points outside its folder. Pack it again.")
     return member.parts

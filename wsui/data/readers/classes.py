@@ -169,7 +169,7 @@ def _numbers_in(names: list[str], used: set[str], by_number: bool, file: str, re
     else:
         start = int(bool(numbers) and numbers[0] >= 1 and numbers[-1] == len(names))
         places = {str(value): value - start for value in numbers if value - start < len(names)}
-    if places:
+    if any(word != names[place] for word, place in places.items()) and not by_number:
         reading.note(f"Class numbers were given names: {listed(f'{word} = {names[k]}' for word, k in places.items())}.")
     found = by_name | places if not by_number else {w: k for w, k in by_name.items() if not is_whole(w)} | places
     if strange := sorted(used - found.keys(), key=natural):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ from wsui.data.readers.table import Table
 from wsui.data.readers.wrench import read_wrench_folder, wrench_draft
 from wsui.errors import InputError, listed
 
-Source = str | os.PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 _MOST_FILES = 2000
 
 
@@ -78,7 +78,7 @@ class Gathering:
 
     def joined(self) -> Draft:
         """Everything that was read, as one draft."""
-        reading, root = self.reading, Path(os.path.commonpath([path.parent for path in self.images] or ["."]))
+        reading, root = self.reading, Path(os.path.commonpath([path.parent for path in self.images] or [Path()]))
         main, sides = self._main(), self.sides
         if main is None and self.images:
             main = images_draft(root, self.images, reading)
@@ -147,9 +147,7 @@ class Gathering:
             files = [path for path in files if path.suffix.lower() != ".json"]
         loose = [path for path in files if path.suffix.lower() == ".npy" and parts[path.name] is None]
         if len(loose) > 1:
-            self._add_arrays(
-                {path.stem: next(iter(read_arrays(path).values())) for path in loose}, "the .npy files", "votes"
-            )
+            self._add_arrays({path.stem: next(iter(read_arrays(path).values())) for path in loose}, "*.npy", "votes")
             files = [path for path in files if path not in loose]
         files.sort(key=lambda path: (parts[path.name] or part_by_name(path.name)) != "votes")
         for count, path in enumerate(files):

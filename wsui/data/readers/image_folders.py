@@ -124,6 +124,6 @@ def _readable(paths: Sequence[Path | str], reading: Reading) -> np.ndarray:
             reading.progress(0.3 + 0.6 * place / len(paths), "Checking the images")
         readable[place] = is_image(path)
     if not readable.all():
-        names = [Path(paths[place]).name for place in np.flatnonzero(~readable)]
+        names = [Path(paths[place]).name for place in np.flatnonzero(~readable).tolist()]
         reading.warn(f"Skipped {counted(len(names), 'image')} that can't be read or are too large: {listed(names)}.")
     return readable

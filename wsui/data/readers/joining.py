@@ -51,8 +51,8 @@ def rows_of(ids: pd.Index, other: Draft, in_rows: bool, reading: Reading) -> np.
     place = locate(other.ids, ids, files=True)
     if (place < 0).all():
         raise InputError(
-            f"No id of {other.file!r} ({listed(other.ids, 3)}) is an item's id ({listed(ids, 3)}). Check that the files "
-            "belong together, or set roles to give other columns the role 'id'."
+            f"No id of {other.file!r} ({listed(other.ids, 3)}) is an item's id ({listed(ids, 3)}). Check that the "
+            "files belong together, or set roles to give other columns the role 'id'."
         )
     if len(strange := other.ids[place < 0]):
         reading.warn(f"Left out {counted(len(strange), 'id')} of {other.file!r} that no item has: {listed(strange)}.")

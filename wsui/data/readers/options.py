@@ -25,6 +25,8 @@ ROLES = {
     "status": "rows that say Rejected here are skipped",
     "ignore": "left out",
 }
+ONE_COLUMN = frozenset({"id", "worker", "gold", "truth", "origin", "image", "split", "bag", "status"})
+"""The roles that only one column of a table can have."""
 PARTS = {
     "votes": "votes, or the items' content",
     "gold": "gold labels",

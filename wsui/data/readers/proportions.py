@@ -52,7 +52,7 @@ def bag_numbers(
     names: np.ndarray, table: Proportions, classes: Classes, reading: Reading
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each item's bag, or -1, and each bag's shares of the classes."""
-    codes, distinct = pd.factorize(np.where(names == "", None, names))
+    codes, distinct = pd.factorize(pd.Series(names, dtype="str").where(names != ""))
     place = locate(pd.Index(distinct, dtype="str"), table.bags)
     if not (place >= 0).any():
         raise InputError(f"None of the bags of {table.file!r} ({listed(table.bags, 3)}) is an item's bag.")

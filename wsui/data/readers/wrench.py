@@ -31,7 +31,7 @@ def read_wrench_folder(files: Sequence[Path], reading: Reading) -> Draft | None:
     """The splits among some files, or None where they are not in this layout."""
     paths = {path.name.lower(): path for path in files}
     present = [name for name in _SPLITS if name in paths]
-    drafts = []
+    drafts: list[Draft] = []
     for name in present:
         reading.progress(len(drafts) / 4, f"Reading {name}")
         entries = parse_json(paths[name].read_bytes(), name, reading)

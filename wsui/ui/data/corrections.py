@@ -1,0 +1,170 @@
+"""The preview of each file, with the controls that correct its columns' roles and how it is parsed."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from wsui.data.readers.array_files import ARRAY_SUFFIXES
+from wsui.data.readers.options import CODINGS, ONE_COLUMN, PARTS, ROLES
+from wsui.data.readers.reading import Preview, Reading
+from wsui.errors import counted
+from wsui.ui.data.intake import Intake
+from wsui.ui.text import literal
+
+MOST_FILES = 12
+MOST_PICKERS = 12
+MOST_COLUMNS = 60
+_PER_ROW = 6
+_ROLES_HELP = "\n".join(f"- **{role}**: {meaning}" for role, meaning in ROLES.items())
+_SEPARATORS = {None: "Detect", ",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
+_ENCODINGS = (
+    "utf-8",
+    "utf-16",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "cp1253",
+    "cp1254",
+    "mac-roman",
+    "cp932",
+    "gb18030",
+    "big5",
+    "cp949",
+)
+
+
+def show(intake: Intake, reading: Reading) -> None:
+    previews = {preview.file: preview for preview in reading.previews}
+    for file in list(dict.fromkeys([*reading.parts, *previews]))[:MOST_FILES]:
+        with st.container(border=True):
+            _heading(intake, file, reading)
+            if file in previews:
+                _preview(intake, previews[file])
+    with st.expander("Classes and abstentions"):
+        _words(intake, reading)
+
+
+def _choose(
+    intake: Intake, label: str, name: str, values: Sequence[Any], now: Any, apply: Callable[[Any], None], **more: Any
+) -> None:
+    """A select box that always shows ``now``, so that an old choice never hides a new reading."""
+    key = f"{intake.key}-{name}"
+    st.session_state[key] = now
+    st.selectbox(label, values, key=key, on_change=lambda: apply(st.session_state[key]), **more)
+
+
+def _heading(intake: Intake, file: str, reading: Reading) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f":material/description: **{literal(file)}**", width="stretch", help=_ROLES_HELP)
+        if file in reading.parts and (len(reading.parts) > 1 or file in intake.options.files):
+            _choose(
+                intake,
+                "What this file holds",
+                f"part-{file}",
+                list(PARTS),
+                reading.parts[file],
+                lambda part: intake.set("files", {file: part}),
+                format_func=lambda part: PARTS[part].capitalize(),
+                label_visibility="collapsed",
+                width=250,
+            )
+        if file in reading.parts and not file.lower().endswith((*ARRAY_SUFFIXES, ".parquet", ".json", ".jsonl")):
+            with st.popover("Layout", icon=":material/tune:"):
+                _layout(intake, file, reading)
+
+
+def _layout(intake: Intake, file: str, reading: Reading) -> None:
+    rows = {None: "Detect", 0: "There are none"} | {row: f"Row {row}" for row in range(1, 31)}
+    settings: list[tuple[str, str, dict[Any, str]]] = [("header", "Column names", rows)]
+    if not file.lower().endswith((".xlsx", ".xlsm")):
+        encodings = {None: "Detect"} | {name: name for name in _ENCODINGS}
+        settings += [("separator", "Separator", _SEPARATORS), ("encoding", "Encoding", encodings)]
+    for option, label, names in settings:
+        values = {name: value for value, name in names.items()}
+
+        def apply(name: str, option: str = option, values: dict[str, Any] = values) -> None:
+            intake.set(option, {file: values[name]})
+
+        _choose(
+            intake, label, f"{option}-{file}", list(values), names.get(reading.option(option, file), "Detect"), apply
+        )
+
+
+def _preview(intake: Intake, preview: Preview) -> None:
+    roles = preview.roles
+    usual = Counter(roles.values()).most_common(1)[0][0]
+    unusual = [name for name in roles if roles[name] != usual]
+    first = set([*unusual, *(name for name in roles if roles[name] == usual)][:MOST_COLUMNS])
+    shown = [name for name in roles if name in first]
+    st.dataframe(preview.rows[shown], hide_index=preview.rows.index[0] == 0, row_height=28)
+    picked = shown if len(roles) <= MOST_PICKERS else unusual[:MOST_PICKERS]
+    for start in range(0, len(picked), _PER_ROW):
+        for cell, name in zip(st.columns(_PER_ROW), picked[start : start + _PER_ROW], strict=False):
+            with cell:
+                _role_picker(intake, preview, name)
+    if len(picked) < len(roles):
+        _many_roles(intake, preview, [name for name in roles if name not in picked])
+
+
+def _role_picker(intake: Intake, preview: Preview, name: str) -> None:
+    column, role = f"{preview.file}:{name}", preview.roles[name]
+    choices = list(dict.fromkeys([*ROLES, role]))
+
+    def apply(chosen: str) -> None:
+        if chosen in ROLES:
+            rivals = [other for other, held in preview.roles.items() if held == chosen and chosen in ONE_COLUMN]
+            rivals = [f"{preview.file}:{other}" for other in rivals]
+            intake.set("roles", dict.fromkeys(rivals, "ignore") | {column: chosen})
+
+    _choose(intake, literal(name[:40]), f"role-{column}", choices, role, apply)
+
+
+def _many_roles(intake: Intake, preview: Preview, others: list[str]) -> None:
+    tally = Counter(preview.roles[name] for name in others)
+    st.caption(
+        f"{counted(len(others), 'more column')}: {', '.join(f'{count:,} as {role}' for role, count in tally.items())}."
+    )
+    with st.form(f"{intake.key}-many-{preview.file}", border=False, clear_on_submit=True):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            names = st.multiselect("Change some of them", others, placeholder="Choose columns")
+            role = st.selectbox("To the role", list(ROLES), index=list(ROLES).index("ignore"), width=170)
+            changed = st.form_submit_button("Change")
+        if changed and names:
+            intake.set("roles", {f"{preview.file}:{name}": role for name in names})
+            st.rerun()
+
+
+def _words(intake: Intake, reading: Reading) -> None:
+    options, vocabulary = intake.options, reading.vocabulary
+    seen = [vocabulary.name(word) for word in vocabulary.words]
+    codings = {"Detect": None} | {meaning: name for name, meaning in CODINGS.items()}
+    now = CODINGS.get(options.coding or "", "Detect")
+    _choose(
+        intake, "What -1 and 0 mean", "coding", list(codings), now, lambda name: intake.set("coding", codings[name])
+    )
+    _choose_several(intake, "Values that mean no vote", "abstain", seen)
+    if intake.target is None:
+        _choose_several(intake, "The classes, in the order of their numbers", "classes", seen)
+    with st.form(f"{intake.key}-merge", border=False, clear_on_submit=True):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            value = st.selectbox("Merge the value", seen, index=None)
+            target = st.selectbox("Into the class", seen, index=None, accept_new_options=True)
+            merged = st.form_submit_button("Merge")
+        if merged and value and target:
+            intake.set("merge", {value: target})
+            st.rerun()
+
+
+def _choose_several(intake: Intake, label: str, option: str, seen: list[str]) -> None:
+    now, key = [str(value) for value in getattr(intake.options, option) or ()], f"{intake.key}-{option}"
+    st.session_state[key] = now
+    st.multiselect(
+        label,
+        list(dict.fromkeys([*now, *seen])),
+        key=key,
+        accept_new_options=True,
+        placeholder="As found in the files. Choose or type to change that",
+        on_change=lambda: intake.set(option, st.session_state[key] or None),
+    )

@@ -1,0 +1,85 @@
+"""The open dataset: what it holds in a sentence, a first chart, and its items."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import streamlit as st
+
+from wsui.analysis.sources import source_report
+from wsui.data.dataset import Dataset
+from wsui.data.readers.reading import WARNING
+from wsui.errors import counted
+from wsui.plots.data import class_balance
+from wsui.plots.sources import accuracy_forest
+from wsui.ui import state
+from wsui.ui.chart import chart
+from wsui.ui.data import editing
+from wsui.ui.items import show_items
+from wsui.ui.text import literal, sentence
+
+MOST_SOURCES = 20
+
+
+def contents(data: Dataset) -> str:
+    """A dataset's sizes in words."""
+    parts = [counted(len(data), "item"), counted(len(data.sources), "source"), counted(len(data.classes), "class")]
+    if data.proportions is not None:
+        parts.append(counted(len(data.proportions), "bag"))
+    if data.complementary is not None:
+        parts.append(counted(int(data.complementary.sum()), "complementary label"))
+    return (
+        f"{', '.join(parts)} and {counted(len(data.gold_items), 'gold label') if len(data.gold_items) else 'no gold'}"
+    )
+
+
+def show_notes(notes: Sequence[str]) -> None:
+    for note in notes:
+        if note.startswith(WARNING):
+            st.warning(sentence(note.removeprefix(WARNING)), icon=":material/warning:")
+    if plain := [f"- {sentence(note)}" for note in notes if not note.startswith(WARNING)]:
+        st.markdown("\n".join(plain))
+
+
+def show_lead(data: Dataset | None) -> None:
+    if data is None:
+        st.markdown("##### No dataset is open. Load your own votes, or open a demo.")
+        return
+    st.markdown(f"##### {literal(data.name)} has {contents(data)}.")
+    st.caption(
+        "A *source* is a rule, a model or a person that votes on the items' classes, or abstains. "
+        "*Gold* labels are the few that are known to be true."
+    )
+
+
+def show_chart(data: Dataset) -> None:
+    if not data.sources or not len(data.gold_items):
+        chart(class_balance(data), "data-balance")
+    else:
+        with state.progress("Measuring the sources"):
+            report = state.cached("source report", lambda: source_report(data, state.confidence()))
+        best = report.loc[report["accuracy_low"].sort_values(ascending=False).index[:MOST_SOURCES]]
+        chart(accuracy_forest(best.sort_values("accuracy", ascending=False)), "data-accuracy")
+        if len(best) < len(report):
+            st.caption(f"These are the best {len(best)} of {len(report):,} sources.")
+    with st.container(horizontal=True):
+        steps = (
+            {"sources": "Inspect the sources", "labels": "Get the best labels"}
+            if data.sources
+            else {"train": "Train a classifier"}
+        )
+        for name, label in (steps | ({} if len(data.gold_items) else {"annotate": "Add gold labels"})).items():
+            state.page_link(name, label)
+
+
+def show_detail(data: Dataset) -> None:
+    warnings = sum(note.startswith(WARNING) for note in data.notes)
+    about = f"About it ({counted(warnings, 'warning')})" if warnings else "About it"
+    notes, items, sources = st.tabs([about, "Items", "Change the sources"], key="data-tab", on_change="rerun")
+    with notes:
+        show_notes(data.notes or ["This dataset came without notes."])
+    if items.open:
+        with items:
+            show_items(data, np.arange(len(data)), "data-items")
+    if sources.open:
+        with sources:
+            editing.show(data)

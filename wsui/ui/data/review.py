@@ -1,0 +1,116 @@
+"""How the files were read, what is still unclear, and the decision to keep them."""
+
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from wsui.data.dataset import Dataset
+from wsui.data.editing import add_sources, hide_gold, is_fully_labeled
+from wsui.data.readers.reading import WARNING
+from wsui.errors import InputError, Question, counted, listed
+from wsui.ui import state
+from wsui.ui.data import corrections
+from wsui.ui.data.intake import Intake, Outcome, end, uploader
+from wsui.ui.data.overview import contents, show_notes
+from wsui.ui.items import has_images, show_cards
+from wsui.ui.text import literal, refusal, sentence
+
+BUDGET = 100
+
+
+def show(intake: Intake) -> None:
+    with state.progress("Reading") as progress:
+        outcome = intake.read(progress)
+    data, error = outcome.data, outcome.error
+    if data is not None and intake.target is not None:
+        data, error = _with_sources(intake.target, data)
+    _lead(intake, outcome, data, error)
+    for question, choice in intake.answers.values():
+        if choice is not None or (error is not None and error.question == question):
+            _ask(intake, question, choice)
+    try:
+        _decide(intake, data)
+    except InputError as problem:
+        refusal(problem)
+    st.subheader("How it was read")
+    show_notes([note for note in outcome.reading.notes if note not in _warnings(outcome)])
+    if outcome.data is not None and has_images(outcome.data):
+        show_cards(outcome.data, np.unique(np.linspace(0, len(outcome.data) - 1, 6).astype(int)))
+    corrections.show(intake, outcome.reading)
+    if uploads := uploader("Add files: gold, more votes, features, proportions or images", "data-more"):
+        intake.add_uploads(uploads)
+        st.rerun()
+
+
+def _with_sources(target: str, other: Dataset) -> tuple[Dataset | None, InputError | None]:
+    try:
+        return add_sources(state.workspace().load(target), other), None
+    except InputError as error:
+        return None, error
+
+
+def _warnings(outcome: Outcome) -> list[str]:
+    return [note for note in outcome.reading.notes if note.startswith(WARNING)]
+
+
+def _lead(intake: Intake, outcome: Outcome, data: Dataset | None, error: InputError | None) -> None:
+    if error is not None and error.question is not None:
+        st.markdown("##### One question before these files can be read")
+    elif error is not None:
+        refusal(error)
+    elif data is not None and intake.target is None:
+        st.markdown(f"##### Read {contents(data)}.")
+        st.markdown(sentence(f"The classes are {listed(data.classes, 12)}. Nothing is kept until you say so."))
+        show_notes(_warnings(outcome))
+    elif data is not None and outcome.data is not None and intake.target is not None:
+        st.markdown(f"##### This adds {counted(len(outcome.data.sources), 'source')} to {literal(data.name)}.")
+        show_notes([*_warnings(outcome), *data.notes[len(state.workspace().stored(intake.target).notes) :]])
+
+
+def _ask(intake: Intake, question: Question, choice: str | None) -> None:
+    choices, key = list(question.choices), f"{intake.key}-{question.text}"
+    with st.container(border=True):
+        st.radio(
+            sentence(question.text),
+            choices,
+            index=None if choice is None else choices.index(choice),
+            format_func=sentence,
+            key=key,
+            on_change=lambda: intake.answer(question, st.session_state[key]),
+        )
+
+
+def _decide(intake: Intake, data: Dataset | None) -> None:
+    new = data is not None and intake.target is None
+    budget = _budget(intake, data) if new and data is not None and is_fully_labeled(data) else None
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = (
+            st.text_input("Name", data.name, max_chars=80, key=f"{intake.key}-name", width=300) if new and data else ""
+        )
+        label = "Keep this dataset" if intake.target is None else "Add these sources"
+        keep = st.button(label, type="primary", icon=":material/check:", disabled=data is None)
+        discard = st.button("Discard", icon=":material/close:")
+    if keep and data is not None:
+        store = state.workspace()
+        with state.progress("Keeping") as progress:
+            if intake.target is not None:
+                store.replace(intake.target, data, progress)
+            else:
+                data = data if budget is None else hide_gold(data).reveal(budget)
+                state.open_dataset(store.add(replace(data, name=name.strip() or data.name), progress))
+    if keep or discard:
+        end()
+
+
+def _budget(intake: Intake, data: Dataset) -> int | None:
+    """The gold budget of a fully labeled dataset, or None where the user wants every label as gold."""
+    budget = min(BUDGET, len(data) // 2)
+    hide = st.checkbox(
+        f"Every item has a true label: keep them as hidden truth, and reveal {budget:,} random ones as gold",
+        value=True,
+        key=f"{intake.key}-hide",
+        help="Hidden truth only scores the results, and no fit sees it. The sidebar's gold budget reveals more or "
+        "fewer. With every label as gold, nothing is left to label.",
+    )
+    return budget if hide else None

@@ -1,0 +1,87 @@
+"""The ways to a new dataset: files, a path, a demo, or a public dataset's name."""
+
+from pathlib import Path
+from typing import IO
+
+import streamlit as st
+
+from wsui import jobs
+from wsui.data.demos import DEMOS, demo
+from wsui.data.readers.named import NAMED
+from wsui.errors import InputError
+from wsui.ui import state
+from wsui.ui.data.intake import Intake, begin, uploader
+from wsui.ui.jobs import follow
+from wsui.ui.paths import path_input
+from wsui.ui.text import refusal
+from wsui.workspace.bundle import SUFFIX, import_bundle
+
+FORMATS = (
+    "A table with a row per item or per answer (CSV, Excel, Parquet, JSON Lines), arrays (.npy, .npz, .mat), "
+    "an export of Label Studio or MTurk, a zip of images or of a WRENCH folder, or a colleague's .wsui file. "
+    "Gold, features and proportions may be files of their own."
+)
+
+
+def show() -> None:
+    try:
+        with st.container(border=True):
+            _own_files()
+        with st.container(border=True):
+            _demos()
+    except InputError as error:
+        refusal(error)
+    follow(None, "download")
+
+
+def _own_files() -> None:
+    uploads = uploader("**Load your own votes**", "data-upload", help=FORMATS)
+    path = path_input("Or the path of a file or folder", "data-path")
+    with st.expander("A folder, or a public dataset"):
+        uploads += uploader("Upload a whole folder", "data-folder", folder=True)
+        _named()
+    bundles = [upload for upload in uploads if upload.name.lower().endswith(SUFFIX)]
+    if bundles and len(bundles) < len(uploads):
+        raise InputError(f"Upload a {SUFFIX} file by itself: it is a whole dataset.")
+    if bundles or (path is not None and path.suffix.lower() == SUFFIX):
+        st.session_state.pop("data-path", None)
+        _import([*bundles] if bundles or path is None else [path])
+    elif uploads or path is not None:
+        intake = Intake()
+        if uploads:
+            intake.add_uploads(uploads)
+        elif path is not None:
+            intake.add_path(path)
+        st.session_state.pop("data-path", None)
+        begin(intake)
+
+
+def _import(bundles: list[IO[bytes] | Path]) -> None:
+    with state.progress("Importing") as progress:
+        for bundle in bundles:
+            state.open_dataset(import_bundle(state.workspace(), bundle, progress))
+    st.rerun()
+
+
+def _named() -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox("Images from torchvision", list(NAMED), format_func=NAMED.__getitem__)
+        if st.button("Download", help="Needs the internet once. It runs in the background."):
+            jobs.submit(state.workspace(), "download", {"name": name}, title=f"Download {NAMED[name]}")
+
+
+def _demos() -> None:
+    st.markdown("**Or open a demo**", help="Each is made from real handwritten digits, and needs no network.")
+    with st.container(horizontal=True, gap="xsmall"):
+        for name, about in DEMOS.items():
+            if st.button(about.title, key=f"demo-{name}", help=about.made_from):
+                _open_demo(name)
+
+
+def _open_demo(name: str) -> None:
+    """A demo that is in the workspace already is opened again, with the work done on it."""
+    store, data = state.workspace(), demo(name)
+    same = (name, len(data), len(data.sources), None)
+    kept = [entry.id for entry in store.datasets() if (entry.name, entry.items, entry.sources, entry.problem) == same]
+    state.open_dataset(kept[0] if kept else store.add(data))
+    st.rerun()
