@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from tests.support import planted
+from wsui.data.cache import cache_folder
 from wsui.errors import InputError
 from wsui.jobs import Task, datasets
 from wsui.progress import silent
@@ -48,3 +49,11 @@ def test_features_go_to_a_copy_with_the_same_gold(workspace, tmp_path, monkeypat
     before, after = workspace.load(original), workspace.load(made)
     assert (before.features, after.features.sum(), after.name) == (None, 600, "dots + dinov2")
     assert np.array_equal(after.gold, before.gold)
+
+
+def test_a_named_dataset_that_is_in_the_cache_is_kept(workspace, tmp_path):
+    images, labels = np.full((10, 28, 28), 200, np.uint8), np.arange(10)
+    np.savez(cache_folder("datasets") / "mnist.npz", x_train=images, y_train=labels, x_test=images, y_test=labels)
+    made = datasets.download(Task(workspace, None, tmp_path, {"name": "mnist"}, silent))["dataset"]
+    data = workspace.load(made)
+    assert (data.images.shape, data.truth.tolist(), len(data.gold_items)) == ((20, 28, 28), [*labels] * 2, 10)

@@ -5,18 +5,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from wsui.data.dataset import Dataset
+from wsui.data.editing import hide_gold
 from wsui.jobs.task import Task
 
 FIRST_GOLD = 100
-"""How many true labels a dataset of new sources starts with as gold."""
+"""How many true labels a fully labeled dataset starts with as gold."""
 
 
 def download(task: Task) -> dict[str, str]:
     """Fetch one of torchvision's datasets by its ``name``."""
     from wsui.data.readers import load
+    from wsui.data.readers.named import NAMED, downloaded
 
+    name = task.params["name"]
     task.progress(0, "Downloading")
-    return _keep(task, load(task.params["name"]))
+    return _keep(task, _with_first_gold(hide_gold(load(downloaded(name), name=NAMED[name], progress=task.progress))))
 
 
 def add_features(task: Task) -> dict[str, str]:
@@ -45,8 +48,11 @@ def domain_sources(task: Task) -> dict[str, str]:
 def _make_sources(task: Task, make: Callable[..., Dataset]) -> dict[str, str]:
     within = task.params.get("within")
     folders = None if within is None else [Path(folder) for folder in within]
-    data = make(**{**task.params, "within": folders}, progress=task.progress)
-    return _keep(task, data.reveal(min(FIRST_GOLD, len(data) // 2)))
+    return _keep(task, _with_first_gold(make(**{**task.params, "within": folders}, progress=task.progress)))
+
+
+def _with_first_gold(data: Dataset) -> Dataset:
+    return data.reveal(min(FIRST_GOLD, len(data) // 2))
 
 
 def _keep(task: Task, data: Dataset, gold_from: str | None = None) -> dict[str, str]:

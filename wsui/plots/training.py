@@ -42,7 +42,7 @@ def run_comparison(histories: Mapping[str, pd.DataFrame], quantity: str = "accur
 def training_risk(risks: pd.DataFrame) -> theme.Figure:
     """The training risk of URE beside SCL's, from ``risk_curves``. No true risk lies below the line at zero."""
     traces = [_curve(rows, "risk", name, theme.look(str(name))) for name, rows in risks.groupby("method", sort=False)]
-    zero = {"zeroline": True, "zerolinecolor": theme.INK, "zerolinewidth": 1, "rangemode": "tozero"}
+    zero: theme.Spec = {"zeroline": True, "zerolinecolor": theme.INK, "zerolinewidth": 1, "rangemode": "tozero"}
     return theme.figure(
         traces, "Training risk of URE and SCL", height=340, xaxis=theme.axis("Epoch"), yaxis=theme.axis("Risk", **zero)
     )

@@ -1,5 +1,7 @@
 """Checks on a dataset that arrives from elsewhere, where valid checksums prove nothing."""
 
+from typing import Any
+
 import numpy as np
 
 from wsui.data.dataset import PER_ITEM, Dataset
@@ -9,7 +11,7 @@ from wsui.data.provenance import Origin
 def check_sound(data: Dataset) -> None:
     """Raise ``ValueError`` unless the parts fit together as those of a dataset that wsui has built."""
     shared = {name: getattr(data, name) for name in PER_ITEM if name != "origin"}
-    names = {"classes": data.classes, "sources": data.sources, "feature_names": data.feature_names}
+    names: dict[str, Any] = {"classes": data.classes, "sources": data.sources, "feature_names": data.feature_names}
     rebuilt = Dataset.from_arrays(data.votes.matrix, proportions=data.proportions, **names, **shared)
     for name in (*PER_ITEM, "proportions"):
         found, expected = getattr(data, name), getattr(rebuilt, name)

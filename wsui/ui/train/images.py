@@ -59,7 +59,9 @@ def _features() -> None:
 
 def _sources() -> None:
     layout = st.radio("Kind of source", LAYOUTS, captions=list(LAYOUTS.values()), label_visibility="collapsed")
-    folder = path_input("Folder of images", "train-folder", "On the machine that runs the dashboard.")
+    folder = path_input(
+        "Folder of images", "train-folder", "On the machine that runs the dashboard.", example="~/images"
+    )
     if folder is None:
         return
     kind, title, params = _pair(folder) if layout == ATTRIBUTES else _domain(folder)
