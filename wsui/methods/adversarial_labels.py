@@ -12,14 +12,13 @@ from wsui.methods.adversary.programs import risk_constraints
 from wsui.methods.result import Fitted
 from wsui.progress import Progress, silent
 
-TEMPERATURES = (1.0,)
-
 
 def _gradient(proba: np.ndarray, labeling: np.ndarray) -> np.ndarray:
     return proba * ((proba * labeling).sum(axis=0) - labeling)
 
 
-EXPECTED_ERROR = Loss("expected error", lambda proba, _: 1 - proba, _gradient)
+# The loss is flatter the more classes there are, so a fixed penalty would keep the model from learning.
+EXPECTED_ERROR = Loss("expected error", lambda proba, _: 1 - proba, _gradient, lambda n_classes: (2 / n_classes) ** 1.5)
 
 
 def fit(
@@ -27,4 +26,4 @@ def fit(
 ) -> Fitted:
     """Fit on the features, text or pixels, or else on the votes. See AMCL-CC for ``risk_confidence``."""
     constraints = risk_constraints(data, risk_confidence, one_sided=True)
-    return fit_logistic(data, constraints, EXPECTED_ERROR, TEMPERATURES, use_content, progress)
+    return fit_logistic(data, constraints, EXPECTED_ERROR, [1.0], use_content, progress)

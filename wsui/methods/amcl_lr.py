@@ -9,12 +9,10 @@ import numpy as np
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.methods.adversary.dual import COOLING
-from wsui.methods.adversary.logistic import Loss, fit_logistic
+from wsui.methods.adversary.logistic import CROSS_ENTROPY, fit_logistic
 from wsui.methods.adversary.programs import risk_constraints
 from wsui.methods.result import Fitted
 from wsui.progress import Progress, silent
-
-CROSS_ENTROPY = Loss("cross-entropy", lambda _, logarithms: -logarithms, np.subtract)
 
 
 def fit(

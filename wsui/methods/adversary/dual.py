@@ -121,7 +121,7 @@ def solve(
     start: np.ndarray | None = None,
     *,
     least: float = -np.inf,
-    tolerance: float = 1e-10,
+    tolerance: float = 1e-8,
     progress: Progress = silent,
 ) -> Solution:
     """Minimise over parameters from ``start``, none below ``least``, and multipliers, at each temperature in turn."""

@@ -6,16 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from wsui.analysis.content import Matrix, content_matrix
+from wsui.analysis.content import content_matrix
 from wsui.data.dataset import Dataset
 from wsui.methods.adversary.constraints import Constraints
-from wsui.methods.adversary.dual import Play, respond, soft_maximum, solve
+from wsui.methods.adversary.dual import Game, Play, respond, soft_maximum, solve
 from wsui.methods.adversary.programs import worst_case
 from wsui.methods.result import Fitted
 from wsui.progress import Progress
-
-RIDGE = 1.0
-"""The penalty on the squared coefficients, against the loss summed over the items."""
 
 
 @dataclass(frozen=True)
@@ -27,12 +24,18 @@ class Loss:
     """From the probabilities and their logarithms: the loss if each class were the true one."""
     gradient: Callable[[np.ndarray, np.ndarray], np.ndarray]
     """From the probabilities and a labeling: the gradient of the expected loss in the logits."""
+    ridge: Callable[[int], float]
+    """From the number of classes: the penalty on the squared coefficients, against the loss summed over the items."""
+
+
+CROSS_ENTROPY = Loss("cross-entropy", lambda _, logarithms: -logarithms, np.subtract, lambda _: 1.0)
 
 
 class Linear:
     """Logits that are linear in inputs, which are centred and scaled as they are used so that none is copied."""
 
-    def __init__(self, inputs: Matrix, shares: np.ndarray, n_classes: int) -> None:
+    def __init__(self, inputs: np.ndarray | sp.csr_array, shares: np.ndarray, n_classes: int) -> None:
+        self.inputs = inputs
         self.centre = (shares.astype(inputs.dtype) @ inputs).astype(float)
         lengths = inputs.power(2).sum(axis=1) if sp.issparse(inputs) else np.einsum("ij,ij->i", inputs, inputs)
         self.spread = np.sqrt(max(lengths @ shares - self.centre @ self.centre, 1e-4))
@@ -41,7 +44,7 @@ class Linear:
     def slopes(self, parameters: np.ndarray) -> np.ndarray:
         return parameters.reshape(self.shape)[:, 1:] / self.spread
 
-    def probabilities(self, parameters: np.ndarray, inputs: Matrix) -> tuple[np.ndarray, np.ndarray]:
+    def probabilities(self, parameters: np.ndarray, inputs: np.ndarray | sp.csr_array) -> tuple[np.ndarray, np.ndarray]:
         """Classes x rows, with their logarithms."""
         slopes = self.slopes(parameters)
         intercepts = parameters.reshape(self.shape)[:, 0] - slopes @ self.centre
@@ -49,9 +52,9 @@ class Linear:
         normaliser, _, proba = soft_maximum(logits, 1)
         return proba, logits - normaliser
 
-    def gradient(self, in_logits: np.ndarray, inputs: Matrix) -> np.ndarray:
+    def gradient(self, in_logits: np.ndarray) -> np.ndarray:
         totals = in_logits.sum(axis=1, keepdims=True)
-        in_slopes = in_logits.astype(inputs.dtype) @ inputs - totals * self.centre
+        in_slopes = in_logits.astype(self.inputs.dtype) @ self.inputs - totals * self.centre
         return np.hstack([totals, in_slopes / self.spread]).ravel()
 
 
@@ -70,48 +73,50 @@ def fit_logistic(
     else:
         constraints, inputs = constraints.per_item(), content.matrix[constraints.items]
     model = Linear(inputs, constraints.shares, len(data.classes))
-    ridge = np.tile(np.r_[0, np.full(inputs.shape[1], RIDGE / len(constraints.items))], len(data.classes))
-
-    # Where no source constrains it, the smoothed adversary leans to the class shares of the gold.
-    leaning = np.log(np.bincount(data.gold[data.gold_items], minlength=len(data.classes)) + 1.0)[:, None]
-    leaning -= np.logaddexp.reduce(leaning)
-
-    def game(parameters: np.ndarray, scores: np.ndarray, temperature: float) -> Play:
-        proba, logarithms = model.probabilities(parameters, inputs)
-        gains = loss.of(proba, logarithms) + scores
-        play = respond(constraints, gains + temperature * leaning, temperature)
-        gradient = model.gradient(loss.gradient(proba, play.labeling) * constraints.shares, inputs)
-        exact = gains.max(axis=0) @ constraints.shares
-        return Play(play.smoothed + ridge @ parameters**2 / 2, exact, play.labeling, gradient + ridge * parameters)
-
-    solution = solve(constraints, game, temperatures, np.zeros(len(ridge)), tolerance=1e-8, progress=progress)
+    start = np.zeros(model.shape).ravel()
+    if loss is not CROSS_ENTROPY:
+        # From zero, a loss that is not convex tends to give up whole classes. The convex one comes near first.
+        game = _game(data, constraints, model, CROSS_ENTROPY)
+        start = solve(constraints, game, [1.0], start, tolerance=1e-4, progress=progress).parameters
+    solution = solve(constraints, _game(data, constraints, model, loss), temperatures, start, progress=progress)
 
     def predict(items: Dataset) -> np.ndarray:
-        rows = (
-            items.votes.take(sources=constraints.sources).mass.astype(float)
-            if content is None
-            else content.transform(items)
-        )
+        rows = content.transform(items) if content else items.votes.take(sources=constraints.sources).mass.astype(float)
         return model.probabilities(solution.parameters, rows)[0].T
 
-    progress(1, "Finding the model's worst case")
-    proba = predict(data) if content is None else model.probabilities(solution.parameters, content.matrix)[0].T
-    value = worst_case(constraints, loss.of(*model.probabilities(solution.parameters, inputs)))
-    weights = _own_class_slopes(model.slopes(solution.parameters)) if content is None else solution.multipliers
+    value = worst_case(constraints, loss.of(*model.probabilities(solution.parameters, inputs)), progress)
+    weights = solution.multipliers if content else _own_class_slopes(model.slopes(solution.parameters))
+    note = (
+        f"A logistic regression on the items' {content.kind if content else 'votes'}, trained against an adversary "
+        f"smoothed at temperature {temperatures[-1]:g}. Against the exact one, its worst {loss.name} is {value:.4f}."
+    )
     return Fitted(
-        proba,
+        model.probabilities(solution.parameters, content.matrix)[0].T if content else predict(data),
         predict,
         weights=constraints.per_source(weights, len(data.sources)),
         plug_in=value if constraints.measured else None,
         trace=solution.trace,
         details={"loss": loss.name, "worst_case": value},
-        notes=(
-            *constraints.notes,
-            f"A logistic regression on the items' {'votes' if content is None else content.kind}, trained against an "
-            f"adversary smoothed at temperature {temperatures[-1]:g}. Against the exact adversary its worst-case "
-            f"{loss.name} is {value:.4f}.",
-        ),
+        notes=(*constraints.notes, note),
     )
+
+
+def _game(data: Dataset, constraints: Constraints, model: Linear, loss: Loss) -> Game:
+    n_classes, n_columns = model.shape
+    ridge = np.tile(np.r_[0, np.full(n_columns - 1, loss.ridge(n_classes) / len(constraints.items))], n_classes)
+    # Where no source constrains it, the smoothed adversary leans to the class shares of the gold.
+    counts = np.bincount(data.gold[data.gold_items], minlength=n_classes) + 1.0
+    leaning = np.log(counts / counts.sum())[:, None]
+
+    def game(parameters: np.ndarray, scores: np.ndarray, temperature: float) -> Play:
+        proba, logarithms = model.probabilities(parameters, model.inputs)
+        gains = loss.of(proba, logarithms) + scores
+        play = respond(constraints, gains + temperature * leaning, temperature)
+        gradient = model.gradient(loss.gradient(proba, play.labeling) * constraints.shares) + ridge * parameters
+        exact = gains.max(axis=0) @ constraints.shares
+        return Play(play.smoothed + ridge @ parameters**2 / 2, exact, play.labeling, gradient)
+
+    return game
 
 
 def _own_class_slopes(slopes: np.ndarray) -> np.ndarray:

@@ -10,7 +10,8 @@ from scipy.optimize import OptimizeResult, linprog
 
 from wsui.data.dataset import Dataset
 from wsui.methods.adversary.constraints import Constraints, measured_constraints
-from wsui.methods.adversary.dual import COOLING, Multipliers, descend, respond, solve
+from wsui.methods.adversary.dual import COOLING, Multipliers, Play, descend, respond, solve
+from wsui.progress import Progress, silent
 
 SMALL = 40_000
 """The most entries of a program that HiGHS solves in a fraction of a second."""
@@ -46,13 +47,17 @@ def risk_constraints(data: Dataset, risk_confidence: float | None = None, one_si
     return replace(constraints, low=low, high=high, measured=False, notes=(*constraints.notes, note))
 
 
-def worst_case(constraints: Constraints, loss: np.ndarray) -> float:
+def worst_case(constraints: Constraints, loss: np.ndarray, progress: Progress = silent) -> float:
     """The highest mean of a classes x rows loss over the allowed labelings; for a large program, just above it."""
     if is_small(constraints):
         return -solve_program(constraints, -loss.ravel()).fun / len(constraints.items)
     spread = np.ptp(loss, axis=0) @ constraints.shares or 1.0
     scaled = loss / spread
-    solution = solve(constraints, lambda _, scores, heat: respond(constraints, scaled + scores, heat), COOLING)
+
+    def game(parameters: np.ndarray, scores: np.ndarray, temperature: float) -> Play:
+        return respond(constraints, scaled + scores, temperature)
+
+    solution = solve(constraints, game, COOLING, progress=lambda done, _: progress(done, "Finding the worst case"))
     return float(min(solution.upper * spread, loss.max(axis=0) @ constraints.shares))
 
 
@@ -96,7 +101,7 @@ def _width_of_smooth_labeling(constraints: Constraints, unit: np.ndarray, softne
 
     parts = np.zeros_like(give)
     for softness in softnesses:
-        before, parts = width, descend(partial(objective, softness), parts)
+        before, parts = width, descend(partial(objective, softness), parts, tolerance=1e-11)
         if width < NEGLIGIBLE or width > 0.99 * before:
             break
     return max(width, 0)
