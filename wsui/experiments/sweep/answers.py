@@ -56,16 +56,15 @@ def leader(rows: pd.DataFrame) -> str | None:
 def saving(rows: pd.DataFrame, method: str | None = None, prices: Mapping[str, float] | None = None) -> Saving | None:
     """How many labels the better gold-only baseline needs to match a method, or the leader, at its least budget."""
     curves, method = mean_curves(one_group(rows), prices=prices).dropna(subset="mean"), method or leader(rows)
-    own, baselines = curves[(curves["method"] == method) & (curves["labels"] > 0)], {}
-    if method is None or method in BASELINES or own.empty:
+    own, baselines = curves[(curves["method"] == method) & (curves["labels"] > 0)], curves["method"].isin(BASELINES)
+    if method is None or method in BASELINES or own.empty or not baselines.any():
         return None
     first, series = own.iloc[0], series_named(method)
-    for name, curve in curves[curves["method"].isin(BASELINES)].groupby("method"):
-        baselines[name] = (reached(curve["labels"], curve["mean"], first["mean"]), curve)
-    if not baselines:
-        return None
-    baseline = min(baselines, key=lambda name: np.inf if baselines[name][0] is None else baselines[name][0])
-    labels, theirs = baselines[baseline]
+    matches = [
+        (reached(curve["labels"], curve["mean"], first["mean"]), name, curve)
+        for name, curve in curves[baselines].groupby("method")
+    ]
+    labels, baseline, theirs = min(matches, key=lambda match: np.inf if match[0] is None else match[0])
     cost = None if labels is None else float(np.interp(labels, theirs["labels"], theirs["cost"]))
     ours = f"{series.label} with {counted(round(first['labels']), _NOUNS[series.buys])}"
     if labels is None or cost is None:
@@ -160,9 +159,8 @@ def need(labels: pd.Series, values: pd.Series, target: float) -> Need:
         return Need(None, "no result")
     if (found := reached(labels, values, target)) is not None:
         count = int(np.ceil(found))
-        return Need(
-            count, f"{count:,} or fewer" if count == labels.min() > 0 else f"about {count:,}" if count else "none"
-        )
+        words = f"{count:,} or fewer" if count == labels.min() else f"about {count:,}"
+        return Need(count, words if count else "none")
     informed = (labels > 0) & (values > 0)
     counts, errors = labels[informed].to_numpy(float), 1 - values[informed].to_numpy(float)
     unknown = Need(None, f"more than {labels.max():,.0f}")

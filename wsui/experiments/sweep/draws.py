@@ -86,23 +86,25 @@ class Replay:
         return self._draws[key]
 
     def _buy(self, series: Series, count: int, repeat: int) -> Dataset:
-        pool, scored = self.split(repeat)
-        seed, on_offer = self.seed + repeat, self.data.with_gold(self.truth).keep_gold(pool)
+        (pool, scored), seed = self.split(repeat), self.seed + repeat
         if series.targeted:
             from wsui.experiments.replay import replay_targeted
 
             return replay_targeted(self.data, [count], seed, scored)[0]
         if series.buys == "gold":
-            return on_offer.keep_gold(pool[:count])
-        on_offer = replace(self.data, truth=on_offer.gold)
-        if series.buys == "complementary":
-            weak = with_complementary(on_offer, seed=seed)
-            assert weak.complementary is not None
-            weak.complementary[pool[count:]] = False
-            return weak
+            return self.data.with_gold(self._truth_of(pool[:count]))
         if not count:
-            raise InputError(f"This budget buys no bag of {series.bag_size:,} items.")
-        whole = self.data.with_gold(self.truth).keep_gold(pool[: self.available(series) * series.bag_size])
-        weak = with_bags(replace(self.data, truth=whole.gold), series.bag_size, seed=seed)
+            raise InputError(f"This budget buys nothing for {series.label}.")
+        offered = replace(self.data, truth=self._truth_of(pool[: self.available(series) * (series.bag_size or 1)]))
+        if series.buys == "complementary":
+            ruled_out, paid = with_complementary(offered, seed=seed).complementary, self._truth_of(pool[:count]) >= 0
+            assert ruled_out is not None
+            return replace(self.data, complementary=ruled_out & paid[:, None])
+        weak = with_bags(offered, series.bag_size, seed=seed)
         assert weak.bags is not None and weak.proportions is not None
         return replace(weak, bags=np.where(weak.bags < count, weak.bags, -1), proportions=weak.proportions[:count])
+
+    def _truth_of(self, items: np.ndarray) -> np.ndarray:
+        labels = np.full_like(self.truth, -1)
+        labels[items] = self.truth[items]
+        return labels
