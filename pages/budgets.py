@@ -4,6 +4,7 @@ import streamlit as st
 
 from wsui import jobs
 from wsui.experiments.sweep.draws import FEWEST_KNOWN, known_labels
+from wsui.learning.options import input_kind
 from wsui.ui import state
 from wsui.ui.budgets.results import show_results
 from wsui.ui.budgets.setup import setup_form
@@ -18,7 +19,10 @@ if not sweeps:
         "**How many more gold labels are worth buying?** A sweep hides the labels that you have, reveals a few at a "
         "time, and scores every method on the same unseen items."
     )
-    if (known_labels(data)[0] >= 0).sum() < FEWEST_KNOWN:
+    if not data.sources and input_kind(data) is None:
+        st.info("That takes votes, text, images or features to learn from, and these items have none.")
+        state.page_link("data")
+    elif (known_labels(data)[0] >= 0).sum() < FEWEST_KNOWN:
         st.info(
             f"That takes at least {FEWEST_KNOWN} random gold labels; 100 give a useful curve.", icon=":material/edit:"
         )

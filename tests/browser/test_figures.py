@@ -9,7 +9,7 @@ from tests.gallery import gallery
 from tests.live import settle
 from tests.support import planted
 from wsui import plots
-from wsui.plots import export
+from wsui.plots import export, theme
 from wsui.plots.kept import kept_figures
 from wsui.plots.spec import numbers, series, spec_of
 from wsui.plots.styles import STYLES, styled
@@ -56,6 +56,16 @@ def test_no_text_is_clipped_or_overlaps_with_50_long_names(defects):
     assert not {place: texts for place, texts in found.items() if texts}
     spec["layout"].update(width=150, height=150)
     assert defects(spec), "the check must be able to fail"
+
+
+def test_names_that_are_numbers_label_their_own_rows(defects, page):
+    names = ["2", "17", "0", "1"]
+    bars = {"type": "bar", "orientation": "h", "y": theme.names(names), "x": [1, 2, 3, 4]}
+    spec = spec_of(theme.figure([bars], "Workers", yaxis=theme.category_axis(names, autorange="reversed")))
+    for drawn in (spec, styled(spec, "paper")):
+        assert not defects(drawn)
+        ticks = page.locator(".ytick text").all()
+        assert [tick.text_content() for tick in sorted(ticks, key=lambda tick: tick.bounding_box()["y"])] == names
 
 
 def test_a_chart_is_kept_edited_and_downloaded(workspace, server, page):

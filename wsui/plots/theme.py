@@ -185,7 +185,7 @@ def category_axis(texts: Iterable[object], title: str = "", most: int = 28, **mo
         "type": "category",
         "categoryorder": "array",
         "categoryarray": names(whole),
-        "tickvals": list(range(len(whole))),
+        "tickvals": names(whole),  # Not positions: Plotly would take position 3 for the name "3".
         "ticktext": [short(text, most) for text in whole],
         "showgrid": False,
         "title": {"text": title},

@@ -71,5 +71,5 @@ def _fit_names(axis: Spec, letter: str, labels: list[str], font: float, length: 
     else:
         ticks = [lettering.wrap(label, depth, size, lines=2 if slot > 2.8 * size else 1) for label in labels]
     axis.update(tickfont={"size": size}, ticktext=ticks, tickangle=0 if level or letter == "y" else -90)
-    axis.setdefault("tickvals", list(range(len(labels))))
+    axis.setdefault("tickvals", axis.get("categoryarray") or theme.names(labels))
     return max((lettering.height if level else lettering.label_width)(tick, size) for tick in ticks)
