@@ -102,7 +102,7 @@ def _tf_idf(texts: np.ndarray) -> Content | None:
     """Words and pairs of words that occur in at least two items."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    words = TfidfVectorizer(analyzer=_terms, min_df=2, sublinear_tf=True, dtype=np.float32)
+    words = TfidfVectorizer(analyzer=terms, min_df=2, sublinear_tf=True, dtype=np.float32)
     try:
         matrix = sp.csr_array(words.fit_transform(texts))
     except ValueError:  # No term occurs twice.
@@ -116,10 +116,10 @@ def _tf_idf(texts: np.ndarray) -> Content | None:
     return Content("text", matrix, transform)
 
 
-def _terms(text: str) -> list[str]:
+def terms(text: str) -> list[str]:
     """Tokens and pairs of neighbours, with the start marked and all digits alike.
 
-    >>> _terms("Win $25")
+    >>> terms("Win $25")
     ['win', '$', '00', ' win', 'win $', '$ 00']
     """
     tokens = _TOKEN.findall(text[:CHARACTERS_READ].lower().translate(_DIGITS))

@@ -1,17 +1,84 @@
-"""Which items to label next so that the labels improve most."""
+"""Which items to label next so that the labels improve most.
+
+``auto``'s posterior says how the log-odds of any two items vary together. A label is worth the uncertainty that it
+removes from all the items near a decision boundary, so the best item is in doubt *and* resembles many others in its
+votes or content. A batch is chosen greedily, each pick allowing for the earlier ones, so that it does not repeat itself.
+"""
 
 from collections.abc import Collection
 
 import numpy as np
 
+from wsui.analysis.rows import gold_counts, row_sums, systematic
 from wsui.data.dataset import Dataset
-from wsui.methods.table import fit_model
+from wsui.methods.auto.blend import Blend, fit_blend
+from wsui.methods.auto.posterior import Regression
+
+POOL = 500
+"""The most rows considered at once, as candidates and as evidence each."""
+PLANNED = 100
+"""Past this many picks, a batch goes on in the order of doubt: the model will have changed by then anyway."""
+LO, FLOOR, POW, TEMP, DIRECT = 2.0, 0.03, 1.0, 1.0, 0.0
 
 
 def targeted_items(data: Dataset, count: int, exclude: Collection[int] | np.ndarray = (), seed: int = 0) -> np.ndarray:
-    """Positions of up to ``count`` items without gold, best first."""
-    free = np.setdiff1d(np.flatnonzero(data.gold < 0), np.fromiter(exclude, np.intp))
-    return free[np.argsort(fit_model(data, "auto").proba[free].max(axis=1), kind="stable")[:count]]
+    """Positions of up to ``count`` items without gold, best first. ``seed`` chooses among items that look the same."""
+    free = data.gold < 0
+    free[np.fromiter(exclude, np.intp)] = False
+    count = min(count, np.count_nonzero(free))
+    if count <= 0:
+        return np.empty(0, np.intp)
+    seen = data.for_fit()
+    model, random = fit_blend(seen), np.random.default_rng(seed)
+    of_item, picks = model.ground.of_item, []
+    doubt = 1 - row_sums(np.square(model.proba))[:, 0]
+    available = np.bincount(of_item[free], minlength=len(doubt))
+    for row in _best_rows(seen, model, doubt, available, min(count, PLANNED), random):
+        picks.append(random.choice(np.flatnonzero(free & (of_item == row))))
+        free[picks[-1]] = False
+    if len(picks) < count:
+        rest = random.permutation(np.flatnonzero(free))
+        picks.extend(rest[np.argsort(-doubt[of_item[rest]], kind="stable")[: count - len(picks)]])
+    return np.array(picks, np.intp)
+
+
+def _best_rows(
+    data: Dataset, model: Blend, doubt: np.ndarray, available: np.ndarray, count: int, random: np.random.Generator
+) -> list[int]:
+    """Rows of the model's design, best first. A row may come up as often as it has ``available`` items."""
+    if len(data.classes) < 2:
+        return []
+    floor = doubt + FLOOR
+    stake = model.ground.sizes * floor**POW
+    pool, stakes = systematic(random.random(len(doubt)), stake, POOL)
+    information = floor[pool]
+    covariance = _covariance(data, model, pool, floor)
+    left, rows = available[pool], []
+    while len(rows) < count and left.any():
+        noise = 1 / information + covariance.diagonal()
+        best = np.where(left > 0, stakes @ np.square(covariance) / noise, -1).argmax()
+        covariance -= np.outer(covariance[best], covariance[best] / noise[best])
+        left[best] -= 1
+        rows.append(pool[best])
+    return rows
+
+
+def _covariance(data: Dataset, model: Blend, pool: np.ndarray, information: np.ndarray) -> np.ndarray:
+    """The posterior covariance of the pool's log-odds between their likeliest class and its rivals."""
+    labeled, counts = gold_counts(data, model.ground.of_item)
+    telling = information[labeled] * counts.sum(axis=1)
+    kept = np.argsort(-telling, kind="stable")[:POOL]
+    rows = np.r_[pool, labeled[kept]]
+    proba = model.proba[rows]
+    leaders = np.eye(proba.shape[1])[proba.argmax(axis=1)]
+    directions = leaders - proba + 1e-9 * (leaders - 1 / proba.shape[1])
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    regression = Regression(model.ground.design(model.content).take(rows))
+    prior = model.ground.prior(LO, content=1)
+    shared = regression.along(directions, prior)
+    covariance = regression.gram(prior) * (directions @ directions.T) + shared @ shared.T
+    across, known = covariance[: len(pool), len(pool) :], covariance[len(pool) :, len(pool) :]
+    return covariance[: len(pool), : len(pool)] - across @ np.linalg.solve(known + np.diag(1 / telling[kept]), across.T)
 
 
 def targeting_advice(data: Dataset) -> tuple[bool, str]:

@@ -59,7 +59,7 @@ def _notes(data: Dataset, model: Blend) -> tuple[str, ...]:
         notes.append(f"The model also reads the items' {' and '.join(kinds)}.")
     if not len(data.gold_items):
         notes.append(
-            "Without gold, the model assumes that most sources are better than chance, and its probabilities are unchecked."
+            "Without gold, the model assumes that most sources beat chance, and its probabilities are unchecked."
             if ground.views
             else "There are no votes and no gold, so all classes are equally likely. Add some gold labels."
         )

@@ -81,7 +81,8 @@ def _weigh(
 
 def _candidates(ground: Groundwork, regression: Regression, counts: np.ndarray) -> tuple[list[Prior], list[float]]:
     """The priors to weigh, and their log-odds before the gold."""
-    for_votes, for_content = (1, LOOSE) if ground.views else (1,), (1, LOOSE, 0) if ground.similarities else (0,)
+    for_votes = [1, LOOSE] if ground.views else [1]
+    for_content = [1, LOOSE] * bool(ground.similarities) + [0] * bool(ground.views or not ground.similarities)
     priors = [ground.prior(votes, content) for votes in for_votes for content in for_content]
     odds = [0.0] * len(priors)
     believed = (priors[0].means @ regression.views).reshape(regression.shape)

@@ -77,7 +77,7 @@ class Groundwork:
         slopes += [np.full(part.matrix.shape[1], content * CONTENT_SLOPES) for part in self.similarities]
         means = [view.mean for view in self.views] + [mean * bool(content) for mean in self.content.means]
         spreads = [view.spread for view in self.views] + [
-            (CS0 + CS1 * mean) * bool(content) for mean in self.content.means
+            (0.7 + 0.25 * mean) * bool(content) for mean in self.content.means
         ]
         return Prior(sign * np.array(means), np.array(spreads), self._per_vote * (looseness * TRUST), slopes)
 
@@ -115,9 +115,6 @@ class Groundwork:
             from_content = sum(mean * logits for mean, (logits, _) in zip(means, views, strict=True))
             proba, counted = probabilities(from_votes + from_content), np.ones(len(voted))
         return ContentViews([logits for logits, _ in views], [slopes for _, slopes in views], means)
-
-
-CS0, CS1 = 0.4, 0.3
 
 
 def groundwork(data: Dataset) -> Groundwork:
