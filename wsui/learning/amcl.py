@@ -12,7 +12,7 @@ from wsui.learning.batches import Batch
 from wsui.learning.labels import Labels
 from wsui.learning.objectives import Network, Objective, Predict
 from wsui.methods.adversary.constraints import Constraints
-from wsui.methods.adversary.programs import is_small, worst_case
+from wsui.methods.adversary.programs import worst_case
 
 SMOOTHING = 1.0
 
@@ -38,12 +38,16 @@ class WorstCase(Objective):
         self.low, self.high = (
             torch.tensor(part, dtype=torch.float32, device=device) for part in (constraints.low, constraints.high)
         )
+        assert labels.gold is not None
+        counts = labels.gold.sum(0) + 1
+        self.leaning = (counts / counts.sum()).log()
+        """Where the votes say nothing, the smoothed adversary labels in the gold's class shares."""
         self.multipliers = nn.Parameter(torch.zeros(2, len(constraints.sources), device=device))
 
     def dual(self, logits: Tensor, rows: Tensor, multipliers: Tensor, smoothing: float) -> Tensor:
-        """Per item of the pool. For any multipliers, the mean is at least the worst case."""
+        """Per item of the pool. Unsmoothed and for any multipliers, the mean is at least the worst case."""
         rewards = multipliers.expand(len(rows), -1).gather(1, self.voter[rows]) * self.share[rows]
-        prices = torch.zeros_like(logits).scatter_add(1, self.voted[rows], -rewards)
+        prices = (-smoothing * self.leaning).expand_as(logits).scatter_add(1, self.voted[rows], -rewards)
         owed = torch.minimum(multipliers * self.low, multipliers * self.high).sum()
         return (losses.adversarial(logits, prices, smoothing) - owed) * self.in_pool[rows]
 
@@ -55,9 +59,12 @@ class WorstCase(Objective):
 
     @torch.no_grad()
     def measures(self, predict: Predict) -> dict[str, float]:
-        """The worst case: from the linear program where that is small, else the upper value of the dual."""
-        rows = torch.as_tensor(self.constraints.items, device=self.share.device)
-        logits = predict()[rows]
-        if is_small(self.constraints):
-            return {"worst_case": worst_case(self.constraints, -logits.cpu().double().log_softmax(1).numpy().T)}
-        return {"worst_case": self.dual(logits, rows, self.multipliers[1], 0).mean().item()}
+        """An upper value of the worst case, from the second multipliers."""
+        logits, total = predict(), torch.zeros((), device=self.share.device)
+        for rows in torch.arange(len(logits), device=logits.device).split(4096):
+            total += self.dual(logits[rows], rows, self.multipliers[1], 0).sum()
+        return {"worst_case": total.item() / len(self.constraints.items)}
+
+    def exact_worst_case(self, logits: Tensor) -> float:
+        """The value of the adversary's own program, given every item's logits."""
+        return worst_case(self.constraints, -logits.cpu().double().log_softmax(1).numpy()[self.constraints.items].T)

@@ -12,7 +12,7 @@ class Batch:
 
     rows: Tensor
     slots: Tensor
-    """Numbers the bags within the batch from 1. Rows that only fill the batch up have 0."""
+    """The same positive number for the rows of one bag. Rows that only fill the batch up have 0."""
     done: Tensor
     """The share of the stage that is done."""
 
@@ -34,8 +34,8 @@ def bag_batches(items: np.ndarray, bags: np.ndarray, size: int, rng: np.random.G
     A bag larger than a batch is dealt into random parts, each of which has the bag's proportions on average.
 
     >>> plan = bag_batches(np.arange(5), np.array([0, 0, 1, 1, 1]), 6, np.random.default_rng(0))
-    >>> plan.shape, np.bincount(plan[0, 1]).tolist()
-    ((1, 2, 5), [0, 2, 3])
+    >>> plan.shape, plan[0, 1].tolist()
+    ((1, 2, 5), [1, 1, 3, 3, 3])
     """
     size, items = min(size, len(items)), rng.permutation(items)
     labels = np.where(bags[items] >= 0, bags[items], -1 - items)

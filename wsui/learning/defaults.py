@@ -17,7 +17,7 @@ SMALLEST_SHIFTED_SIDE = 16
 def default_settings(inputs: Inputs, model: str, n_items: int, largest_bag: int, mirror: bool) -> Settings:
     """Settings for training on ``n_items`` labeled items."""
     flat, on_cpu = model in FLAT_MODELS, inputs.device.type == "cpu"
-    size = 256 if n_items >= 20_000 else 128 if n_items >= 4000 else 64
+    size = 256 if n_items >= 20_000 else 128 if n_items >= 4000 else 64 if n_items >= 400 else 16
     size = min(max(size, largest_bag if largest_bag <= size else 2 * largest_bag), max(size, 1024))
     steps = math.ceil(n_items / size)
     if flat or model == "cnn":

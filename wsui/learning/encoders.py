@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import scipy.sparse as sp
 
 from wsui.data.dataset import Dataset
 from wsui.data.images import load_images
-from wsui.errors import InputError
+from wsui.errors import InputError, listed
 from wsui.learning.backbones import affordable_side
 from wsui.learning.embedding import image_features, unreadable_notes
 from wsui.learning.options import has_images, input_kind
@@ -45,7 +46,11 @@ class Encoder:
         if self.kind == "features" and isinstance(items, pd.DataFrame):
             items = items.rename(columns=str)
             items = items[list(self.names)] if set(self.names) <= set(items.columns) else items
-        return Dataset.from_arrays(None, **{self.kind: items})
+        are_paths = (
+            self.kind == "images" and isinstance(items, list | tuple) and all(isinstance(i, str | Path) for i in items)
+        )
+        content: dict[str, Any] = {"image_paths" if are_paths else self.kind: items}
+        return Dataset.from_arrays(None, **content)
 
     def encode(self, data: Dataset, device: str, progress: Progress = silent) -> Values:
         """The values of other items."""
@@ -59,12 +64,18 @@ class Encoder:
 
     def _columns(self, data: Dataset) -> np.ndarray:
         assert data.features is not None
-        order = pd.Index(data.feature_names).get_indexer(self.names)
-        if (order >= 0).all() and not self.names[0].startswith("feature "):
-            return data.features[:, order]
+        if _are_given(self.names) and _are_given(data.feature_names):
+            if missing := sorted(set(self.names) - set(data.feature_names)):
+                raise InputError(f"The items lack the features {listed(missing)}, which this model reads.")
+            return data.features[:, pd.Index(data.feature_names).get_indexer(list(self.names))]
         if data.features.shape[1:] != self.shape:
             raise InputError(f"This model reads {self.shape[0]:,} features, not {data.features.shape[1]:,}.")
         return data.features
+
+
+def _are_given(names: tuple[str, ...]) -> bool:
+    """Whether features have names of their own, and not only the numbers that ``from_arrays`` gives them."""
+    return any(name != f"feature {number}" for number, name in enumerate(names))
 
 
 def fit_encoder(

@@ -45,6 +45,10 @@ class Labels:
         )
 
     @property
+    def device(self) -> torch.device:
+        return next(part.device for part in vars(self).values() if part is not None)
+
+    @property
     def items(self) -> np.ndarray:
         """Positions of the items with any label."""
         marks = [part.any(1) for part in (self.gold, self.soft, self.ruled_out) if part is not None]
@@ -78,7 +82,7 @@ class Labels:
             proba = losses.match_proportions(proba, self.bags, self.proportions)
         return proba if self.gold is None else torch.where(self.gold.any(1, keepdim=True), self.gold, proba)
 
-    def score(self, logits: Tensor, items: Tensor) -> float:
+    def score(self, logits: Tensor, items: np.ndarray) -> float:
         """The mean log-likelihood of the labels of ``items``, whose logits are given. Higher is better.
 
         The logits are taken at their best temperature, so a network gains nothing by being timid or bold.
@@ -89,7 +93,7 @@ class Labels:
             ).max()
         )
 
-    def _log_likelihood(self, proba: Tensor, items: Tensor) -> Tensor:
+    def _log_likelihood(self, proba: Tensor, items: np.ndarray) -> Tensor:
         proba = (1 - DOUBT) * proba + DOUBT / proba.shape[1]
         total = sum((known[items] * proba.log()).sum() for known in (self.gold, self.soft) if known is not None)
         if self.likelihood is not None:

@@ -38,7 +38,7 @@ class Model:
         return f"Model({self.record['method']!r}, {self.record['model']}{on}, {len(self.classes):,} classes)"
 
     def predict_proba(self, items: Any, progress: Progress = silent) -> np.ndarray:
-        """Items x classes probabilities for a Dataset, or for images, features or texts like those trained on."""
+        """Items x classes probabilities for a Dataset, or for images (or their paths), features or texts."""
         device = next(self.network.parameters()).device
         values = self.encoder.encode(self.encoder.dataset(items), device.type, progress)
         return Inputs(self.encoder, values, device).logits(self.network).cpu().double().softmax(1).numpy()

@@ -121,6 +121,10 @@ class SelfTraining(Objective):
     ) -> None:
         super().__init__(labels)
         self.items, self.relabel, self.weight, self.memory = np.arange(len(like)), relabel, weight, memory
+        if labels.gold is not None and labels.bags is None:
+            # A few gold items would drown among the pseudo-labels, so they come round until they are a tenth.
+            gold = np.flatnonzero(labels.gold.any(1).cpu().numpy())
+            self.items = np.r_[self.items, np.tile(gold, min(len(like) // (10 * len(gold) + 1), 30))]
         self.register_buffer("targets", torch.zeros_like(like))
 
     def start_epoch(self, predict: Predict, done: float) -> None:

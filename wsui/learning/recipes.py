@@ -98,10 +98,13 @@ def _amcl(run: Run, network: nn.Module, data: Dataset, labels: Labels, settings:
 
     run.progress(0, "Measuring the sources on the gold")
     constraints = risk_constraints(data)
-    run.stage("amcl", network, WorstCase(labels, constraints, len(data), run.inputs.device), settings)
+    objective = WorstCase(labels, constraints, len(data), run.inputs.device)
+    run.stage("amcl", network, objective, settings)
+    run.progress(1, "Finding the network's worst case")
+    exact = objective.exact_worst_case(run.inputs.logits(network))
     run.notes += [
         *constraints.notes,
         f"Trained against an adversary smoothed at temperature {SMOOTHING:g}. Against the exact one, the worst-case "
-        f"cross-entropy is at most {run.history[-1]['worst_case']:.4f} (a uniform guess has "
+        f"cross-entropy is {exact:.4f} (a uniform guess has "
         f"{math.log(len(data.classes)):.4f}), if the measured risks were exact.",
     ]

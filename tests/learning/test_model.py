@@ -1,0 +1,81 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import wsui
+from tests.learning.cases import blobs, patches
+from wsui.learning.files import read_tensors, write_tensors
+
+
+def trained(data, **settings):
+    return wsui.train(data.reveal(len(data) // 2), "supervised", device="cpu", **{"epochs": 2} | settings)
+
+
+TEXTS = wsui.Dataset.from_arrays(None, texts=["a b", "a c", "d é", "d e"] * 4, truth=[0, 0, 1, 1] * 4)
+
+
+@pytest.mark.parametrize(("data", "name"), [(blobs(40), "mlp"), (patches(16), "cnn"), (TEXTS, "linear")])
+def test_a_saved_model_predicts_the_same(data, name, tmp_path):
+    model = trained(data, model=name)
+    model.save(tmp_path / "model.safetensors")
+    opened = wsui.load_model(tmp_path / "model.safetensors", device="cpu")
+    np.testing.assert_allclose(opened.predict_proba(data), model.predict_proba(data), atol=1e-6)
+    assert (opened.classes, opened.record) == (model.classes, model.record)
+    assert opened.history["loss"].equals(model.history["loss"])
+    assert [path.name for path in tmp_path.iterdir()] == ["model.safetensors"]
+
+
+def test_other_files_are_refused(tmp_path):
+    path = tmp_path / "model"
+    with pytest.raises(wsui.InputError, match="no model file"):
+        wsui.load_model(path)
+    path.write_bytes(pickle.dumps({"weights": 1}))
+    with pytest.raises(wsui.InputError, match="not a model that wsui wrote"):
+        wsui.load_model(path)
+    write_tensors(path, "checkpoint", {}, {})
+    with pytest.raises(wsui.InputError, match="holds a checkpoint"):
+        wsui.load_model(path)
+    trained(blobs(40)).save(path)
+    tensors, record = read_tensors(path, "model")
+    record["encoder"]["shape"] = [10**9]
+    write_tensors(path, "model", tensors, record)
+    with pytest.raises(wsui.InputError, match="damaged"):
+        wsui.load_model(path)
+
+
+def test_named_features_are_matched_by_name():
+    data = blobs(40)
+    table = pd.DataFrame(data.features, columns=list("abcdefgh"))
+    model = trained(wsui.Dataset.from_arrays(None, features=table, truth=data.truth))
+    expected = model.predict_proba(data.features)
+    np.testing.assert_allclose(model.predict_proba(table.iloc[:, ::-1].assign(note="text")), expected, atol=1e-6)
+    with pytest.raises(wsui.InputError, match="lack the features 'a'"):
+        model.predict(table.rename(columns={"a": "z"}))
+    with pytest.raises(wsui.InputError, match="reads 8 features, not 3"):
+        model.predict(data.features[:, :3])
+    with pytest.raises(wsui.InputError, match="reads features"):
+        model.predict(TEXTS)
+
+
+def test_images_of_another_size_or_colour_or_in_files(tmp_path):
+    data = patches(60, (16, 16))
+    model = trained(data, model="mlp", epochs=20)
+    larger = np.stack([data.images.repeat(2, axis=1).repeat(2, axis=2)] * 3, axis=3)
+    paths = [tmp_path / f"{number}.png" for number in range(60)]
+    for path, image in zip(paths, larger, strict=True):
+        Image.fromarray(image).save(path)
+    for items in (data.images, larger, paths):
+        assert (model.predict(items) == data.truth).mean() > 0.9
+    with pytest.raises(wsui.InputError, match="cannot be read"):
+        model.predict([tmp_path / "moved.png"])
+
+
+def test_to_frame():
+    data = blobs(10)
+    model = trained(data)
+    frame = model.to_frame(data)
+    assert list(frame.columns) == ["id", "label", "p_0", "p_1", "p_2"]
+    assert frame["label"].tolist() == [str(label) for label in model.predict(data)]

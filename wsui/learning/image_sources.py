@@ -1,0 +1,168 @@
+"""Sources made from images: attribute detectors for unseen classes, and one classifier per domain.
+
+Sam, "Learning from Dependent Weak Supervision Sources" (thesis, 2021), section 5.3. Each source is two linear layers
+on a frozen backbone, and sees no image of the dataset on which it then votes.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from wsui.data.dataset import Dataset
+from wsui.data.readers.awa2 import read_awa2
+from wsui.data.readers.domainnet import Domains, read_domains
+from wsui.errors import InputError, listed, unknown
+from wsui.learning.batches import Batch
+from wsui.learning.embedding import embed
+from wsui.learning.inputs import Inputs
+from wsui.learning.labels import Labels
+from wsui.learning.objectives import Objective
+from wsui.learning.options import BACKBONES, check
+from wsui.learning.training import open_run, settings_for, train
+from wsui.progress import Progress, silent
+
+MOST_CLASSES, THESIS_CLASSES = 25, 5
+
+
+class _Attributes(Objective):
+    """A yes-or-no loss per attribute, in which the items with it and those without it weigh the same."""
+
+    def __init__(self, labels: Labels) -> None:
+        super().__init__(labels)
+        assert labels.soft is not None
+        self.items, self.present = np.arange(len(labels.soft)), labels.soft
+        self.balance = 1 / self.present.mean(0) - 1
+
+    def label_loss(self, logits: Tensor, batch: Batch) -> Tensor:
+        return functional.binary_cross_entropy_with_logits(logits, self.present[batch.rows], pos_weight=self.balance)
+
+
+def attribute_sources(
+    folder: str | Path,
+    pair: Sequence[str],
+    *,
+    backbone: str | None = "resnet18",
+    device: str = "auto",
+    seed: int = 0,
+    within: Sequence[Path] | None = None,
+    progress: Progress = silent,
+) -> Dataset:
+    """The images of two unseen classes of an AwA2 folder, with a source for each attribute that tells them apart.
+
+    The detectors learn from the seen classes alone. Nothing is read outside the folders ``within``.
+    """
+    animals = read_awa2(Path(folder), within=within)
+    for name in pair:
+        if name not in animals.unseen:
+            raise unknown("unseen class", name, animals.unseen)
+    if len(pair) != 2 or pair[0] == pair[1]:
+        raise InputError(f"Name two different unseen classes, from {listed(animals.unseen, most=20)}.")
+    first, second = (animals.classes.index(name) for name in pair)
+    seen = ~np.isin(animals.labels, [animals.classes.index(name) for name in animals.unseen])
+    present = animals.matrix[animals.labels[seen]]
+    usable = np.flatnonzero((animals.matrix[first] != animals.matrix[second]) & present.any(0) & ~present.all(0))
+    if not len(usable):
+        raise InputError(
+            f"No attribute that varies among the seen classes tells {listed(pair)} apart. Choose another pair."
+        )
+    voted = np.isin(animals.labels, [first, second])
+    taught = Dataset.from_arrays(None, animals.labels[seen], image_paths=animals.paths[seen], classes=animals.classes)
+    items = Dataset.from_arrays(None, image_paths=animals.paths[voted])
+    detected = _detect(taught, present[:, usable], items, backbone, device, seed, progress)
+    data = Dataset.from_arrays(
+        detected == animals.matrix[second, usable],
+        truth=animals.labels[voted] == second,
+        classes=pair,
+        sources=[animals.attributes[number] for number in usable],
+        image_paths=animals.paths[voted],
+        name=f"{pair[0]} vs {pair[1]}",
+        notes=[
+            f"Each source detects an attribute, {_read_by(backbone)}. It learned from {len(taught):,} images of other classes."
+        ],
+    )
+    return data if backbone is None else embed(data, backbone, device=device, progress=_part(progress, 0.95, 1))
+
+
+def _detect(
+    taught: Dataset,
+    present: np.ndarray,
+    items: Dataset,
+    backbone: str | None,
+    device: str,
+    seed: int,
+    progress: Progress,
+) -> np.ndarray:
+    """Items x attributes: whether each is detected."""
+    check(taught, "supervised", backbone=backbone, device=device, seed=seed)
+    run, encoder = open_run(taught, "mlp", backbone, device, seed, _part(progress, 0, 0.85))
+    run.n_classes, labels = present.shape[1], Labels.of(run.inputs.device, soft=present)
+    network = run.new_network()
+    run.stage("attribute detectors", network, _Attributes(labels), settings_for(run, labels))
+    values = encoder.encode(items, device, _part(progress, 0.85, 0.95))
+    return torch.gt(Inputs(encoder, values, run.inputs.device).logits(network), 0).cpu().numpy()
+
+
+def domain_sources(
+    folder: str | Path,
+    held_out: str,
+    *,
+    classes: Sequence[str] | None = None,
+    backbone: str | None = "resnet18",
+    device: str = "auto",
+    seed: int = 0,
+    within: Sequence[Path] | None = None,
+    progress: Progress = silent,
+) -> Dataset:
+    """The images of one domain of a DomainNet folder, with the probabilities of a classifier from each other domain.
+
+    Without ``classes`` it takes them all or, where there are more than 25, the five with the most images.
+    """
+    listing = read_domains(Path(folder), within=within)
+    if held_out not in listing.domains:
+        raise unknown("domain", held_out, listing.domains)
+    names = _chosen_classes(listing, classes)
+    labels = np.array([names.index(name) if name in names else -1 for name in listing.classes])[listing.labels]
+    rows = {name: (listing.domain_of == number) & (labels >= 0) for number, name in enumerate(listing.domains)}
+    voted = rows.pop(held_out)
+    teaching = {name: mask & ~listing.test for name, mask in rows.items() if (mask & ~listing.test).any()}
+    if not voted.any() or not teaching:
+        raise InputError(f"The classes {listed(names)} need images both in {listed([held_out])} and in another domain.")
+    items, votes = Dataset.from_arrays(None, image_paths=listing.paths[voted]), []
+    for number, mask in enumerate(teaching.values()):
+        taught = Dataset.from_arrays(None, labels[mask], image_paths=listing.paths[mask], classes=names)
+        share = _part(progress, 0.95 * number / len(teaching), 0.95 * (number + 1) / len(teaching))
+        settings = {"model": "mlp", "backbone": backbone, "device": device, "seed": seed}
+        model = train(taught, "supervised", progress=_part(share, 0, 0.8), **settings)  # type: ignore[arg-type]
+        votes.append(model.predict_proba(items, _part(share, 0.8, 1)))
+    data = Dataset.from_arrays(
+        np.stack(votes, axis=1),
+        truth=labels[voted],
+        classes=names,
+        sources=list(teaching),
+        image_paths=listing.paths[voted],
+        name=held_out,
+        notes=[f"Each source is a classifier trained on another domain, {_read_by(backbone)}."],
+    )
+    return data if backbone is None else embed(data, backbone, device=device, progress=_part(progress, 0.95, 1))
+
+
+def _chosen_classes(listing: Domains, classes: Sequence[str] | None) -> list[str]:
+    if classes is None and len(listing.classes) > MOST_CLASSES:
+        largest = np.argsort(-np.bincount(listing.labels), kind="stable")[:THESIS_CLASSES]
+        return [listing.classes[number] for number in sorted(largest)]
+    for name in classes or ():
+        if name not in listing.classes:
+            raise unknown("class", name, listing.classes)
+    return list(dict.fromkeys(classes or listing.classes))
+
+
+def _read_by(backbone: str | None) -> str:
+    return "from the pixels" if backbone is None else f"on the pretrained weights {BACKBONES[backbone].weights}"
+
+
+def _part(progress: Progress, start: float, end: float) -> Progress:
+    return lambda done, words: progress(start + (end - start) * done, words)
