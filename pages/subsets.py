@@ -41,7 +41,7 @@ with listing:
     ticks.show(data, choice)
 if current:
     with charts.container(gap="xxsmall"):
-        headline.show_grounds(current)
+        headline.show_grounds(current, choice)
     with charts, st.spinner("Comparing"):
         headline.show_charts(current, choice)
 

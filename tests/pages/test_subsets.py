@@ -154,7 +154,7 @@ def test_a_crowd_is_shortlisted_and_any_source_can_be_found(open_page):
     data = planted(items=300, sources=200, classes=3, coverage=0.05)
     app = open_page("subsets", data)
     assert len(app.checkbox) < 80 and "went untried" in words(app)
-    assert "shortlist" in words(open_tab(app, "Searches"))
+    assert "shortlist" in words(app) and "shortlist" in words(open_tab(app, "Searches"))
     rerun(next(field for field in app.text_input if field.label == "Find a source").set_value("source 199"))
     assert len(app.checkbox) == 1 and box(app, "source 199")
 

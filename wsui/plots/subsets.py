@@ -32,7 +32,7 @@ def subset_comparison(table: pd.DataFrame) -> theme.Figure:
     """Bars for a table of ``side_by_side``, whose first row is the subject. It may have a ``floor`` column."""
     always = ("certified", "plug_in")
     shown = [name for name in MEASURES if name in table and (name in always or table[name].notna().any())]
-    colours, patterns = (theme.BLUE, theme.GREY, theme.ORANGE), ("", "/", ".")
+    colours, patterns = (theme.BLUE, theme.SKY, theme.GREY), ("", "/", ".")
     traces = []
     for number, (name, row) in enumerate(table[shown].iterrows()):
         missing = row.isna() & (row.index == "plug_in")
@@ -79,8 +79,10 @@ def bound_trail(trail: pd.DataFrame) -> theme.Figure:
     return theme.figure(
         traces,
         "The trail of your changes",
-        height=330,
-        xaxis=theme.category_axis(changes, ticktext=ticks, range=[-0.5, max(len(steps), 4) - 0.5]),
+        height=350,
+        xaxis=theme.category_axis(
+            changes, ticktext=ticks, tickangle=-30 if len(steps) > 4 else 0, range=[-0.5, max(len(steps), 4) - 0.5]
+        ),
         yaxis=theme.axis("Wrong labels", percent=True, rangemode="tozero"),
     )
 
@@ -123,7 +125,7 @@ def adversary_patterns(assessment: Assessment) -> theme.Figure:
     else:
         words = np.array([*(theme.short(name, 10) for name in assessment.data.classes), "–"])[patterns]
         shade = np.where(patterns < 0, 0.5, patterns == wins.labels[:MOST_PATTERNS, None])
-        key = "Votes: red won and is made wrong, blue lost"
+        key = "Orange votes win and are made wrong; blue ones lose"
     sources = assessment.sources[:MOST_COLUMNS]
     colours = (
         theme.translucent(theme.BLUE, 0.3),
@@ -148,7 +150,7 @@ def adversary_patterns(assessment: Assessment) -> theme.Figure:
     if wins.shares is not None:
         spared = np.maximum(wins.shares - wins.wrong, 0)[:MOST_PATTERNS]
         reach = [0, 2 * float(wins.wrong[0])]
-        bars.append(bar | {"name": "Left right", "x": spared.tolist(), "marker": {"color": theme.GRID}})
+        bars.append(bar | {"name": "Stays right", "x": spared.tolist(), "marker": {"color": theme.GRID}})
     else:
         reach = [0, 1.05 * float(wins.wrong[0])]
     return theme.figure(
@@ -157,7 +159,9 @@ def adversary_patterns(assessment: Assessment) -> theme.Figure:
         height=170 + 28 * len(rows),
         barmode="stack",
         xaxis=theme.category_axis(sources, key, most=18, domain=[0, 0.66]),
-        xaxis2=theme.axis("Share of the items", percent=True, domain=[0.7, 1], anchor="y", range=reach),
+        xaxis2=theme.axis(
+            "Share of the items", percent=True, domain=[0.7, 1], anchor="y", range=reach, tickformat=".2~%"
+        ),
         yaxis=theme.axis("Pattern", autorange="reversed", tickvals=rows, showgrid=False),
     )
 
@@ -171,11 +175,14 @@ def search_paths(results: Mapping[str, Result]) -> theme.Figure:
             listing = ["<br>".join(theme.short(name) for name in names[:12]) for names in trace["sources"]]
             path = {"x": [len(names) for names in trace["sources"]], "y": trace["value"].tolist(), "hovertext": listing}
             traces.append({"type": "scatter", "name": f"{method} ({aim})", **path, **theme.look(method).curve()})
+    sizes = sorted({size for trace in traces for size in trace["x"]})
     return theme.figure(
         traces,
         "The path of each search",
         height=340,
-        xaxis=theme.axis("Sources in the subset", tickvals=sorted({size for trace in traces for size in trace["x"]})),
+        xaxis=theme.axis(
+            "Sources in the subset", type="log" if max(sizes, default=0) > 15 else "linear", tickvals=sizes
+        ),
         yaxis=theme.axis("Error that it minimises", percent=True, rangemode="tozero"),
     )
 

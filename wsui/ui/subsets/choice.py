@@ -32,14 +32,16 @@ class Choice:
     names: frozenset[str] | None = None
     change: str = ""
     """What was last done, until the trail has taken it up."""
+    notes: tuple[str, ...] = ()
+    """What the search that picked this subset had to say."""
     kind: str | None = None
     trail: list[Step] = field(default_factory=list)
     searches: list[str] = field(default_factory=list)
     pending: str | None = None
     """A search that was asked for and has not run."""
 
-    def tick(self, names: Iterable[str], change: str) -> None:
-        self.names, self.change = frozenset(names), change
+    def tick(self, names: Iterable[str], change: str, notes: tuple[str, ...] = ()) -> None:
+        self.names, self.change, self.notes = frozenset(names), change, notes
 
     def toggle(self, name: str, ticked: bool) -> None:
         others = (self.names or frozenset()) - {name}

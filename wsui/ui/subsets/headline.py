@@ -43,9 +43,10 @@ def show_numbers(current: Assessment, choice: Choice) -> None:
         )
 
 
-def show_grounds(current: Assessment) -> None:
+def show_grounds(current: Assessment, choice: Choice) -> None:
     """What the two bounds rest on or why they say nothing, and which sources were flipped."""
     worst = current.worst_case
+    st.caption(f"**Ticked.** {sentence(listed(current.sources, most=9))}. {sentence(' '.join(choice.notes))}")
     if current.bound.certified >= 1 - 1 / max(len(current.data.classes), 2):
         st.warning(sentence(current.bound.reason), icon=":material/warning:")
         state.page_link("annotate", "Add gold on the Annotate page")
@@ -53,6 +54,8 @@ def show_grounds(current: Assessment) -> None:
         st.caption(f"**Certificate.** {sentence(current.bound.reason)}")
     program = f"From the {worst.kind} program, if the measured error rates were exact."
     opening = program if worst.value is not None else f"The {worst.kind} program is infeasible." * worst.infeasible
+    if worst.value is not None and worst.value < (current.gold_error or 0) - 0.005:
+        opening += " They are not: the vote already does worse than this on the gold."
     st.caption(f"**Plug-in worst case.** {opening} {sentence(worst.remark)}")
     if current.flipped:
         names = sentence(listed(current.flipped, most=8))

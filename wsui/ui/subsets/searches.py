@@ -6,7 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from wsui.data.dataset import Dataset
+from wsui.errors import counted
 from wsui.experiments.estimate import TRUTH, estimate, scored_items
+from wsui.experiments.subsets import Assessment
 from wsui.methods.fitting import fit
 from wsui.methods.pgmv import search_obstacle
 from wsui.methods.result import Result
@@ -20,12 +22,13 @@ from wsui.ui.text import sentence
 
 SEARCHES = ("pgmv", "pgmv-p", "pgmv-d", "pgmv-certified")
 TAB = "Searches"
+NEEDS = "A search needs gold labels, and two classes or more."
 
 
 def obstacle(data: Dataset, method: str) -> str | None:
     """Why a search cannot run on this dataset, if that is so."""
-    if not len(data.for_fit().gold_items):
-        return "A search needs gold labels."
+    if not len(data.for_fit().gold_items) or len(data.classes) < 2:
+        return NEEDS
     if method == "pgmv-p" and (reason := search_obstacle(data)):
         return f"This search does not apply: {reason}. Use pgmv-d."
     return None
@@ -58,7 +61,8 @@ def run_pending(data: Dataset, choice: Choice) -> None:
         if method is None:
             choice.tick(data.sources, "all")
     if method is not None:
-        choice.tick(_searched(data, method).sources, method)
+        result = _searched(data, method)
+        choice.tick(result.sources, method, result.notes)
         choice.kind = "distribution" if method == "pgmv-d" and not search_obstacle(data) else None
         choice.searches = [name for name in SEARCHES if name in (method, *choice.searches)]
 
@@ -72,14 +76,10 @@ def show(data: Dataset, choice: Choice) -> None:
             run_all = partial(setattr, choice, "searches", usable)
             st.button("Run all searches", on_click=run_all, help="Compares their picks, and leaves your ticks alone.")
     if not results:
-        st.info("Run a search to see its path and compare its pick." if usable else "A search needs gold labels.")
+        st.info("Run a search to see its path and compare its pick." if usable else NEEDS)
         return
     picks = {name: assessed(data, one.sources, one.model.details.get("kind")) for name, one in results.items()}
-    best = min(picks, key=lambda method: picks[method].bound.certified)
-    st.markdown(
-        f"The pick of **{best}** has the lowest certified error, {picks[best].bound.certified:.1%}. "
-        "With little gold the best certificate often belongs to a small subset although a larger one is more accurate."
-    )
+    st.markdown(_verdict(picks))
     left, right = st.columns(2)
     with left:
         chart(search_paths(results), "search-paths")
@@ -88,6 +88,20 @@ def show(data: Dataset, choice: Choice) -> None:
     show_subsets(picks, "search-table", "The picks compared", _cross_validated(data, results))
     for note in dict.fromkeys(note for result in results.values() for note in result.notes):
         st.caption(sentence(note))
+
+
+def _verdict(picks: dict[str, Assessment]) -> str:
+    safest = min(picks, key=lambda method: picks[method].bound.certified)
+    certified = f"{picks[safest].bound.certified:.1%}"
+    if len(picks) == 1:
+        size = counted(len(picks[safest].sources), "source")
+        return f"**{safest}** picked {size}, with a certified error of {certified}."
+    accuracy = {method: pick.accuracy[0] if pick.accuracy else 0 for method, pick in picks.items()}
+    best = max(accuracy, key=accuracy.__getitem__)
+    verdict = f"The pick of **{safest}** has the lowest certified error, {certified}."
+    if accuracy[best] > accuracy[safest]:
+        verdict += f" That of **{best}** looks more accurate, but the gold cannot vouch for it as well."
+    return verdict
 
 
 def _searched(data: Dataset, method: str) -> Result:
