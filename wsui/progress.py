@@ -8,3 +8,8 @@ Progress = Callable[[float, str], None]
 
 def silent(done: float, message: str) -> None:
     """The default: report nowhere."""
+
+
+def part(progress: Progress, start: float, end: float) -> Progress:
+    """The callback for one stage, which covers the span from ``start`` to ``end`` of the whole."""
+    return lambda done, message: progress(start + (end - start) * done, message)

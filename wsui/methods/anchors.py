@@ -3,15 +3,14 @@
 Each has a weight that was also fixed beforehand, and the weights of all possible anchors add up to at most 1.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import lgamma, log
-from typing import Any
 
 import numpy as np
 
 from wsui.analysis.imitation import imitations
 from wsui.analysis.voting import Subset, decide, majority, tie_order
-from wsui.data.dataset import CONTENT, Dataset
+from wsui.data.dataset import Dataset
 from wsui.errors import counted
 from wsui.methods.table import fit_model
 
@@ -76,20 +75,14 @@ def refit_anchor(early: Dataset, method: str) -> Anchor:
 
 def imitation_anchor(early: Dataset) -> Anchor:
     """The subset whose vote comes closest to ``auto`` on the votes and the early gold."""
-    lesson = early.memo("votes alone", lambda: _votes_alone(early)).with_gold(early.gold, early.origin)
-    if len(lesson) > _TEACHING_ITEMS:
-        items = np.random.default_rng(0).choice(len(lesson), _TEACHING_ITEMS, replace=False)
-        lesson = lesson.take(np.union1d(items, lesson.gold_items))
-    teacher = fit_model(lesson, "auto").proba.copy()
-    teacher[lesson.gold_items] = np.eye(len(lesson.classes))[lesson.gold[lesson.gold_items]]
+    lesson, teacher = early, fit_model(early, "auto", use_content=False).proba.copy()
+    teacher[early.gold_items] = np.eye(len(early.classes))[early.gold[early.gold_items]]
+    if len(early) > _TEACHING_ITEMS:
+        items = np.random.default_rng(0).choice(len(early), _TEACHING_ITEMS, replace=False)
+        lesson, teacher = early.take(items), teacher[items]
     subset = max(imitations(lesson, teacher), key=lambda step: round(step[1], 9))[0]
     name = f"a vote of {counted(len(subset.members), 'source')} {_fitted_on(early)}"
     return Anchor(majority(early, subset), log(SHARES["imitation"]) + _log_pruning(early), name, subset=subset)
-
-
-def _votes_alone(data: Dataset) -> Dataset:
-    bare: dict[str, Any] = dict.fromkeys(CONTENT)
-    return replace(data, **bare)
 
 
 def _fitted_on(early: Dataset) -> str:
