@@ -44,6 +44,7 @@ def _sources(two, many):
         "accuracy_against_votes": plots.accuracy_against_votes(
             report.assign(gold_votes=3 * np.arange(len(report)) ** 2)
         ),
+        "class_balance": plots.class_balance(many),
         "coverage_bars": plots.coverage_bars(report),
         "pair_matrix": plots.pair_matrix(wsui.disagreement(two)),
         "source_confusion_matrix": plots.source_confusion_matrix(source_confusion(many, many.sources[0]), many.classes),

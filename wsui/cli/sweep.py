@@ -15,7 +15,7 @@ from wsui.experiments.sweep.summary import MEASURES, failures, group_names, mean
 from wsui.jobs.sweep import CELLS
 from wsui.workspace import Workspace
 
-THESIS_METHODS = ["mv", "mv-flip", "dawid-skene", "all", "pgmv", "pgmv-p", "pgmv-d"]
+THESIS_METHODS = ["mv", "mv-flip", "dawid-skene", "all", "pgmv", "pgmv-p", "pgmv-d", "auto"]
 THESIS_BUDGETS: list[int | str] = [10, 30, 100, HALF]
 
 
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--tasks", action="store_true", help="FILE is a folder in which each entry is a dataset")
     add("--methods", nargs="+", help="such as auto mv gold-only auto:targeted scl-nl llp:16")
     add("--budgets", nargs="+", help=f"numbers of gold labels, or '{HALF}' (default: up to six that the data allows)")
-    add("--thesis", action="store_true", help="default to the methods and budgets of the thesis's Table 1")
+    add("--thesis", action="store_true", help="default to the thesis's methods and budgets, with auto")
     add("--repeats", type=int, default=5, help="default 5")
     add("--seed", type=int, default=0)
     add("--groups", type=int, default=5, help="of several datasets, by committee potential (default 5)")
