@@ -15,11 +15,11 @@ CONTENT_SCALE = 3.0
 """A row of content has length 1 where each vote has length 1; this lets it count as much as several votes."""
 
 
-def fit(data: Dataset) -> Fitted:
+def fit(data: Dataset, *, use_content: bool = True) -> Fitted:
     """A ridge penalty of 1. A class that the gold lacks is never predicted."""
     from sklearn.linear_model import LogisticRegression
 
-    known, n_classes, contents = data.gold_items, len(data.classes), all_content(data)
+    known, n_classes, contents = data.gold_items, len(data.classes), all_content(data) if use_content else []
     if not len(known):
         raise InputError("This method learns from gold labels alone, and there are none. Add some, or use auto.")
     blocks: list[Matrix] = [data.votes.mass, *(content.matrix for content in contents)]

@@ -2,7 +2,7 @@
 
 ``auto``'s posterior says how the log-odds of any two items vary together. A label is worth the uncertainty that it
 removes from all the items near a decision boundary, so the best item is in doubt *and* resembles many others in its
-votes or content. A batch is chosen greedily, each pick allowing for the earlier ones, so that it does not repeat itself.
+votes or content. Each pick of a batch allows for the earlier ones, so a batch does not repeat itself.
 """
 
 from collections.abc import Collection

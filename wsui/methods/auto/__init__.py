@@ -7,7 +7,7 @@ so it needs no random sample: targeted gold is used like any other.
 
 import numpy as np
 
-from wsui.data.dataset import Dataset
+from wsui.data.dataset import CONTENT, Dataset
 from wsui.errors import listed
 from wsui.methods.auto.blend import Blend, fit_blend
 from wsui.methods.auto.groundwork import VOTES_BLOCK
@@ -15,15 +15,20 @@ from wsui.methods.confusion import lead_of_own_class, normalised
 from wsui.methods.result import Fitted
 
 
-def fit(data: Dataset) -> Fitted:
-    """Works with or without gold, sources and content. It has no settings and uses no randomness."""
-    model = fit_blend(data)
+def fit(data: Dataset, *, use_content: bool = True) -> Fitted:
+    """Works with or without gold, sources and content. New items that have no content are labeled by their votes."""
+    model = fit_blend(data, use_content)
     ground = model.ground
+
+    def predict(items: Dataset) -> np.ndarray:
+        bare = ground.similarities and data.sources and all(getattr(items, kind) is None for kind in CONTENT)
+        return (fit_blend(data, use_content=False) if bare else model).predict(items)
+
     names = [view.name for view in ground.views] + [similarity.name for similarity in ground.similarities]
     coefficients = model.shares @ np.array([mode.coefficients for mode in model.modes])
     return Fitted(
         model.proba[ground.of_item],
-        model.predict,
+        predict,
         weights=_weights(model, coefficients),
         details={"views": dict(zip(names, coefficients.tolist(), strict=True))},
         notes=_notes(data, model),

@@ -34,12 +34,12 @@ class Blend:
         return _averaged(self.shares, self.modes, self.ground.design_for(items, self.content))
 
 
-def fit_blend(data: Dataset) -> Blend:
+def fit_blend(data: Dataset, use_content: bool = True) -> Blend:
     """Fit on the gold. With content, the improved beliefs then renew its views, and the fit is repeated.
 
     The priors are weighed only once: renewed views have seen the gold, and would flatter the content.
     """
-    ground = groundwork(data)
+    ground = groundwork(data, use_content)
     content, design = ground.content, ground.design(ground.content)
     rows, counts = gold_counts(data, ground.of_item)
     if not len(rows) or len(data.classes) < 2:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wsui.analysis.content import Matrix, all_content
+from wsui.analysis.content import Content, Matrix, all_content
 from wsui.analysis.rows import Rows, distinct_rows, probabilities
 from wsui.data.dataset import Dataset
 from wsui.methods.auto.copies import originality
@@ -40,13 +40,13 @@ class ContentViews:
 class Groundwork:
     """The views of a dataset and the design of its regression: a row per vote pattern, or per item with content."""
 
-    def __init__(self, data: Dataset) -> None:
+    def __init__(self, data: Dataset, contents: list[Content]) -> None:
         patterns, self.of_item = distinct_rows(data)
         self.originality = originality(data, patterns)
         self.totals = patterns.totals
         self.views = vote_views(patterns, self.originality)
         self.has_vote_slopes = affords_tables(patterns)
-        self._contents = [similarities(content) for content in all_content(data)]
+        self._contents = [similarities(content) for content in contents]
         self.similarities: list[Similarity] = [part for parts, _ in self._contents for part in parts]
         self._of_votes = self._describe(patterns)
         if self.similarities:
@@ -117,9 +117,10 @@ class Groundwork:
         return ContentViews([logits for logits, _ in views], [slopes for _, slopes in views], means)
 
 
-def groundwork(data: Dataset) -> Groundwork:
+def groundwork(data: Dataset, use_content: bool) -> Groundwork:
     """The dataset's groundwork, shared by all its budgets and folds."""
-    return data.memo("auto", lambda: Groundwork(data))
+    contents = all_content(data) if use_content else []
+    return data.memo(("auto", len(contents)), lambda: Groundwork(data, contents))
 
 
 def _joined(votes: Design, views: list[np.ndarray], blocks: list[Matrix]) -> Design:

@@ -68,12 +68,13 @@ def agreement(view: np.ndarray, proba: np.ndarray) -> float:
     """The factor that makes ``view`` the best predictor of ``proba``: 0 for content that is noise."""
     if not len(view):
         return 0.0
-    base, factor = np.log(proba.mean(axis=0) + 1e-9), 0.0
-    for _ in range(5):
+    balance = (np.ones(len(proba)) @ proba + 1e-9) / len(proba)
+    base, factor = np.log(balance), 0.0
+    for _ in range(8):
         fitted = probabilities(base + factor * view)
         spread = np.vdot(fitted * view, view) - np.square(row_sums(fitted * view)).sum()
-        factor += (np.vdot(proba - fitted, view) - factor) / (spread + 1)
-        base += np.log((proba.mean(axis=0) + 1e-9) / (probabilities(base + factor * view).mean(axis=0) + 1e-9))
+        factor += np.clip((np.vdot(proba - fitted, view) - factor) / (spread + 1), -0.5, 0.5)
+        base += np.log(balance * len(proba) / (np.ones(len(proba)) @ fitted + 1e-9)) / 2
     return max(factor, 0.0)
 
 
