@@ -47,7 +47,7 @@ def test_an_answer_is_saved_once_and_only_on_the_item_shown(open_page):
     assert desk.failed and desk.annotator.data.gold[item] == 1
     assert metric(rerun(app), "Gold") == "11"
     app.toggle(key="annotate-votes").set_value(True).run()
-    assert desk_of(app).view()["cards"][0]["notes"][0].startswith("Votes: class")
+    assert desk_of(app).view()["cards"][0]["notes"][0].startswith("Votes: ")
 
 
 def test_skipped_items_can_be_answered_later(open_page):

@@ -47,10 +47,10 @@ def tally(data: Dataset, item: int, most: int = 3) -> str:
     """An item's votes in words, the most common class first.
 
     >>> tally(Dataset.from_arrays([[0, 1, 1, -1]], classes=["ham", "spam"]), 0)
-    'spam (2), ham (1)'
+    '2 for spam, 1 for ham'
     """
     matrix = data.votes.matrix
     counts = np.bincount(matrix.data[matrix.indptr[item] : matrix.indptr[item + 1]] - 1)
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    words = [f"{data.classes[label]} ({counts[label]})" for label in order[:most]]
+    words = [f"{counts[label]} for {data.classes[label]}" for label in order[:most]]
     return ", ".join(words + ["…"] * (len(order) > most)) or "none"

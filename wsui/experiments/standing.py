@@ -1,10 +1,12 @@
 """How good the labels are as the gold stands: the figures that annotating moves."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
 from wsui.analysis.intervals import exact_interval
+from wsui.analysis.planning import labels_needed
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Audit
 from wsui.errors import InputError
@@ -50,7 +52,13 @@ def audit_standing(data: Dataset, audit: Audit, confidence: float = 0.95) -> Sta
 def audited_result(data: Dataset, audit: Audit, confidence: float = 0.95) -> Result:
     """An audit's frozen labels with their certificate, and with the gold written in."""
     proba = np.eye(len(data.classes), dtype=np.float32)[audit.labels]
-    return as_result(data, Fitted(proba, _no_model), f"audited {audit.method}", confidence=confidence)
+    return as_result(data, Fitted(proba, _no_model), audit.method, confidence=confidence)
+
+
+def modest_target(data: Dataset, error: float, confidence: float = 0.95) -> float:
+    """A certified error, in whole percent, that an audit of labels with this error can reach at a moderate cost."""
+    targets = (whole / 100 for whole in range(ceil(140 * error + 5), 100))
+    return next((target for target in targets if labels_needed(data, error, target, confidence) is not None), 1.0)
 
 
 def _no_model(items: Dataset) -> np.ndarray:

@@ -130,7 +130,12 @@ def pair_matrix(table: pd.DataFrame, title: str = "Disagreement") -> theme.Figur
     reach = max(float(np.nanmax(abs(values), initial=0)), 0.01)
     signed = bool((values < 0).any())
     scale = {"colorscale": theme.DIVERGING if signed else theme.SEQUENTIAL, "zmin": -reach * signed, "zmax": reach}
-    bar = {"tickformat": ".1~%", "thickness": 14, "outlinewidth": 0}
+    bar = {
+        "title": {"text": theme.escape(title), "side": "right"},
+        "tickformat": ".1~%",
+        "thickness": 14,
+        "outlinewidth": 0,
+    }
     names, hover = list(table.index), f"%{{y}}<br>%{{x}}<br>{theme.escape(title)}: "
     traces = _cells(values, names, names, title, hover, ".1%", {**scale, "colorbar": bar, "reversescale": signed})
     ticks: theme.Spec = {
@@ -145,7 +150,7 @@ def pair_matrix(table: pd.DataFrame, title: str = "Disagreement") -> theme.Figur
         height=min(220 + 18 * max(len(names), 10), 1_100 if len(names) <= MOST_NAMED else 760),
         hoverdistance=-1,
         shapes=[_BACKDROP] if np.isnan(values).any() else [],
-        xaxis=theme.category_axis(names, most=22, range=side, tickangle=-45 if len(names) > 6 else "auto", **ticks),
+        xaxis=theme.category_axis(names, most=22, range=side, tickangle=-45 * (len(names) > 4), **ticks),
         yaxis=theme.category_axis(names, range=side[::-1], **ticks),
     )
 
@@ -156,7 +161,7 @@ def source_confusion_matrix(confusion: np.ndarray, classes: Sequence[str]) -> th
     while silent in classes:
         silent = f"({silent})"
     columns = [*classes, silent] if confusion[:, -1].any() else list(classes)
-    scale = {"colorscale": theme.SEQUENTIAL, "zmin": 0, "showscale": False}
+    scale = {"colorscale": theme.SEQUENTIAL, "zmin": 0, "showscale": False, "colorbar": {"title": {"text": "Items"}}}
     hover = "gold: %{y}<br>vote: %{x}<br>items: "
     ticks: theme.Spec = {"most": 14, "fixedrange": True, "showticklabels": len(classes) <= MOST_NAMED}
     return theme.figure(

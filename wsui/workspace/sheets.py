@@ -10,10 +10,10 @@ from wsui.data.dataset import Dataset
 from wsui.data.gold_table import GoldRows, read_gold_rows
 from wsui.data.images import item_image
 from wsui.data.provenance import Origin
-from wsui.data.tables import table_bytes
+from wsui.data.tables import RECORD_SHEET, table_bytes
 from wsui.errors import InputError, counted, listed
 from wsui.workspace.annotator import Annotator
-from wsui.workspace.history import RANDOM, TARGETED, origin_of
+from wsui.workspace.history import RANDOM, TARGETED, Event, origin_of
 
 _MOST_FEATURES = 200
 _THUMBNAIL = 128
@@ -49,11 +49,10 @@ def _furnished(content: bytes, data: Dataset, items: np.ndarray) -> bytes:
     from PIL.Image import Resampling
 
     book = load_workbook(io.BytesIO(content))
-    sheet, classes = book.worksheets[0], book.create_sheet("Classes")
-    classes.sheet_state = "hidden"
-    for row, name in enumerate(data.classes, 1):
+    sheet, classes = book.worksheets[0], book.create_sheet(RECORD_SHEET)
+    for row, name in enumerate(["classes", *data.classes], 1):
         classes.cell(row, 1, ILLEGAL_CHARACTERS_RE.sub("", name)).data_type = "s"
-    choices = f"Classes!$A$1:$A${len(data.classes)}"
+    choices = f"'{RECORD_SHEET}'!$A$2:$A${len(data.classes) + 1}"
     sheet.add_data_validation(DataValidation("list", choices, allow_blank=True, sqref=f"B2:B{len(items) + 1}"))
     for column, width in {"A": 20, "B": 20, "D": 90 if data.texts is not None else 14}.items():
         sheet.column_dimensions[column].width = width
@@ -102,22 +101,22 @@ def import_labels(annotator: Annotator, table: pd.DataFrame, overwrite: bool = F
     own. All other labels are targeted. Gold that differs is kept, unless ``overwrite``.
     """
     rows = read_gold_rows(annotator.data, table)
-    with annotator.workspace.lock(annotator.dataset_id):
-        data = annotator.data
+    with annotator.held() as now:
+        data = now.data
         restored, given = _restorable(data, rows), rows.gold >= 0
         new, differing = given & (data.gold < 0), given & (data.gold >= 0) & (data.gold != rows.gold)
         changed = differing & (overwrite | _revised(data, rows))
         from_sheets = 0 if restored else _answer_lent(annotator, rows.gold, new)
-        items = np.flatnonzero(new & (annotator.data.gold < 0) | changed)
-        origins = np.where(restored, rows.origin[items], Origin.TARGETED)
-        event = {"answers": np.column_stack([items, rows.gold[items], origins]).tolist()}
-        if restored:
-            doubts = [*rows.annotation.superseded.tolist(), *_pairs(rows.gold, differing & ~changed)]
-            known = set(map(tuple, data.annotation.superseded.tolist()))
-            event["superseded"] = [row for row in doubts if tuple(row) not in known]
-            event["draws"] = {RANDOM: rows.annotation.draws.tolist()} if len(rows.annotation.draws) else {}
-        if any(event.values()):
-            annotator.write({"queue": TARGETED, **event})
+        with annotator.held() as now:
+            items = np.flatnonzero(new & (now.data.gold < 0) | changed)
+            origins = np.where(restored, rows.origin[items], Origin.TARGETED)
+            event: Event = {"answers": np.column_stack([items, rows.gold[items], origins]).tolist()}
+            event["draws"] = now.draws(TARGETED, items, items)
+            if restored:
+                event["superseded"] = _doubts(data, rows, differing & ~changed)
+                event["draws"] |= {RANDOM: rows.annotation.draws.tolist()} if len(rows.annotation.draws) else {}
+            if any(event.values()):
+                annotator.write(now, {"queue": TARGETED, **event})
     repeated, conflicts = int((given & (data.gold == rows.gold)).sum()), tuple(data.ids[differing & ~changed])
     others = int(new.sum()) - from_sheets
     return Imported(from_sheets, others, restored, repeated, int(changed.sum()), conflicts, rows.unknown_ids)
@@ -147,5 +146,8 @@ def _answer_lent(annotator: Annotator, labels: np.ndarray, new: np.ndarray) -> i
     return count
 
 
-def _pairs(labels: np.ndarray, mask: np.ndarray) -> list[list[int]]:
-    return np.column_stack([np.flatnonzero(mask), labels[mask]]).tolist()
+def _doubts(data: Dataset, rows: GoldRows, declined: np.ndarray) -> list[list[int]]:
+    """The record's superseded answers and its labels that were not taken, where the dataset lacks them."""
+    doubts = np.r_[rows.annotation.superseded, np.column_stack([np.flatnonzero(declined), rows.gold[declined]])]
+    known = set(map(tuple, data.annotation.superseded.tolist()))
+    return [row for row in doubts.tolist() if tuple(row) not in known]

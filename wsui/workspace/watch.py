@@ -72,9 +72,10 @@ class Watch:
             self.reading = Reading(revision, standing)
 
     def _refit(self) -> Standing:
-        data = self._annotator.data
-        if self._queue.startswith(AUDIT):
-            return audit_standing(data, self._annotator.audit_named(self._queue), self._confidence)
+        with self._annotator.held() as now:
+            data, audit = now.data, now.audit(self._queue) if self._queue.startswith(AUDIT) else None
+        if audit:
+            return audit_standing(data, audit, self._confidence)
         if self._queue == TARGETED:
             self.targets = self._annotator.upcoming(TARGETED, TARGETS)
         return model_standing(data, self._confidence, self._pause)

@@ -1,7 +1,5 @@
 """Planning an audit, following the open one, and the record of those before."""
 
-from math import ceil
-
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -12,7 +10,7 @@ from wsui.data.provenance import Audit, Origin
 from wsui.data.tables import MEDIA_TYPES, table_bytes
 from wsui.errors import InputError, counted
 from wsui.experiments.estimate import GOLD, estimate
-from wsui.experiments.standing import audit_standing, audited_result
+from wsui.experiments.standing import audit_standing, audited_result, modest_target
 from wsui.methods.fitting import fit
 from wsui.methods.result import Result
 from wsui.methods.table import METHODS
@@ -57,8 +55,8 @@ def _goal(method: str, expected: float | None) -> tuple[float, float]:
     error = st.number_input(
         "Expected error (%)", 0.0, 100.0, round(start, 1), 1.0, "%.1f", f"audit-error-{suffix}", origin, width=180
     )
-    aim = min(100.0, ceil(1.4 * start + 5.0))
-    target = st.number_input("Target (%)", 0.1, 100.0, float(aim), 1.0, "%.1f", f"audit-target-{suffix}", width=180)
+    aim = round(100 * modest_target(state.dataset(), start / 100, state.confidence()), 1)
+    target = st.number_input("Target (%)", 0.1, 100.0, aim, 1.0, "%.1f", f"audit-target-{suffix}", width=180)
     return error / 100, target / 100
 
 

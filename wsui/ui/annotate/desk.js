@@ -69,7 +69,8 @@ class Desk {
       box.append(list);
     }
     const bare = !card.image && !card.text && !card.fields.length;
-    if (!this.view.grid) box.append(element("p", bare ? "text" : "id", card.id));
+    if (bare) box.append(element("p", "text remark", card.id));
+    if (!this.view.grid) box.append(element("p", "id", bare ? "The dataset has no text, image or features to show." : `id: ${card.id}`));
     for (const note of card.notes) box.append(element("p", "remark", note));
     if (card.mark) box.append(element("span", "mark", card.mark));
     if (this.view.grid) box.onclick = (event) => this.select(place, event.shiftKey);
@@ -134,6 +135,7 @@ class Desk {
     const rest = all.length ? `and ${all.length - labels.length} more` : "No class matches.";
     if (!all.length || all.length > labels.length) buttons.push(element("span", "more", rest));
     this.part("classes").replaceChildren(...buttons);
+    buttons[this.highlighted]?.scrollIntoView({ block: "nearest" });
   }
 
   negate(on) {

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from wsui.analysis.behind import tally
+from wsui.data.dataset import Dataset
 from wsui.errors import InputError, counted
 from wsui.ui.items import card_of
 from wsui.workspace.annotator import Annotator
@@ -50,6 +51,7 @@ class Desk:
     _cards: dict[int, dict[str, Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self._classes = self.annotator.data.classes
         self._next_hand()
 
     def act(self, action: Mapping[str, Any]) -> None:
@@ -67,8 +69,8 @@ class Desk:
         """All that the browser needs."""
         return {
             "serial": self.serial,
-            "classes": self.annotator.data.classes,
-            "keys": class_keys(self.annotator.data.classes),
+            "classes": self._classes,
+            "keys": class_keys(self._classes),
             "cards": [{**self._cards[item], "mark": self.marks.get(item, "")} for item in self.hand],
             "grid": self.size > 1,
             "review": self.queue == REVIEW,
@@ -83,6 +85,7 @@ class Desk:
         if not items:
             raise InputError("That item is no longer on the screen, so nothing was saved.")
         elsewhere = self.queue != REVIEW and any(data.gold[item] >= 0 and item not in self.marks for item in items)
+        name = self._named(items)
         if kind == "skip":
             number = None if self.queue == REVIEW else self.annotator.skip(self.queue, items)
             mark = "unchanged" if self.queue == REVIEW else "skipped"
@@ -93,7 +96,7 @@ class Desk:
         self.marks = self.marks | dict.fromkeys(items, mark)
         if len(self.marks) == len(self.hand):
             self._next_hand()
-        return f"{self._named(items)}: {mark}." + " It had just been answered elsewhere." * elsewhere
+        return f"{name}: {mark}." + " It had just been answered elsewhere." * elsewhere
 
     def _undo(self) -> str:
         if not self.steps:
@@ -108,10 +111,10 @@ class Desk:
         self._show(self.deal(self.size, {item for step in self.steps for item in step.items}).tolist(), {})
 
     def _show(self, hand: list[int], marks: dict[int, str]) -> None:
-        self.hand, self.marks, self._cards = hand, marks, {item: self._card(item) for item in hand}
-
-    def _card(self, item: int) -> dict[str, Any]:
         data = self.annotator.data
+        self.hand, self.marks, self._cards = hand, marks, {item: self._card(data, item) for item in hand}
+
+    def _card(self, data: Dataset, item: int) -> dict[str, Any]:
         card = card_of(data, item, *((160, 200) if self.size > 1 else (640, 20_000)))
         notes = [f"Gold: {data.classes[data.gold[item]]}"] if data.gold[item] >= 0 else []
         if data.complementary is not None and data.complementary[item].any() and not notes:
@@ -121,7 +124,7 @@ class Desk:
         return {**asdict(card), "notes": notes}
 
     def _named(self, items: list[int]) -> str:
-        return self.annotator.data.ids[items[0]] if len(items) == 1 else counted(len(items), "item")
+        return self._cards[items[0]]["id"] if len(items) == 1 else counted(len(items), "item")
 
 
 def from_list(items: np.ndarray) -> Dealer:

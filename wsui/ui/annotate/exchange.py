@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from wsui.data.gold_table import gold_table
+from wsui.data.readers import read_frame
 from wsui.data.tables import MEDIA_TYPES, table_bytes
 from wsui.errors import InputError, counted
 from wsui.ui.annotate.queues import QUEUES
@@ -80,8 +81,6 @@ def _import(annotator: Annotator) -> None:
     upload = st.file_uploader("Table", ["csv", "tsv", "xlsx", "parquet", "jsonl"], label_visibility="collapsed")
     overwrite = st.checkbox("Replace gold that differs", help="Each replaced label counts as an error in certificates.")
     if st.button("Import", type="primary", disabled=upload is None) and upload:
-        from wsui.data.readers import read_frame
-
         try:
             outcome = import_labels(annotator, read_frame(upload.name, upload.getvalue()), overwrite)
         except InputError as error:

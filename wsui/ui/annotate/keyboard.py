@@ -29,11 +29,10 @@ def show_desk(settings: Hashable, make: Callable[[], Desk], watch: Watch) -> Des
         watch.hold_off()
         st.session_state[LAST_ACTION] = time.monotonic()
         desk.act(st.session_state[desk.key]["action"] or {})
-        watch.refresh()
 
     @st.fragment
     def draw() -> None:
-        component(key=desk.key, data=desk.view(), on_action_change=act)
+        component(key=desk.key, data=desk.view(), default={"action": None}, on_action_change=act)
 
     draw()
     return desk

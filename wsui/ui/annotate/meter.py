@@ -7,8 +7,9 @@ import streamlit as st
 
 from wsui.analysis.planning import labels_needed
 from wsui.data.dataset import Dataset
+from wsui.data.provenance import Audit, Origin
 from wsui.errors import InputError, counted
-from wsui.experiments.standing import Standing
+from wsui.experiments.standing import Standing, modest_target
 from wsui.plots.annotate import certificate_trail
 from wsui.ui import state
 from wsui.ui.annotate.keyboard import LAST_ACTION
@@ -20,6 +21,7 @@ from wsui.workspace.store import Revision
 from wsui.workspace.watch import Watch, watch_of
 
 SKIPPED = "annotate-skipped"
+_OUTLOOK = "annotate-outlook"
 _IDLE_SECONDS = 3
 
 
@@ -49,10 +51,14 @@ def _live(annotator: Annotator, queue: str, watch: Watch, drawn_at: Revision) ->
 
 
 def _figures(annotator: Annotator, queue: str, watch: Watch) -> None:
-    current, data = watch.refresh(), annotator.data
+    current = watch.refresh()
+    with annotator.held() as now:
+        data, audit = now.data, now.audit(queue) if queue.startswith(AUDIT) else None
+        aside = now.history.queues[queue]
+        skipped, lent = len(now.unanswered(aside.skipped)), len(now.unanswered(aside.lent))
     standing = watch.reading.standing if watch.reading else None
     with st.container(border=True, gap="xsmall"):
-        _metrics(annotator, queue, standing)
+        _metrics(data, audit, standing)
         if watch.reading and watch.reading.problem:
             st.caption(sentence(f"No labels could be fitted. {watch.reading.problem}"))
         elif standing:
@@ -61,19 +67,20 @@ def _figures(annotator: Annotator, queue: str, watch: Watch) -> None:
             st.caption("*Fitting the label model…*")
     with st.container():
         if queue != REVIEW:
-            _unanswered(annotator, queue)
+            draws = audit.draws if audit else data.annotation.draws
+            _unanswered(queue, skipped, lent, 0 if queue == TARGETED else int(np.count_nonzero(data.gold[draws] < 0)))
         if queue == RANDOM and standing:
-            _outlook(data, standing)
+            if st.session_state.get(_OUTLOOK, (None,))[0] is not standing:
+                st.session_state[_OUTLOOK] = standing, _outlook(data, standing)
+            st.caption(st.session_state[_OUTLOOK][1])
     if len(watch.trail) > 1:
         chart(certificate_trail(watch.trail), "annotate-trail")
 
 
-def _metrics(annotator: Annotator, queue: str, standing: Standing | None) -> None:
-    data, audited = annotator.data, queue.startswith(AUDIT)
-    whose = "the audited labels" if audited else "the default label model, auto,"
-    count, estimated, certified = st.columns(3, gap="xsmall")
-    if audited:
-        audit = annotator.audit_named(queue)
+def _metrics(data: Dataset, audit: Audit | None, standing: Standing | None) -> None:
+    whose = "the audited labels" if audit else "the default label model, auto,"
+    count, estimated, certified = st.columns((0.95, 1.2, 1.15), gap=None)
+    if audit:
         done = np.count_nonzero(data.gold[audit.draws] >= 0)
         count.metric("Audited", f"{done:,}/{audit.planned:,}", help="The audit's answered draws, of those planned.")
     else:
@@ -82,36 +89,39 @@ def _metrics(annotator: Annotator, queue: str, standing: Standing | None) -> Non
     if standing and standing.interval:
         spread = f" Its interval is {percent(standing.interval[0])} to {percent(standing.interval[1])}."
     estimated.metric(
-        "Estimated",
+        "Estimated error",
         percent(standing.error, "none") if standing else "…",
         help=f"The likely error of {whose} with no guarantee. {standing.basis if standing else ''}{spread}",
     )
     certified.metric(
-        "Certified",
+        "Certified error",
         "…" if standing is None else "none" if standing.bound.certified >= 1 else f"≤{standing.bound.certified:.1%}",
         help=f"With {100 * state.confidence():g}% confidence, the error of {whose} on the items without gold is at "
         "most this. It stays true whenever you stop, whatever you skip, and however you mix the queues.",
     )
 
 
-def _unanswered(annotator: Annotator, queue: str) -> None:
-    skipped, lent = len(annotator.skipped(queue)), len(annotator.lent().get(queue, ()))
-    if skipped and st.session_state.get(SKIPPED) != queue:
-        cost = "" if queue == TARGETED else " Each counts as an error until it is answered."
-        st.caption(f"{counted(skipped, 'item')} skipped.{cost}")
-        if st.button("Answer the skipped", icon=":material/replay:"):
-            st.session_state[SKIPPED] = queue
-            st.rerun()
-    if lent:
-        cost = "" if queue == TARGETED else " If you go on here, they count as errors until it comes back."
-        st.caption(f"{counted(lent, 'item')} out on a sheet.{cost}")
+def _unanswered(queue: str, skipped: int, lent: int, owed: int) -> None:
+    sentences = [
+        (skipped, f"{counted(skipped, 'item')} skipped."),
+        (lent, f"{counted(lent, 'item')} out on a sheet."),
+        (owed, f"The certificate counts {counted(owed, 'unanswered draw')} as wrong."),
+    ]
+    if skipped or lent or owed:
+        st.caption(" ".join(words for count, words in sentences if count))
+    if skipped and st.session_state.get(SKIPPED) != queue and st.button("Answer the skipped", icon=":material/replay:"):
+        st.session_state[SKIPPED] = queue
+        st.rerun()
 
 
-def _outlook(data: Dataset, standing: Standing) -> None:
-    """What it would take to halve the gap between the estimate and the certificate."""
-    if standing.error is None or standing.bound.certified - standing.error < 0.02:
-        return
-    target = round((standing.error + standing.bound.certified) / 2, 2)
-    needs = [labels_needed(data, standing.error, target, standing.bound.confidence, way) for way in (RANDOM, AUDIT)]
-    random, audit = ("nearly all items" if need is None else f"about {counted(need, 'label')}" for need in needs)
-    st.caption(f"Certifying {target:.0%} is likely to take {random} more here, or {audit} in an audit.")
+def _outlook(data: Dataset, standing: Standing) -> str:
+    """What a clearly better certificate would take."""
+    error, bound = standing.error, standing.bound
+    if error is None or bound.certified - error < 0.02:
+        return ""
+    target = min(modest_target(data, error, bound.confidence), round((error + 2 * bound.certified) / 3, 2))
+    needs = [labels_needed(data, error, target, bound.confidence, way) for way in (RANDOM, AUDIT)]
+    random, audit = ("nearly every item" if need is None else f"about {counted(need, 'label')}" for need in needs)
+    slow = bound.certified < 1 and (data.origin == Origin.IMPORTED).any()
+    warning = "Beside imported gold, random labels move the certificate slowly. " * bool(slow)
+    return f"{warning}Certifying {target:.0%} is likely to take {random} here, or {audit} in an audit."

@@ -20,12 +20,14 @@ QUEUES = {
     TARGETED: "Improves the labels most, but certifies nothing.",
     AUDIT: "Checks frozen labels: the tightest certificate.",
 }
-COLUMNS = (1.65, 1)
+COLUMNS = (1.4, 1)
 
 
 def show(annotator: Annotator) -> None:
     data = annotator.data
-    choice = _choose(annotator)
+    targeted, reason = state.cached("targeting advice", lambda: targeting_advice(data))
+    recommended = TARGETED if targeted else RANDOM
+    choice = _choose(annotator, recommended)
     if choice == AUDIT and annotator.audit is None:
         audit.show_planning(annotator)
         return
@@ -41,6 +43,8 @@ def show(annotator: Annotator) -> None:
             else:
                 st.session_state.pop(meter.SKIPPED, None)
         past_plan = choice == AUDIT and audit.show_open(annotator)
+        if choice != AUDIT:
+            st.caption(f"Recommended queue: **{recommended}**. {sentence(reason)}")
         watch = meter.watch_for(queue)
 
         def make() -> Desk:
@@ -65,12 +69,11 @@ def _votes_toggle(data: Dataset) -> bool:
     return bool(data.sources) and st.toggle("Show the votes", key="annotate-votes", help=meaning)
 
 
-def _choose(annotator: Annotator) -> str:
+def _choose(annotator: Annotator, recommended: str) -> str:
     """The choice outlasts new gold and other pages; only the first visit follows the recommendation."""
-    targeted, reason = state.cached("targeting advice", lambda: targeting_advice(annotator.data))
-    recommended, key = TARGETED if targeted else RANDOM, f"annotate-queue-{annotator.dataset_id}"
+    key = f"annotate-queue-{annotator.dataset_id}"
     st.session_state.setdefault(key, AUDIT if annotator.audit else recommended)
-    choice = st.radio(
+    return st.radio(
         "Queue",
         list(QUEUES),
         format_func=str.capitalize,
@@ -80,8 +83,6 @@ def _choose(annotator: Annotator) -> str:
         label_visibility="collapsed",
         persist_state="session",
     )
-    st.caption(f"Recommended: **{recommended}**. {sentence(reason)}")
-    return choice
 
 
 def _dealer(annotator: Annotator, queue: str, past_plan: bool, watch: Watch) -> Dealer:
@@ -89,8 +90,10 @@ def _dealer(annotator: Annotator, queue: str, past_plan: bool, watch: Watch) -> 
         return annotator.upcoming(queue, count, past_plan)
 
     def from_last_refit(count: int, done: set[int]) -> np.ndarray:
-        if not done or len(annotator.waiting(queue, watch.targets)) < count:
-            watch.targets = annotator.upcoming(queue, TARGETS)
-        return annotator.waiting(queue, watch.targets)[:count]
+        with annotator.held() as now:
+            items = now.waiting(queue, watch.targets)
+        if not done or len(items) < count:
+            items = watch.targets = annotator.upcoming(queue, TARGETS)
+        return items[:count]
 
     return from_last_refit if queue == TARGETED else in_order

@@ -11,6 +11,7 @@ from wsui.ui.annotate import meter
 from wsui.ui.annotate.desk import Desk, from_list
 from wsui.ui.annotate.keyboard import show_desk
 from wsui.ui.annotate.queues import COLUMNS, grid_size
+from wsui.ui.items import show_items
 from wsui.ui.text import sentence
 from wsui.workspace.annotator import Annotator
 from wsui.workspace.history import REVIEW
@@ -24,7 +25,8 @@ def show(annotator: Annotator) -> None:
         st.info("There is no gold to review yet. Label some items first.")
         return
     doubted = state.cached("contradicted gold", lambda: contradicted_gold(data))
-    doubted = doubted[~np.isin(doubted, annotator.reviewed())]
+    with annotator.held() as now:
+        doubted = doubted[~np.isin(doubted, now.history.reviewed())]
     st.session_state.setdefault("review-which", _DOUBTED if len(doubted) else _ALL)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         which = st.segmented_control("Show", [_DOUBTED, _ALL], required=True, key="review-which")
@@ -46,6 +48,9 @@ def show(annotator: Annotator) -> None:
             )
     with right:
         meter.show(desk.annotator, REVIEW)
+    if (listing := st.expander("As a list", key="review-list", on_change="rerun")).open:
+        with listing:
+            show_items(data, items, "review-items", lambda item: {"Origin": Origin(data.origin[item]).name.lower()})
 
 
 def _filtered(annotator: Annotator) -> tuple[np.ndarray, tuple[object, ...]]:
