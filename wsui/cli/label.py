@@ -45,6 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.output:
         _check_output(args.output, args.file, args.overwrite)
+    if args.seed < 0:
+        raise InputError("--seed must not be negative.")
     settings = dict(map(_setting, args.set))
     data = read(args, args.file)
     with progress_bar() as progress:

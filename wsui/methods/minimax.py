@@ -14,11 +14,15 @@ from wsui.methods.adversary.programs import is_small, risk_constraints, solve_pr
 from wsui.methods.result import Fitted
 from wsui.progress import Progress, silent
 
+_MOST_VARIABLES = 2_000
+"""Its program has an inequality per variable, and beyond this HiGHS takes far longer than the dual form."""
+
 
 def fit(data: Dataset, *, risk_confidence: float | None = None, progress: Progress = silent) -> Fitted:
     """Hedge against every labeling in which no source is worse than on the gold. See AMCL-CC for the setting."""
     constraints = risk_constraints(data, risk_confidence, one_sided=True)
-    multipliers, value = _exactly(constraints) if is_small(constraints) else _in_dual(constraints, progress)
+    exactly = is_small(constraints) and constraints.support.shape[0] <= _MOST_VARIABLES
+    multipliers, value = _exactly(constraints) if exactly else _in_dual(constraints, progress)
     weights = constraints.per_source(multipliers, len(data.sources))
 
     def predict(items: Dataset) -> np.ndarray:

@@ -19,8 +19,8 @@ MOST_CLASSES = 40
 _MOST_CLASSES_WITH_COUNTS = 12
 
 
-def ranking(standings: pd.DataFrame) -> theme.Figure:
-    """Each method's estimated accuracy with its interval, and the accuracy that is certified."""
+def ranking(standings: pd.DataFrame, chosen: str | None = None) -> theme.Figure:
+    """Each method's estimated accuracy with its interval, and the accuracy that is certified. ``chosen`` is shaded."""
     rows = standings[standings["certified"].notna()]
     scored, certified = rows[rows["accuracy"].notna()], rows[rows["certified"] < 1]
     behind = scored["standing"] == BEHIND
@@ -36,11 +36,17 @@ def ranking(standings: pd.DataFrame) -> theme.Figure:
             "marker": {"color": theme.ORANGE, "symbol": "triangle-right", "size": 11},
         },
     ]
+    shade = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", "line": {"width": 0}}
+    shapes = [
+        {**shade, "y0": place - 0.5, "y1": place + 0.5, "fillcolor": theme.translucent(theme.SKY)}
+        for place in np.flatnonzero(rows.index == chosen)
+    ]
     return theme.figure(
         [trace for trace in traces if trace["y"]],
         "Accuracy of each label model",
         height=110 + 22 * len(rows),
         showlegend=True,
+        shapes=shapes,
         xaxis=theme.axis("Accuracy on the items without gold", percent=True),
         yaxis=theme.category_axis(rows.index, range=[len(rows) - 0.5, -0.5], showgrid=True),
     )

@@ -9,6 +9,7 @@ import pandas as pd
 
 from wsui.analysis.voting import TIE_RULE, decide, tie_order
 from wsui.data.dataset import Dataset
+from wsui.data.readers.reading import WARNING
 from wsui.data.tables import MEDIA_TYPES, table_bytes
 from wsui.errors import InputError, listed
 from wsui.experiments.leaderboard import plug_in_loss
@@ -75,9 +76,9 @@ def label_new(result: Result, items: Dataset) -> Result:
     data = replace(items.aligned(fitted_on.sources, fitted_on.classes), name=items.name)
     notes = [f"Labeled by a model fitted on {fitted_on.name!r} (fingerprint {result.fingerprint})."]
     if missing := pd.Index(result.sources).difference(items.sources, sort=False).tolist():
-        notes.append(f"The new votes lack {listed(missing)}, which count as abstaining.")
+        notes.append(f"{WARNING}The new votes lack {listed(missing)}, which count as abstaining.")
     if strange := pd.Index(items.sources).difference(fitted_on.sources, sort=False).tolist():
-        notes.append(f"The model does not know {listed(strange)}, which are ignored.")
+        notes.append(f"{WARNING}The model does not know {listed(strange)}, which are ignored.")
     return replace(
         result,
         data=data,

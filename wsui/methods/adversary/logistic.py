@@ -37,7 +37,7 @@ class Linear:
     def __init__(self, inputs: np.ndarray | sp.csr_array, shares: np.ndarray, n_classes: int) -> None:
         self.inputs = inputs
         self.centre = (shares.astype(inputs.dtype) @ inputs).astype(float)
-        lengths = inputs.power(2).sum(axis=1) if sp.issparse(inputs) else np.einsum("ij,ij->i", inputs, inputs)
+        lengths = np.vecdot(inputs, inputs) if isinstance(inputs, np.ndarray) else inputs.power(2).sum(axis=1)
         self.spread = np.sqrt(max(lengths @ shares - self.centre @ self.centre, 1e-4))
         self.shape = (n_classes, inputs.shape[1] + 1)
 
@@ -68,6 +68,7 @@ def fit_logistic(
 ) -> Fitted:
     """Minimise the smoothed worst case of ``loss``, then find the exact worst case of the model that results."""
     content = content_matrix(data) if use_content else None
+    inputs: np.ndarray | sp.csr_array
     if content is None:
         inputs = constraints.votes.mass.astype(float)
     else:

@@ -24,6 +24,7 @@ def buttons(result: Result, key: str) -> None:
         format_func=_FORMATS.__getitem__,
         key=f"{key}-format",
         label_visibility="collapsed",
+        size="large",
     )
     stem = "-".join([*re.findall(r"\w+", result.data.name[:60]), result.method, "labels"])
     st.download_button(

@@ -18,6 +18,7 @@ from wsui.ui.text import percent, sentence
 _FIRST_WAIT = 0.2
 _POLL_SECONDS = 0.7
 _COLUMNS = {
+    "_index": st.column_config.TextColumn(width=125),
     "Against the best": st.column_config.TextColumn(
         help="A paired test on the same items, at the sidebar's confidence."
     ),
@@ -75,7 +76,7 @@ def show(chosen: Choice, entries: Mapping[str, Entry]) -> None:
             st.info("Comparing the methods takes hidden truth, or at least 5 gold labels drawn at random.")
             state.page_link("annotate", "Add gold on the Annotate page")
         if estimate or (rows["certified"] < 1).any():
-            chart(ranking(rows), "ranking")
+            chart(ranking(rows, chosen.run.method), "ranking")
     _table(rows, f"Leaderboard, {estimate.description}" if estimate else "Leaderboard")
     if problems := [entry for entry in entries.values() if entry.problem]:
         with st.expander(f"Why {counted(len(problems), 'method')} could not be scored"):

@@ -67,7 +67,12 @@ def _figures(result: Result, entry: Entry | None) -> None:
     else:
         value, below = ("unknown", "too little random gold") if entry else ("…", "being estimated")
     with accuracy:
-        _metric("Estimated accuracy", value, below, "With its interval. An estimate, and no guarantee.")
+        _metric(
+            "Estimated accuracy",
+            value,
+            below,
+            "With its interval, which is approximate where it is cross-validated. An estimate, and no guarantee.",
+        )
     with certified:
         value = percent(bound.certified) if bound.certified < 1 else "none"
         _metric("Certified error", value, f"at {100 * bound.confidence:g}% confidence", CERTIFIED)

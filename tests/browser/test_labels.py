@@ -1,0 +1,45 @@
+"""The journey from a file of votes to downloaded labels."""
+
+import numpy as np
+import pandas as pd
+
+import wsui
+from tests.live import settle
+from tests.support import planted
+from wsui.methods.table import METHODS
+
+
+def test_from_upload_to_downloaded_labels(server, page, tmp_path):
+    data, names, path = planted(300, 5, coverage=0.8, gold=80), np.array(["ham", "spam", ""]), tmp_path / "mail.csv"
+    columns = {"id": [f"{number:04}" for number in range(300)], "gold": names[data.gold]}
+    pd.DataFrame(names[data.votes.dense()], columns=list("abcde")).assign(**columns).to_csv(path, index=False)
+
+    page.goto(server.url)
+    settle(page)
+    page.locator("input[type=file]").first.set_input_files(path)
+    page.get_by_role("button", name="Keep this dataset").click()
+    page.get_by_text("Load your own votes").wait_for()
+    settle(page)
+    page.get_by_test_id("stSidebarNavLink").filter(has_text="Labels").click()
+    page.get_by_text("cross-validated on 80 random gold labels").first.wait_for()
+    page.get_by_text("Why 1 method could not be scored").wait_for()
+    page.get_by_test_id("stProgress").wait_for(state="detached")
+    settle(page)
+    assert page.locator(".js-plotly-plot .ytick").count() == len(METHODS) - 1
+
+    expected = wsui.fit(wsui.load(path))
+    assert page.get_by_test_id("stMetricValue").nth(1).inner_text() == f"{expected.bound.certified:.1%}"
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download labels").click()
+    assert download.value.suggested_filename == "mail-auto-labels.csv"
+    downloaded = pd.read_csv(download.value.path(), dtype={"id": str})
+    pd.testing.assert_frame_equal(downloaded, expected.to_frame(), check_dtype=False)
+    assert (downloaded["label"] == names[data.truth]).mean() > 0.8
+
+    page.get_by_test_id("stDataFrame").scroll_into_view_if_needed()
+    table = page.get_by_test_id("stDataFrame").bounding_box()
+    page.mouse.click(table["x"] + 170, table["y"] + table["height"] - 15)
+    page.get_by_text("constant labels 220 items").wait_for()
+    settle(page)
+    page.reload()
+    page.get_by_text("constant labels 220 items").wait_for()

@@ -1,0 +1,139 @@
+import time
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import wsui
+from tests.support import planted
+from wsui.data.dataset import Dataset
+from wsui.experiments.leaderboard import leaderboard
+from wsui.methods.table import METHODS
+from wsui.ui.labels.ranking import verdict
+from wsui.workspace.annotator import Annotator
+
+VIEWS = ["Weights", "Mistakes", "Threshold", "Least certain", "New votes", "Python"]
+
+
+def small(**options):
+    return planted(200, 4, gold=40, **options)
+
+
+def filled(app, view="Leaderboard"):
+    """The page on this tab, once nothing on it is waiting."""
+    while True:
+        app.session_state["view"] = view
+        app.run()
+        assert not app.exception, app.exception
+        if not app.get("progress"):
+            return app
+        time.sleep(0.2)
+
+
+def words(app):
+    return " ".join(part.value for kind in (app.markdown, app.caption, app.info, app.warning) for part in kind)
+
+
+def figures(app):
+    return {metric.label: metric.value for metric in app.metric}
+
+
+def test_the_leaderboard_fills_in_with_the_numbers_of_python(open_page):
+    data = small()
+    app = filled(open_page("labels", data))
+    shown, expected = app.dataframe[0].value, leaderboard(data)
+    assert set(shown.index) == set(METHODS)
+    assert shown["Accuracy"].to_dict() == expected["accuracy"].to_dict()
+    assert figures(app)["Certified error"] == f"{expected.loc['auto', 'certified']:.1%}"
+    assert "measured on the hidden truth of 160 items" in words(app)
+    assert "within the noise" in words(app)
+
+
+def test_without_truth_it_cross_validates_and_says_why_a_method_is_missing(open_page):
+    app = filled(open_page("labels", replace(small(classes=3), truth=None), method="pgmv-p"))
+    assert "does not apply" in app.error[0].value
+    assert "**pgmv-p**: pgmv-p does not apply" in words(app)
+    assert {"mv", "constant"} < set(app.dataframe[0].value.index)
+    assert "Choose a label model" in words(filled(app, "Mistakes"))
+    app.selectbox(key="method").select("mv")
+    assert "cross-validated on 40 random gold labels" in words(filled(app, "Weights"))
+
+
+@pytest.mark.parametrize(
+    ("method", "charts"), [("auto", [1, 2, 1]), ("amcl-cc", [2, 2, 1]), ("constant", [0, 2, 1]), ("mv", [1, 2, 1])]
+)
+def test_every_view_of_a_method(open_page, method, charts):
+    app = open_page("labels", small(classes=3, coverage=0.6), method=method)
+    assert [len(filled(app, view).get("plotly_chart")) for view in VIEWS] == [*charts, 0, 0, 0]
+    assert "Label:" in filled(app, "Least certain").main.get("html")[-1].proto.body
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (replace(planted(200, 4, gold=0), truth=None), "Nothing is certified yet"),
+        (planted(60, 4, gold=60), "nothing left to label"),
+    ],
+)
+def test_no_gold_and_all_gold(open_page, data, expected):
+    app = open_page("labels", data)
+    assert all(expected in words(filled(app, view)) for view in VIEWS)
+
+
+def test_a_dataset_with_neither_votes_nor_gold_says_what_to_do(open_page):
+    data = Dataset.from_arrays(None, features=np.eye(4), complementary=[0, 1, 0, 1])
+    assert "has neither" in open_page("labels", data).info[0].value
+
+
+def test_a_method_that_loses_to_majority_vote_is_called_out(open_page):
+    app = filled(open_page("labels", small(), method="constant"), "Weights")
+    assert "does worse here than majority vote" in app.warning[0].value
+
+
+def test_the_threshold_moves(open_page):
+    data = small()
+    app = filled(open_page("labels", data, method="mv"), "Threshold")
+    app.main.select_slider[0].set_value(0.7)
+    kept = np.sum(wsui.fit(data, "mv").proba[data.gold < 0].max(axis=1) >= 0.7)
+    assert f"keeps **{kept} labels**" in words(filled(app, "Threshold"))
+
+
+def test_the_python_gives_the_same_numbers(open_page, workspace, tmp_path, monkeypatch):
+    identifier = workspace.add(wsui.demo())
+    workspace.set_gold_budget(identifier, 50, seed=3)
+    annotator = Annotator(workspace, identifier)
+    items = annotator.upcoming("random", 3)
+    annotator.answer("random", items, wsui.demo().truth[items])
+    app = open_page("labels", method="amcl-cc")
+    app.sidebar.select_slider(key="confidence").set_value(0.9)
+    app.toggle(key="widen_risks").set_value(True)
+    app.radio(key="basis").set_value("gold")
+    filled(app, "Python")
+    monkeypatch.chdir(tmp_path)
+    exec(app.code[0].value, names := {})
+    assert names["result"].settings == {"risk_confidence": 0.9}
+    assert len(names["data"].gold_items) == 53
+    assert figures(app)["Certified error"] == f"{names['result'].bound.certified:.1%}"
+    assert figures(app)["Estimated accuracy"] == f"{names['scored'].accuracy:.1%}"
+    assert len(pd.read_csv("labels.csv")) == len(wsui.demo())
+
+
+def test_new_votes_come_from_a_file_or_another_dataset(open_page, workspace):
+    other = workspace.add(small(seed=5))
+    app = filled(open_page("labels", small(), method="mv"), "New votes")
+    app.main.selectbox[-1].select(other)
+    assert "**200 new items** labeled" in words(filled(app, "New votes"))
+    content = b"id,source 2,source 1\nx,class 1,class 1\ny,class 0,\nz,class 0,class 0\n"
+    app.file_uploader[0].set_value([("new.csv", content, "text/csv")])
+    assert filled(app, "New votes").dataframe[0].value["label"].tolist() == ["class 1", "class 0", "class 0"]
+    assert "lack 'source 0', 'source 3'" in app.warning[0].value
+    app.file_uploader[0].set_value([("new.csv", content.replace(b"source", b"rule"), "text/csv")])
+    assert "none of the model's sources" in filled(app, "New votes").error[0].value
+
+
+def test_the_verdict_calls_a_small_lead_noise():
+    standing = ["best", "within the noise", "behind"]
+    rows = pd.DataFrame({"accuracy": [0.9, 0.89, 0.5], "standing": standing}, ["auto", "mv", "constant"])
+    assert "its lead over mv is within the noise" in verdict(rows)
+    assert "ahead of every other method by more than noise" in verdict(rows.drop("mv"))
