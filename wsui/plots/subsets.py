@@ -104,7 +104,7 @@ def source_effects(effects: pd.DataFrame) -> theme.Figure:
         for measure, look in LOOKS.items()
         if f"{measure}_change" in shown and shown[f"{measure}_change"].notna().any()
     ]
-    zero = {"zeroline": True, "zerolinecolor": theme.INK, "rangemode": "tozero", "hoverformat": "+.1f"}
+    zero: theme.Spec = {"zeroline": True, "zerolinecolor": theme.INK, "rangemode": "tozero", "hoverformat": "+.1f"}
     return theme.figure(
         traces,
         "What adding or dropping one source would do",

@@ -34,7 +34,8 @@ def _solve(matrix: np.ndarray, sizes: np.ndarray, room: np.ndarray) -> np.ndarra
     reduced, inverse = np.tile(gain, (count, 1)), np.tile(np.eye(rows), (count, 1, 1))
     basis = np.tile(patterns + np.arange(rows), (count, 1))
     side = np.tile(np.sign(gain), (count, 1))  # 1 at the upper limit, -1 at the lower, 0 in the basis
-    result, left = np.full(count, np.nan), np.arange(count)
+    result = np.full(count, np.nan)
+    left: np.ndarray = np.arange(count)
 
     for _ in range(MOST_PIVOTS):
         each, at_limit = np.arange(len(left)), most * (side > 0)
@@ -52,10 +53,10 @@ def _solve(matrix: np.ndarray, sizes: np.ndarray, room: np.ndarray) -> np.ndarra
         if not len(going):
             break
         if len(going) < len(left):
-            left, most, room, reduced, inverse, basis, side, pivot_row, row, below, entering, passed = (
-                part[going]
-                for part in (left, most, room, reduced, inverse, basis, side, pivot_row, row, below, entering, passed)
+            left, most, room, reduced, inverse, basis, side = _kept(
+                going, left, most, room, reduced, inverse, basis, side
             )
+            pivot_row, row, below, entering, passed = _kept(going, pivot_row, row, below, entering, passed)
             each = np.arange(len(left))
 
         pivot = pivot_row[each, entering]
@@ -66,6 +67,10 @@ def _solve(matrix: np.ndarray, sizes: np.ndarray, room: np.ndarray) -> np.ndarra
         inverse -= column * lead[:, None, :]
         inverse[each, row] = lead
     return result
+
+
+def _kept(programs: np.ndarray, *parts: np.ndarray) -> list[np.ndarray]:
+    return [part[programs] for part in parts]
 
 
 def _long_step(

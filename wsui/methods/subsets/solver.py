@@ -45,7 +45,8 @@ class Solver:
 
     def require(self, totals: np.ndarray) -> None:
         """Make each row equal its total. The next solve starts from the last basis."""
-        self._highs.changeRowsBounds(len(totals), np.arange(len(totals), dtype=np.int32), totals, totals)
+        rows = np.arange(len(totals), dtype=np.int32)
+        self._highs.changeRowsBounds(len(totals), rows, totals, totals)  # type: ignore[attr-defined]
 
     def maximum(self) -> float | None:
         """The optimal value, or None where the program is infeasible."""
