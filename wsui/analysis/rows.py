@@ -49,23 +49,32 @@ class Rows:
         return self.mass.T
 
     @cached_property
-    def ballots(self) -> sp.coo_array:
+    def ballots(self) -> sp.csc_array:
         """(Rows * classes) x sources: the same votes, with the class moved from the column to the row."""
         sources, places = np.divmod(self.mass.indices, self.n_classes)
         places += np.repeat(np.arange(len(self), dtype=places.dtype) * self.n_classes, np.diff(self.mass.indptr))
-        return sp.coo_array((self.mass.data, (places, sources)), shape=(len(self) * self.n_classes, self.n_sources))
+        return sp.csc_array((self.mass.data, (places, sources)), shape=(len(self) * self.n_classes, self.n_sources))
 
     @cached_property
-    def _ballots_by_source(self) -> sp.coo_array:
+    def _ballots_by_source(self) -> sp.csr_array:
         return self.ballots.T
+
+    @property
+    def _spares_ballots(self) -> bool:
+        """With few classes, a second copy of a million votes costs more than it saves."""
+        return self.n_classes <= 8 and self.mass.nnz > 1_000_000
 
     def tally(self, weights: np.ndarray) -> np.ndarray:
         """Rows x classes: the summed ``weights`` of the sources that vote for each class."""
-        return np.reshape(self.ballots @ weights, (len(self), self.n_classes))
+        if self._spares_ballots:
+            return self.mass @ np.kron(weights[:, None], np.eye(self.n_classes))
+        return (self.ballots @ weights).reshape(len(self), self.n_classes)
 
     def credit(self, scores: np.ndarray) -> np.ndarray:
         """Per source: the summed ``scores`` (rows x classes) of the classes that it votes for."""
-        return np.reshape(self._ballots_by_source @ scores.ravel(), self.n_sources)
+        if self._spares_ballots:
+            return np.einsum("skk->s", (self.by_column @ scores).reshape(-1, self.n_classes, self.n_classes))
+        return self._ballots_by_source @ scores.ravel()
 
     @cached_property
     def totals(self) -> np.ndarray:

@@ -13,11 +13,12 @@ from wsui.methods.auto.blend import Blend, fit_blend
 from wsui.methods.auto.groundwork import VOTES_BLOCK
 from wsui.methods.confusion import lead_of_own_class, normalised
 from wsui.methods.result import Fitted
+from wsui.progress import Progress, silent
 
 
-def fit(data: Dataset, *, use_content: bool = True) -> Fitted:
+def fit(data: Dataset, *, use_content: bool = True, progress: Progress = silent) -> Fitted:
     """Works with or without gold, sources and content. New items that have no content are labeled by their votes."""
-    model = fit_blend(data, use_content)
+    model = fit_blend(data, use_content, progress)
     ground = model.ground
 
     def predict(items: Dataset) -> np.ndarray:

@@ -8,6 +8,7 @@ from wsui.analysis.rows import gold_counts, probabilities, row_sums, systematic
 from wsui.data.dataset import Dataset
 from wsui.methods.auto.groundwork import ContentViews, Groundwork, groundwork
 from wsui.methods.auto.posterior import Design, Mode, Prior, Regression
+from wsui.progress import Progress, silent
 
 LOOSE = 3.5
 """The views are either about right, or so far off that the gold must be given this much more room."""
@@ -34,12 +35,13 @@ class Blend:
         return _averaged(self.shares, self.modes, self.ground.design_for(items, self.content))
 
 
-def fit_blend(data: Dataset, use_content: bool = True) -> Blend:
+def fit_blend(data: Dataset, use_content: bool = True, progress: Progress = silent) -> Blend:
     """Fit on the gold. With content, the improved beliefs then renew its views, and the fit is repeated.
 
     The priors are weighed only once: renewed views have seen the gold, and would flatter the content.
     """
-    ground = groundwork(data, use_content)
+    ground = groundwork(data, use_content, progress)
+    progress(0.8, "Weighing the gold")
     content, design = ground.content, ground.design(ground.content)
     rows, counts = gold_counts(data, ground.of_item)
     if not len(rows) or len(data.classes) < 2:

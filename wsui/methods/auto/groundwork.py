@@ -15,6 +15,7 @@ from wsui.methods.auto.neighbours import Similarity, agreement, similarities
 from wsui.methods.auto.posterior import Design, Prior
 from wsui.methods.auto.views import vote_views
 from wsui.methods.confusion import affords_tables
+from wsui.progress import Progress
 
 TRUST = 0.55
 VOTE_SLOPES = 0.2
@@ -117,9 +118,11 @@ class Groundwork:
         return ContentViews([logits for logits, _ in views], [slopes for _, slopes in views], means)
 
 
-def groundwork(data: Dataset, use_content: bool) -> Groundwork:
+def groundwork(data: Dataset, use_content: bool, progress: Progress) -> Groundwork:
     """The dataset's groundwork, shared by all its budgets and folds."""
+    progress(0, "Reading the items")
     contents = all_content(data) if use_content else []
+    progress(0.4, "Comparing the sources")
     return data.memo(("auto", len(contents)), lambda: Groundwork(data, contents))
 
 

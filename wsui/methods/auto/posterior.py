@@ -9,7 +9,6 @@ approximation gives the probability of the gold under each prior, by which sever
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
@@ -78,27 +77,24 @@ class Regression:
             for block in design.blocks
         ]
         parts = [block[:, used] for block, used in zip(design.blocks, self.used, strict=True)]
-        if self.shape[0] * sum(map(len, self.used)) <= DENSE_UP_TO or not any(map(sp.issparse, parts)):
+        cells, filled = self.shape[0] * sum(map(len, self.used)), sum(part.size for part in parts)
+        if cells <= max(DENSE_UP_TO, 5 * filled):
             self.columns = np.hstack([part.toarray() if sp.issparse(part) else part for part in parts], dtype=float)
         else:
             self.columns = sp.hstack([sp.csr_array(part) for part in parts], format="csr", dtype=float)
         self.by_column = self.columns.T
 
-    @cached_property
-    def _entries(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The sources that vote here; and for each vote, its row and its source's place among those."""
-        sources, place = np.unique(self.votes.ballots.col, return_inverse=True)
-        return sources, self.votes.ballots.row // self.shape[1], place
-
     def scales(self, prior: Prior) -> np.ndarray:
         """The prior's standard deviation for each of ``columns``."""
         return np.concatenate([spread[used] for spread, used in zip(prior.slopes, self.used, strict=True)])
 
-    def along(self, directions: np.ndarray, prior: Prior) -> Matrix:
+    def along(self, directions: np.ndarray, prior: Prior) -> np.ndarray:
         """Rows x (views + sources): how each parameter shared by the classes moves each row along its direction."""
-        sources, rows, place = self._entries
         ballots = self.votes.ballots
-        moves = ballots.data * directions.ravel()[ballots.row] * prior.trust[ballots.col]
+        cast = np.diff(ballots.indptr)
+        sources = np.flatnonzero(cast)
+        rows, place = ballots.indices // self.shape[1], np.repeat(np.arange(len(sources)), cast[sources])
+        moves = ballots.data * directions.ravel()[ballots.indices] * prior.trust[sources][place]
         views = np.einsum("vrk,rk->rv", self.views.reshape(-1, *self.shape), directions) * prior.spreads
         trust = np.bincount(rows * len(sources) + place, moves, self.shape[0] * len(sources))
         return np.hstack([views, trust.reshape(self.shape[0], len(sources))])
