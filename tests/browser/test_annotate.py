@@ -43,6 +43,9 @@ def test_keys_undo_reload_second_tab_grid_and_class_search(workspace, server, pa
     assert data.complementary[data.ids.get_loc(negated), 0] and not len(data.annotation.superseded)
     expect(page.get_by_text("2 items skipped")).to_be_visible(timeout=60_000)
 
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("1 gold label", timeout=60_000)
+    assert page.locator(".undo").is_enabled()
+
     waiting = page.locator(".card").get_attribute("data-id")
     visit(page, server, identifier)
     other = page.context.new_page()

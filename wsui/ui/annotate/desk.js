@@ -2,6 +2,7 @@
 // server has answered, so every answer is on the disk first. Users' text goes in through textContent alone.
 
 const RESEND_MS = 2500;
+const POLL_MS = 350;
 const MOST_MATCHES = 40;
 const desks = new WeakMap();
 
@@ -28,14 +29,23 @@ class Desk {
 
   close() {
     window.removeEventListener("keydown", this.onKey, true);
-    clearInterval(this.resending);
+    clearInterval(this.timer);
+  }
+
+  repeat(task, interval) {
+    clearInterval(this.timer);
+    if (task) this.timer = setInterval(task, interval);
   }
 
   show(view, post) {
     const previous = this.view;
     Object.assign(this, { view, post });
-    if (previous?.serial === view.serial) return;
-    clearInterval(this.resending);
+    if (previous?.serial !== view.serial) this.draw(view);
+    if (!previous) this.focus();
+    if (!this.waiting) this.repeat(view.polling && (() => post({ kind: "poll", at: Date.now() })), POLL_MS);
+  }
+
+  draw(view) {
     this.waiting = false;
     this.selected.clear();
     this.part("search").value = "";
@@ -51,7 +61,6 @@ class Desk {
     this.negate(false);
     this.drawSelection();
     this.drawClasses(0);
-    if (!previous) this.focus();
   }
 
   focus() {
@@ -61,7 +70,8 @@ class Desk {
   card(card, place) {
     const box = element(this.view.grid ? "button" : "div", card.mark ? "card marked" : "card");
     box.dataset.id = card.id;
-    if (card.image) box.append(Object.assign(element("img", card.sharp ? "sharp" : ""), { src: card.image, alt: card.id }));
+    const image = { src: card.image, alt: card.id };
+    if (card.image) box.append(Object.assign(element("img", card.sharp ? "sharp" : ""), image));
     if (card.text) box.append(element("p", "text", card.text));
     if (card.fields.length) {
       const list = element("dl", "");
@@ -70,7 +80,8 @@ class Desk {
     }
     const bare = !card.image && !card.text && !card.fields.length;
     if (bare) box.append(element("p", "text remark", card.id));
-    if (!this.view.grid) box.append(element("p", "id", bare ? "The dataset has no text, image or features to show." : `id: ${card.id}`));
+    const caption = bare ? "The dataset has no text, image or features to show." : `id: ${card.id}`;
+    if (!this.view.grid) box.append(element("p", "id", caption));
     for (const note of card.notes) box.append(element("p", "remark", note));
     if (card.mark) box.append(element("span", "mark", card.mark));
     if (this.view.grid) box.onclick = (event) => this.select(place, event.shiftKey);
@@ -163,7 +174,7 @@ class Desk {
     let attempt = 0;
     const post = () => this.post({ ...action, serial: this.view.serial, attempt: attempt++ });
     post();
-    this.resending = setInterval(post, RESEND_MS);
+    this.repeat(post, RESEND_MS);
   }
 
   key(event) {
@@ -172,7 +183,7 @@ class Desk {
     const typing = path[0].closest?.("input:not([type=checkbox], [type=radio]), textarea, [role=dialog], [role=grid]");
     if ((typing && !here) || !this.root.offsetParent || event.isComposing) return;
     const command = this.command(event, here, path[0].tagName === "BUTTON");
-    if (!command) return;
+    if (!command) return void (path[0] === document.body && event.key.length === 1 && this.focus());
     event.preventDefault();
     event.stopPropagation();
     if (!event.repeat) command();
@@ -197,10 +208,11 @@ class Desk {
         arrowup: () => this.drawClasses(this.highlighted - 1),
       }[key];
     }
+    const minusIsText = !this.view.keys.length && this.view.classes.some((name) => name.startsWith("-"));
     const always = {
       arrowright: () => this.skip(),
       arrowleft: undo,
-      "-": !this.view.classes.some((name) => !this.view.keys.length && name.startsWith("-")) && (() => this.negate(!this.negated)),
+      "-": !minusIsText && (() => this.negate(!this.negated)),
       escape: () => (this.negate(false), this.selected.clear(), this.drawSelection()),
     };
     return { ...always, ...(this.view.keys.length ? { " ": always.arrowright, backspace: undo } : {}) }[key];

@@ -1,7 +1,5 @@
 """Beside the item: the count, and the estimated and certified error as they move."""
 
-import time
-
 import numpy as np
 import streamlit as st
 
@@ -12,17 +10,15 @@ from wsui.errors import InputError, counted
 from wsui.experiments.standing import Standing, modest_target
 from wsui.plots.annotate import certificate_trail
 from wsui.ui import state
-from wsui.ui.annotate.keyboard import LAST_ACTION
+from wsui.ui.annotate.keyboard import METER
 from wsui.ui.chart import chart
 from wsui.ui.text import percent, refusal, sentence
 from wsui.workspace.annotator import Annotator
 from wsui.workspace.history import AUDIT, RANDOM, REVIEW, TARGETED
-from wsui.workspace.store import Revision
 from wsui.workspace.watch import Watch, watch_of
 
 SKIPPED = "annotate-skipped"
 _OUTLOOK = "annotate-outlook"
-_IDLE_SECONDS = 3
 
 
 def watch_for(queue: str) -> Watch:
@@ -32,20 +28,10 @@ def watch_for(queue: str) -> Watch:
     )
 
 
+@st.fragment(key=METER)
 def show(annotator: Annotator, queue: str) -> None:
-    watch = watch_for(queue)
-    watch.refresh(patience=0.3)
-    _live(annotator, queue, watch, annotator.workspace.revision(annotator.dataset_id))
-
-
-@st.fragment(run_every=0.8)
-def _live(annotator: Annotator, queue: str, watch: Watch, drawn_at: Revision) -> None:
-    """Once the user pauses, the whole page reruns, so that the sidebar has the new gold too."""
     try:
-        idle = time.monotonic() - st.session_state.get(LAST_ACTION, 0) > _IDLE_SECONDS
-        if idle and annotator.workspace.revision(annotator.dataset_id) != drawn_at:
-            st.rerun()
-        _figures(annotator, queue, watch)
+        _figures(annotator, queue, watch_for(queue))
     except InputError as error:
         refusal(error)
 
