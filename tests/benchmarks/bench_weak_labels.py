@@ -16,7 +16,7 @@ from tests.support import shared
 from wsui.data.weak import with_bags, with_complementary
 
 BAG_SIZES = (16, 32, 64, 128, 256)
-FROM_SCRATCH = {"epochs": 20, "mirror": True}
+FROM_SCRATCH = {"epochs": 15, "mirror": True}
 
 
 @cache

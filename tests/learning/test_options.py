@@ -24,7 +24,8 @@ def test_votes_without_content_are_refused():
 
 
 def test_asking_for_the_device_loads_no_torch():
-    script = "import sys, wsui.learning.embedding, wsui.learning.options as o; print(o.describe_device('cpu'), 'torch' in sys.modules)"
+    script = "import sys, wsui.learning.embedding, wsui.learning.options as options\n"
+    script += "print(options.describe_device('cpu'), 'torch' in sys.modules)"
     answer = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT, check=True).stdout
     assert answer.startswith("CPU, ") and answer.endswith(" False\n")
 

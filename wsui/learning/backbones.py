@@ -68,7 +68,9 @@ class Extractor:
         return features.float().cpu().numpy(), unreadable
 
     def _features(self, images: Tensor) -> Tensor:
-        enlarged = functional.interpolate(images.float(), (self.side, self.side), mode="bilinear")
+        # Past four times, the kinks of bilinear enlargement show, and cost DINOv2 two points on CIFAR-10.
+        mode = "bicubic" if self.side > 4 * images.shape[2] else "bilinear"
+        enlarged = functional.interpolate(images.float(), (self.side, self.side), mode=mode).clamp(0, 255)
         scaled = (enlarged - self.mean) / self.spread
         maps = self.network.forward_features(scaled.to(self.dtype, memory_format=torch.channels_last))
         # A transformer gives its class token, then a token per patch.

@@ -10,6 +10,7 @@ from wsui.learning.inputs import Inputs
 from wsui.learning.options import FLAT_MODELS
 from wsui.learning.steps import Settings
 
+LARGEST_BATCH = 1024
 SMALLEST_SHIFTED_SIDE = 16
 """In a smaller image, a shift of one pixel already changes what it shows."""
 
@@ -18,7 +19,8 @@ def default_settings(inputs: Inputs, model: str, n_items: int, largest_bag: int,
     """Settings for training on ``n_items`` labeled items."""
     flat, on_cpu = model in FLAT_MODELS, inputs.device.type == "cpu"
     size = 256 if n_items >= 20_000 else 128 if n_items >= 4000 else 64 if n_items >= 400 else 16
-    size = min(max(size, largest_bag if largest_bag <= size else 2 * largest_bag), max(size, 1024))
+    # Batch normalisation removes what a batch has in common, and with one bag in the batch that is the whole signal.
+    size = max(size, min(largest_bag * (1 if flat else 4), LARGEST_BATCH))
     steps = math.ceil(n_items / size)
     if flat or model == "cnn":
         epochs = int(np.clip(600 // steps, 20 if flat or not on_cpu else 8, 60))
@@ -30,7 +32,7 @@ def default_settings(inputs: Inputs, model: str, n_items: int, largest_bag: int,
         rate = 1e-3 if flat else 3e-3
     shifts = not flat and inputs.are_pixels and min(inputs.shape[1:]) >= SMALLEST_SHIFTED_SIDE
     augmentation = Augmentation(shift=1 / 8 if shifts else 0, mirror=mirror and inputs.are_pixels)
-    return Settings(epochs, size, rate, 0.05, augmentation, mixed=model != "linear")
+    return Settings(epochs, size, rate, 0.5 if model == "mlp" else 0.05, augmentation, mixed=model != "linear")
 
 
 def strong_augmentation(inputs: Inputs, model: str, plain: Augmentation) -> Augmentation:
@@ -38,7 +40,8 @@ def strong_augmentation(inputs: Inputs, model: str, plain: Augmentation) -> Augm
     if inputs.kind == "texts":
         return replace(plain, drop=0.3)
     if not inputs.are_pixels or min(inputs.shape[1:]) < SMALLEST_SHIFTED_SIDE:
-        return replace(plain, noise=0.5)
+        # The more values an item has, the more of the noise averages out.
+        return replace(plain, noise=min(math.sqrt(math.prod(inputs.shape)) / 12, 1))
     if model == "linear":
         return replace(plain, drop=0.1)
     if model == "mlp":

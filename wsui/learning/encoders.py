@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from wsui.analysis.content import terms
 from wsui.data.dataset import Dataset
 from wsui.data.images import load_images
 from wsui.errors import InputError, listed
@@ -132,23 +133,23 @@ def _pixels(data: Dataset, shape: tuple[int, ...], progress: Progress) -> tuple[
 def _counter(**settings: Any) -> Any:
     from sklearn.feature_extraction.text import CountVectorizer
 
-    return CountVectorizer(ngram_range=(1, 2), token_pattern=r"\w+|[^\w\s]", dtype=np.float32, **settings)
+    return CountVectorizer(analyzer=terms, dtype=np.float32, **settings)
 
 
-def _term_weights(data: Dataset, terms: tuple[str, ...]) -> sp.csr_array:
+def _term_weights(data: Dataset, vocabulary: tuple[str, ...]) -> sp.csr_array:
     from sklearn.preprocessing import normalize
 
-    return sp.csr_array(normalize(_counter(vocabulary=terms).transform(data.texts).log1p()))
+    return sp.csr_array(normalize(_counter(vocabulary=vocabulary).transform(data.texts).log1p()))
 
 
 def _fit_terms(data: Dataset) -> tuple[Encoder, sp.csr_array]:
     """TF-IDF of the most common words and pairs of words, scaled so that a typical row has length 1."""
     assert data.texts is not None
     try:
-        terms = tuple(_counter(max_features=TERMS).fit(data.texts[:: 1 + len(data) // SAMPLE]).get_feature_names_out())
+        names = tuple(_counter(max_features=TERMS).fit(data.texts[:: 1 + len(data) // SAMPLE]).get_feature_names_out())
     except ValueError as error:
         raise InputError("The items' texts are all empty, so there is nothing to learn from.") from error
-    values = _term_weights(data, terms)
-    rarity = 1 + np.log((1 + len(data)) / (1 + np.bincount(values.indices, minlength=len(terms))))
+    values = _term_weights(data, names)
+    rarity = 1 + np.log((1 + len(data)) / (1 + np.bincount(values.indices, minlength=len(names))))
     scale = (np.sqrt((values.power(2) @ rarity**2).mean()) / rarity).astype(np.float32)[None]
-    return Encoder("texts", (len(terms),), np.zeros_like(scale), scale, names=terms), values
+    return Encoder("texts", (len(names),), np.zeros_like(scale), scale, names=names), values

@@ -80,9 +80,7 @@ def attribute_sources(
         sources=[animals.attributes[number] for number in usable],
         image_paths=animals.paths[voted],
         name=f"{pair[0]} vs {pair[1]}",
-        notes=[
-            f"Each source detects an attribute, {_read_by(backbone)}. It learned from {len(taught):,} images of other classes."
-        ],
+        notes=[f"Each source detects an attribute, learned from the seen classes {_read_by(backbone)}."],
     )
     return data if backbone is None else embed(data, backbone, device=device, progress=_part(progress, 0.95, 1))
 
@@ -161,7 +159,7 @@ def _chosen_classes(listing: Domains, classes: Sequence[str] | None) -> list[str
 
 
 def _read_by(backbone: str | None) -> str:
-    return "from the pixels" if backbone is None else f"on the pretrained weights {BACKBONES[backbone].weights}"
+    return "on their pixels" if backbone is None else f"on the pretrained weights {BACKBONES[backbone].weights}"
 
 
 def _part(progress: Progress, start: float, end: float) -> Progress:

@@ -9,7 +9,6 @@ import pandas as pd
 import torch
 from torch import nn
 
-from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.learning.devices import open_device
 from wsui.learning.encoders import Encoder

@@ -111,16 +111,24 @@ def _frozen_statistics(network: nn.Module) -> Iterator[None]:
             layer.momentum = momentum
 
 
+def sharpened(proba: Tensor) -> Tensor:
+    """The squares of the probabilities, with each class's share kept, lest the largest class swallow the others."""
+    everything = proba.new_zeros(len(proba), dtype=torch.int64)
+    squares = functional.normalize(proba.square(), p=1)
+    return losses.match_proportions(squares, everything, proba.mean(0, keepdim=True), rounds=5)
+
+
 class SelfTraining(Objective):
-    """Adds the cross-entropy against pseudo-labels, which ``relabel`` makes from the logits before each epoch."""
+    """Adds the cross-entropy against pseudo-labels, which ``relabel`` makes from the logits before each epoch.
+
+    The new pseudo-labels are averaged with the last ones. ``like`` is any items x classes tensor on the device.
+    """
 
     targets: Tensor
 
-    def __init__(
-        self, labels: Labels, relabel: Callable[[Tensor], Tensor], like: Tensor, weight: float = 1, memory: float = 0.5
-    ) -> None:
+    def __init__(self, labels: Labels, relabel: Callable[[Tensor], Tensor], like: Tensor, weight: float = 1) -> None:
         super().__init__(labels)
-        self.items, self.relabel, self.weight, self.memory = np.arange(len(like)), relabel, weight, memory
+        self.items, self.relabel, self.weight = np.arange(len(like)), relabel, weight
         if labels.gold is not None and labels.bags is None:
             # A few gold items would drown among the pseudo-labels, so they come round until they are a tenth.
             gold = np.flatnonzero(labels.gold.any(1).cpu().numpy())
@@ -128,7 +136,7 @@ class SelfTraining(Objective):
         self.register_buffer("targets", torch.zeros_like(like))
 
     def start_epoch(self, predict: Predict, done: float) -> None:
-        self.targets.lerp_(self.relabel(predict()), 1 - self.memory if done else 1)
+        self.targets.lerp_(self.relabel(predict()), 0.5 if done else 1)
 
     def forward(self, network: nn.Module, run: Network, x: Tensor, batch: Batch) -> Tensor:
         logits = run(x)

@@ -12,7 +12,7 @@ from wsui.errors import InputError
 from wsui.learning.auto import train_auto
 from wsui.learning.labels import Labels, complementary_likelihood, one_hot_gold
 from wsui.learning.loop import Run
-from wsui.learning.objectives import COMPLEMENTARY_LOSSES, Objective, SelfTraining, VirtualAdversarial
+from wsui.learning.objectives import COMPLEMENTARY_LOSSES, Objective, SelfTraining, VirtualAdversarial, sharpened
 from wsui.learning.options import METHODS, supervision
 from wsui.learning.steps import Settings
 from wsui.methods.result import Result
@@ -86,9 +86,8 @@ def _optimal_transport(run: Run, network: nn.Module, labels: Labels, settings: S
     """Half the epochs on the proportions alone, so that the first assignment is more than a guess."""
     run.planned_epochs, first = settings.epochs, settings.epochs // 2
     run.stage("proportions", network, Objective(labels), replace(settings, epochs=first))
-    assigned = SelfTraining(
-        labels, lambda logits: labels.posterior((2 * logits).softmax(1)), run.inputs.logits(network)
-    )
+    logits = run.inputs.logits(network)
+    assigned = SelfTraining(labels, lambda logits: labels.posterior(sharpened(logits.softmax(1))), logits)
     run.stage("assigned labels", network, assigned, replace(settings, epochs=settings.epochs - first))
 
 
