@@ -26,9 +26,9 @@ class Rows:
     n_classes: int
 
     @classmethod
-    def of(cls, votes: Votes, sizes: np.ndarray | None = None) -> Rows:
-        """A row for each row of ``votes``."""
-        mass = votes.mass
+    def of(cls, votes: Votes, sizes: np.ndarray | None = None, soft: bool = False) -> Rows:
+        """A row for each row of ``votes``. A soft vote goes to its likeliest class unless ``soft`` keeps it."""
+        mass = votes.mass if soft else votes.one_hot
         exact = sp.csr_array((mass.data.astype(float), mass.indices, mass.indptr), shape=mass.shape)
         return cls(exact, np.ones(mass.shape[0]) if sizes is None else sizes.astype(float), votes.n_classes)
 
@@ -89,9 +89,13 @@ class Rows:
 
     @cached_property
     def keys(self) -> np.ndarray:
-        """A number per row that looks random, and that no order of the items or the sources changes."""
+        """A number per row that looks random, and that no order of the items or the sources changes.
+
+        Each kind of vote is known by the company it keeps, not by its position.
+        """
         salt = np.tile(np.sqrt(np.arange(self.n_classes) + 2), self.n_sources)
-        return self.mass @ np.round(np.sin(self.totals.ravel().round(3) * salt) * 2**30)
+        company = self.by_column @ (self.sizes * (self.mass @ np.round(np.sin(self.totals.ravel().round(2)) * 99)))
+        return self.mass @ np.round(np.sin(company.round(2) * salt) * 2**30)
 
     def sample(self) -> tuple[Rows, np.ndarray]:
         """Enough rows to estimate the sources from, resized to stand for all the items; and which they are."""
@@ -103,11 +107,9 @@ class Rows:
 
 
 def distinct_rows(data: Dataset) -> tuple[Rows, np.ndarray]:
-    """The dataset's distinct rows of votes, and each item's row. Soft votes get a row per item."""
+    """The dataset's distinct rows of hard votes, and each item's row."""
 
     def find() -> tuple[Rows, np.ndarray]:
-        if data.votes.soft is not None:
-            return Rows.of(data.votes), np.arange(len(data))
         patterns = data.votes.patterns
         return Rows.of(patterns.votes, patterns.sizes), patterns.of_item
 

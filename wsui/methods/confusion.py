@@ -14,9 +14,8 @@ from wsui.analysis.rows import Rows, probabilities, row_sums
 MOST_CELLS = 2_000_000
 """Past this many entries in all the confusion matrices together, a source is described by its accuracy alone."""
 ACCURACY_PRIOR = 3
-CONFUSION_PRIOR = 4
 FIRING_PRIOR = 2
-"""How many votes the priors are worth: on an accuracy, on a column of a confusion matrix, and on a rate of voting."""
+"""How many votes the priors are worth: on an accuracy, and on a rate of voting."""
 RULE_STRENGTH = 2.0
 """The log-odds of a rule's vote, where they can't be measured."""
 
@@ -86,15 +85,15 @@ def one_coin(rows: Rows, shares: np.ndarray, weights: np.ndarray) -> np.ndarray:
 def confusions(rows: Rows, shares: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The table of log P(vote | class, the source votes).
 
-    The prior is the confusion of all the sources together, scaled to the source's own accuracy. A worker with three
-    answers is thus taken to err as the crowd does.
+    The prior is the confusion of all the sources together, scaled to the source's own accuracy, and is worth two
+    more votes than there are classes. A worker with three answers is thus taken to err as the crowd does.
     """
     counts, same = _counts(rows, shares), np.eye(rows.n_classes)
     accuracy, usual = _accuracies(rows, np.einsum("skk->s", counts), weights)
     pooled = (weights @ counts.reshape(len(counts), -1)).reshape(same.shape) + same + 0.5
     prior = np.multiply.outer(accuracy / usual, pooled * same)
     prior += np.multiply.outer((1 - accuracy) / (1 - usual), pooled * (1 - same))
-    counts += prior * (CONFUSION_PRIOR / np.einsum("svk->sk", prior))[:, None]
+    counts += prior * ((rows.n_classes + 2) / np.einsum("svk->sk", prior))[:, None]
     return np.log(counts / np.einsum("svk->sk", counts)[:, None]) * weights[:, None, None]
 
 

@@ -42,11 +42,15 @@ def fit(data: Dataset) -> Fitted:
 
     steps = STEPS_ON_RULES if rules @ cast > others @ cast else STEPS
     evidence = confusion.expectation_maximisation(sample, _start(data, sample, known), maximise, steps, known)
+    notes = {
+        "With this many sources and classes, each source has one accuracy, not a matrix.": not tables,
+        "A soft vote counts as its likeliest class; auto also uses the probabilities.": data.votes.soft is not None,
+    }
     return Fitted(
         probabilities(evidence.logits(rows))[of_item],
         lambda items: probabilities(evidence.logits(Rows.of(items.votes))),
         weights=confusion.normalised(evidence.influence(rows.totals)),
-        notes=() if tables else ("With this many sources and classes, each source has one accuracy, not a matrix.",),
+        notes=tuple(note for note, applies in notes.items() if applies),
     )
 
 

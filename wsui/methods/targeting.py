@@ -9,16 +9,21 @@ from collections.abc import Collection
 
 import numpy as np
 
-from wsui.analysis.rows import gold_counts, row_sums, systematic
-from wsui.data.dataset import Dataset
+from wsui.analysis.rows import distinct_rows, gold_counts, row_sums, systematic
+from wsui.data.dataset import CONTENT, Dataset
 from wsui.methods.auto.blend import Blend, fit_blend
-from wsui.methods.auto.posterior import Regression
+from wsui.methods.auto.posterior import Regression, leading_directions
 
 POOL = 500
 """The most rows considered at once, as candidates and as evidence each."""
 PLANNED = 100
 """Past this many picks, a batch goes on in the order of doubt: the model will have changed by then anyway."""
-LO, FLOOR, POW, TEMP, DIRECT = 2.0, 0.03, 1.0, 1.0, 0.0
+LOOSENESS = 2.0
+LEAST_DOUBT = 0.02
+"""The model may be confidently wrong, so it plans under a looser prior, and doubts every item a little."""
+FEW_PATTERNS = 100
+WIDE_COVERAGE = 0.2
+"""Targeting measures better from this many vote patterns, if the average vote's source covers this share of items."""
 
 
 def targeted_items(data: Dataset, count: int, exclude: Collection[int] | np.ndarray = (), seed: int = 0) -> np.ndarray:
@@ -31,7 +36,7 @@ def targeted_items(data: Dataset, count: int, exclude: Collection[int] | np.ndar
     seen = data.for_fit()
     model, random = fit_blend(seen), np.random.default_rng(seed)
     of_item, picks = model.ground.of_item, []
-    doubt = 1 - row_sums(np.square(model.proba))[:, 0]
+    doubt = 1 + LEAST_DOUBT - row_sums(np.square(model.proba))[:, 0]
     available = np.bincount(of_item[free], minlength=len(doubt))
     for row in _best_rows(seen, model, doubt, available, min(count, PLANNED), random):
         picks.append(random.choice(np.flatnonzero(free & (of_item == row))))
@@ -48,14 +53,11 @@ def _best_rows(
     """Rows of the model's design, best first. A row may come up as often as it has ``available`` items."""
     if len(data.classes) < 2:
         return []
-    floor = doubt + FLOOR
-    stake = model.ground.sizes * floor**POW
-    pool, stakes = systematic(random.random(len(doubt)), stake, POOL)
-    information = floor[pool]
-    covariance = _covariance(data, model, pool, floor)
+    pool, stakes = systematic(random.random(len(doubt)), model.ground.sizes * doubt, POOL)
+    covariance = _covariance(data, model, pool, doubt)
     left, rows = available[pool], []
     while len(rows) < count and left.any():
-        noise = 1 / information + covariance.diagonal()
+        noise = 1 / doubt[pool] + covariance.diagonal()
         best = np.where(left > 0, stakes @ np.square(covariance) / noise, -1).argmax()
         covariance -= np.outer(covariance[best], covariance[best] / noise[best])
         left[best] -= 1
@@ -63,18 +65,18 @@ def _best_rows(
     return rows
 
 
-def _covariance(data: Dataset, model: Blend, pool: np.ndarray, information: np.ndarray) -> np.ndarray:
-    """The posterior covariance of the pool's log-odds between their likeliest class and its rivals."""
+def _covariance(data: Dataset, model: Blend, pool: np.ndarray, doubt: np.ndarray) -> np.ndarray:
+    """The posterior covariance of the pool's log-odds between their likeliest class and its rivals.
+
+    A label is treated as a normal measurement of those log-odds, whose precision is the item's ``doubt``.
+    """
     labeled, counts = gold_counts(data, model.ground.of_item)
-    telling = information[labeled] * counts.sum(axis=1)
+    telling = doubt[labeled] * counts.sum(axis=1)
     kept = np.argsort(-telling, kind="stable")[:POOL]
     rows = np.r_[pool, labeled[kept]]
-    proba = model.proba[rows]
-    leaders = np.eye(proba.shape[1])[proba.argmax(axis=1)]
-    directions = leaders - proba + 1e-9 * (leaders - 1 / proba.shape[1])
-    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    directions = leading_directions(model.proba[rows])
     regression = Regression(model.ground.design(model.content).take(rows))
-    prior = model.ground.prior(LO, content=1)
+    prior = model.ground.prior(LOOSENESS, content=1)
     shared = regression.along(directions, prior)
     covariance = regression.gram(prior) * (directions @ directions.T) + shared @ shared.T
     across, known = covariance[: len(pool), len(pool) :], covariance[len(pool) :, len(pool) :]
@@ -82,5 +84,16 @@ def _covariance(data: Dataset, model: Blend, pool: np.ndarray, information: np.n
 
 
 def targeting_advice(data: Dataset) -> tuple[bool, str]:
-    """Whether targeted labels are the recommended queue for this dataset, and why in a sentence."""
-    return False, "Random labels improve both the labels and the certificate."
+    """Whether targeted labels are the recommended queue for this dataset, and why in a sentence.
+
+    They are where a label carries over to many other items: through content, or through sources that vote widely.
+    """
+    if any(getattr(data, kind) is not None for kind in CONTENT):
+        return True, "The items have content, so a well-chosen label also corrects the items that resemble it."
+    rows, _ = distinct_rows(data)
+    if len(rows) < FEW_PATTERNS and data.votes.soft is None:
+        return False, "The votes fall into few patterns, which random labels settle about as fast, and those certify."
+    coverage = rows.totals.sum(axis=1) / len(data)
+    if coverage @ coverage < WIDE_COVERAGE * coverage.sum():
+        return False, "Each source votes on few items, so targeted labels do no better than random ones, which certify."
+    return True, "The sources vote widely and in many patterns, so a well-chosen label corrects many other items."

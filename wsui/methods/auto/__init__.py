@@ -61,8 +61,8 @@ def _notes(data: Dataset, model: Blend) -> tuple[str, ...]:
         notes.append(
             f"These sources repeat others, and share their weight: {listed(data.sources[s] for s in repeated)}."
         )
-    if kinds := [similarity.name for similarity in ground.similarities if not similarity.name.startswith("nearby")]:
-        notes.append(f"The model also reads the items' {' and '.join(kinds)}.")
+    if ground.kinds:
+        notes.append(f"The model also reads the items' {' and '.join(ground.kinds)}.")
     if not len(data.gold_items):
         notes.append(
             "Without gold, the model assumes that most sources beat chance, and its probabilities are unchecked."

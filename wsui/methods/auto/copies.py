@@ -50,8 +50,7 @@ def _correlations(data: Dataset, rows: Rows, sources: np.ndarray) -> np.ndarray:
         counts, among = pair_counts(data), np.ix_(sources, sources)
     else:
         counts, among = pair_counts(data.take_sources([data.sources[source] for source in sources])), np.s_[:, :]
-    hard = Rows.of(data.votes.patterns.votes, data.votes.patterns.sizes) if data.votes.soft is not None else rows
-    habits = hard.totals[sources] / np.maximum(hard.totals[sources].sum(axis=1, keepdims=True), 1)
+    habits = rows.totals[sources] / np.maximum(rows.totals[sources].sum(axis=1, keepdims=True), 1)
     habits[rows.rules[sources]] = 0
     excess = counts.both[among] * (1 - habits @ habits.T) - counts.differ[among]
     spread = np.sqrt(np.maximum(excess.diagonal(), 1e-9))

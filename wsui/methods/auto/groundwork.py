@@ -39,24 +39,29 @@ class ContentViews:
 
 
 class Groundwork:
-    """The views of a dataset and the design of its regression: a row per vote pattern, or per item with content."""
+    """The views of a dataset and the design of its regression.
+
+    The design has a row per vote pattern, or per item where soft votes or content tell a pattern's items apart.
+    """
 
     def __init__(self, data: Dataset, contents: list[Content]) -> None:
-        patterns, self.of_item = distinct_rows(data)
-        self.originality = originality(data, patterns)
+        patterns, pattern_of = distinct_rows(data)
         self.totals = patterns.totals
-        self.views = vote_views(patterns, self.originality)
         self.has_vote_slopes = affords_tables(patterns)
+        self.originality = originality(data, patterns)
+        self.kinds = [content.kind for content in contents]
+        self._soft = data.votes.soft is not None
         self._contents = [similarities(content) for content in contents]
         self.similarities: list[Similarity] = [part for parts, _ in self._contents for part in parts]
-        self._of_votes = self._describe(patterns)
-        if self.similarities:
-            self._of_votes, self.of_item = self._of_votes.take(self.of_item), np.arange(len(data))
-        self.sizes = np.bincount(self.of_item).astype(float)
-        voted = self.sizes @ (1 - self._of_votes.blocks[0][:, 1])
-        self._per_vote = (
-            np.sqrt(self.originality) / max(self.originality @ self.totals.sum(axis=1) / max(voted, 1), 1) ** 0.25
-        )
+        self.views = vote_views(patterns, self.originality, self._soft)
+        if contents or self._soft:
+            self._of_votes, self.of_item = self._of_items(data), np.arange(len(data))
+        else:
+            self._of_votes, self.of_item = self._describe(patterns, patterns), pattern_of
+        self.sizes = self._of_votes.votes.sizes
+        self._voted = self._of_votes.blocks[0][:, 1] == 0
+        votes_per_item = self.originality @ self.totals.sum(axis=1) / max(self.sizes @ self._voted, 1)
+        self._per_vote = np.sqrt(self.originality) / max(votes_per_item, 1) ** 0.25
         self.content = self._content_without_gold()
 
     def design(self, content: ContentViews) -> Design:
@@ -67,7 +72,7 @@ class Groundwork:
         """The design for new items."""
         matrices = [matrix for _, transform in self._contents for matrix in transform(items)]
         logits = [matrix @ slopes for matrix, slopes in zip(matrices, content.slopes, strict=True)]
-        return _joined(self._describe(Rows.of(items.votes)), logits, matrices)
+        return _joined(self._of_items(items), logits, matrices)
 
     def prior(self, looseness: float, content: float, sign: float = 1) -> Prior:
         """The prior with these multiples of the tight spreads for the votes and for the content; 0 ignores it."""
@@ -95,16 +100,22 @@ class Groundwork:
             keys = keys + np.round(np.sin(similarity.to_itself[:, 0].round(9) * 1e9) * 2**30)
         return keys
 
-    def _describe(self, rows: Rows) -> Design:
-        unvoted = rows.mass @ np.repeat(self.originality, rows.n_classes) == 0
-        blocks: list[Matrix] = [np.column_stack([np.ones(len(rows)), unvoted])]
-        return Design(rows, [view.logits(rows) for view in self.views], blocks + [rows.mass] * self.has_vote_slopes)
+    def _of_items(self, items: Dataset) -> Design:
+        hard = Rows.of(items.votes)
+        return self._describe(hard, Rows.of(items.votes, soft=True) if self._soft else hard)
+
+    def _describe(self, hard: Rows, soft: Rows) -> Design:
+        """The blocks are a constant and a mark for rows without votes, then the votes if there is room."""
+        unvoted = hard.mass @ np.repeat(self.originality, hard.n_classes) == 0
+        blocks: list[Matrix] = [np.column_stack([np.ones(len(hard)), unvoted])]
+        views = [view.logits(soft if view.soft else hard) for view in self.views]
+        return Design(soft, views, blocks + [soft.mass] * self.has_vote_slopes)
 
     def _content_without_gold(self) -> ContentViews:
         """Let the votes teach the content, and the two together teach it again."""
         if not self.similarities:
             return ContentViews([], [], [])
-        voted = self._of_votes.blocks[0][:, 1] == 0
+        voted = self._voted
         from_votes = np.zeros((len(voted), self.totals.shape[1]))
         for view, logits in zip(self.views, self._of_votes.views, strict=True):
             from_votes += view.mean * logits * voted[:, None]

@@ -168,19 +168,18 @@ class Regression:
         n_classes = self.shape[1]
         curvature = np.sqrt(sizes * np.maximum(1 - row_sums(proba * proba), 0) / (n_classes - 1))
         own = self.gram(prior) * curvature * curvature.T
-        shared = self.along(leading_directions(proba) * np.sqrt(sizes), prior)
-        rest = (n_classes - 2) * _half_log_determinant(own) if n_classes > 2 else 0
-        return _half_log_determinant(own + shared @ shared.T) + rest
+        directions, top = leading_directions(proba), proba.max(axis=1, keepdims=True)
+        leading = own * (directions @ directions.T)
+        shared = self.along(directions, prior) * np.sqrt(sizes * top * (1 - top) * n_classes / (n_classes - 1))
+        others = (n_classes - 1) * _half_log_determinant(own) - _half_log_determinant(leading) if n_classes > 2 else 0
+        return _half_log_determinant(leading + shared @ shared.T) + others
 
 
 def leading_directions(proba: np.ndarray) -> np.ndarray:
-    """Per row: the change of logits that a label tells about, as to whether the likeliest class is right.
-
-    Its length is the root of the Fisher information.
-    """
-    top = np.minimum(proba.max(axis=1, keepdims=True), 1 - 1e-12)
-    leaders = proba >= top - 1e-9
-    return (leaders / row_sums(leaders) - proba) * np.sqrt(top / (1 - top))
+    """Per row: the unit change of logits that favours its likeliest class over its rivals."""
+    leaders = np.eye(proba.shape[1])[proba.round(9).argmax(axis=1)]
+    directions = leaders - proba + 1e-9 * (leaders - 1 / proba.shape[1])
+    return directions / np.linalg.norm(directions, axis=1, keepdims=True)
 
 
 def _half_log_determinant(matrix: np.ndarray) -> float:

@@ -24,9 +24,11 @@ class View:
     """Per source: roughly the log-odds that one of its votes adds in this view."""
     mean: float
     spread: float
+    soft: bool = False
+    """Whether ``logits`` reads the sources' probabilities, not only their likeliest classes."""
 
 
-def vote_views(rows: Rows, weights: np.ndarray) -> list[View]:
+def vote_views(rows: Rows, weights: np.ndarray, soft: bool) -> list[View]:
     """The views, where each source counts as much as ``weights`` says.
 
     Rules for one class never confirm each other's errors, so EM cannot measure them and they keep a fixed strength.
@@ -59,7 +61,21 @@ def vote_views(rows: Rows, weights: np.ndarray) -> list[View]:
         silence = confusion.with_silence(sample, shares, weights)
         silence = replace(silence, base=silence.base + np.log(confusion.class_totals(shares)))
         views.append(_compressed("abstentions", silence, sample, 0.1 * from_rules, spread=0.15))
+    if soft:
+        return [*(replace(view, mean=view.mean / 2) for view in views), _product(rows, weights)]
     return views
+
+
+def _product(rows: Rows, weights: np.ndarray) -> View:
+    """The product of the sources' probabilities, none of which may rule a class out."""
+    strengths = weights / np.sqrt(max(weights @ rows.totals.sum(axis=1) / rows.sizes.sum(), 1))
+
+    def logits(some: Rows) -> np.ndarray:
+        logarithms = some.mass.copy()
+        logarithms.data = np.log1p(logarithms.data * 50)
+        return replace(some, mass=logarithms).tally(strengths)
+
+    return View("probabilities", logits, strengths * rows.totals.any(axis=1), mean=0.5, spread=0.4, soft=True)
 
 
 def _count(rows: Rows, weights: np.ndarray, mean: float) -> View:
