@@ -17,7 +17,7 @@ from wsui.errors import InputError
 
 _BESIDE = ("gold", "features", "bags", "proportions", "images")
 _FLAGS = {"roles": "--role COLUMN=ROLE"}
-_OPTIONS = "roles|coding|classes|abstain|field|decimal|header|sheet|separator|encoding|images"
+_OPTIONS = "roles|coding|classes|abstain|merge|field|decimal|header|sheet|separator|encoding|images"
 _OPTION = re.compile(rf"(?:(?<=[Ss]et )|(?<=with )|(?<=under )|(?<=folder as ))({_OPTIONS})\b")
 
 

@@ -8,6 +8,6 @@ from platformdirs import user_cache_path
 
 def cache_folder(name: str) -> Path:
     """A folder inside ``WSUI_CACHE``, or else inside the user's cache folder. It is created if need be."""
-    folder = Path(os.environ.get("WSUI_CACHE") or user_cache_path("wsui")).expanduser() / name
+    folder = Path(os.environ.get("WSUI_CACHE") or user_cache_path("wsui")).expanduser().resolve() / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder

@@ -64,9 +64,8 @@ def parsing(file: str, kind: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except OSError as error:
-        cause = error.strerror or " ".join(str(error).split())[:200]
-        raise InputError(f"{file!r} can't be read as {kind}: {cause}.") from error
     except Exception as error:
+        if cause := getattr(error, "strerror", None):
+            raise InputError(f"{file!r} can't be read as {kind}: {cause}.") from error
         cause = " ".join(str(error).split())[:200] or type(error).__name__
         raise InputError(f"{file!r} can't be read as {kind} ({cause}). If it is damaged, export it again.") from error

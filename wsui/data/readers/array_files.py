@@ -1,8 +1,9 @@
 """Named arrays from .npy, .npz and .mat files. Nothing is ever unpickled."""
 
-import io
+import json
 import zipfile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import scipy.sparse as sp
 from wsui.data.limits import check_limit
 from wsui.data.readers.access import parsing
 from wsui.data.readers.archives import check_unpacked_size
+from wsui.data.readers.child import run_module
 from wsui.errors import InputError
 
 ARRAY_SUFFIXES = frozenset({".npy", ".npz", ".mat"})
@@ -67,25 +69,9 @@ def _checked_sparse(matrix: Any) -> sp.coo_array:
 
 
 def _matlab(path: Path) -> dict[str, Any]:
-    from scipy.io import loadmat, whosmat
-
-    with parsing(path.name, "a MATLAB file"):
-        content = path.read_bytes()
-        if content.startswith(b"MATLAB 7.3"):
+    with parsing(path.name, "a MATLAB file"), path.open("rb") as file, TemporaryDirectory() as folder:
+        if file.read(10) == b"MATLAB 7.3":
             raise InputError(f"{path.name!r} is in MATLAB's format 7.3. Save it again with save(..., '-v7').")
-        check_limit(
-            "cells in a table",
-            int(
-                sum(np.prod(shape, dtype=float) for _, shape, kind in whosmat(io.BytesIO(content)) if kind != "sparse")
-            ),
-        )
-        found = loadmat(io.BytesIO(content))
-        return {name: _from_matlab(value) for name, value in found.items() if not name.startswith("__")}
-
-
-def _from_matlab(value: Any) -> Any:
-    if sp.issparse(value):
-        return _checked_sparse(value)
-    if value.dtype == object:
-        value = np.array([str(np.ravel(cell)[0]) if np.size(cell) else "" for cell in value.flat]).reshape(value.shape)
-    return np.char.rstrip(value) if value.dtype.kind == "U" else value
+        names = json.loads(run_module("wsui.data.readers.matlab", path, folder))
+        copies = (read_arrays(Path(folder) / f"{number}.npz") for number in range(len(names)))
+        return {name: copy.popitem()[1] for name, copy in zip(names, copies, strict=True)}

@@ -12,7 +12,7 @@ from wsui.data.readers.coding import choose_coding
 from wsui.data.readers.draft import Draft
 from wsui.data.readers.options import CODINGS
 from wsui.data.readers.reading import Reading
-from wsui.data.readers.words import SPREADSHEET_ERRORS, folded, is_whole, natural, several_labels
+from wsui.data.readers.words import SPREADSHEET_ERRORS, folded, is_whole, match_classes, natural, several_labels
 from wsui.errors import InputError, Question, counted, listed
 
 _MISSING = {"na", "n/a", "<na>", "null", "none", "-", "?", "."}
@@ -33,8 +33,9 @@ def find_classes(draft: Draft, others: np.ndarray, reading: Reading) -> Classes:
     votes = _used(words, None if draft.votes is None else draft.votes.data - 1)
     gold = _used(words, draft.columns.get("gold")) | _used(words, draft.columns.get("truth"))
     weak = _used(words, draft.columns.get("complementary")) | _used(words, others)
-    given = reading.options.classes or draft.classes
-    names = None if given is None else [str(name) for name in given]
+    asked = [str(name) for name in reading.options.classes or ()]
+    renamed = bool(asked) and not (draft.classes and (match_classes(draft.classes, asked) >= 0).all())
+    names = asked if renamed else draft.classes
     blank = _no_vote(votes | gold | weak, names, reading)
     votes, gold, weak = votes - blank, gold - blank, weak - blank
     coding = choose_coding(draft, votes, gold, reading) if "-1" not in weak else reading.options.coding or "snorkel"
@@ -50,7 +51,10 @@ def find_classes(draft: Draft, others: np.ndarray, reading: Reading) -> Classes:
         order = _completed(used, draft, reading)
         names, number = [reading.vocabulary.name(word) for word in order], {word: k for k, word in enumerate(order)}
     else:
-        number = _numbers_in(names, used, draft.numbered and not reading.options.classes, draft.file, reading)
+        number = _numbers_in(names, used, draft.numbered and not renamed, draft.file, reading)
+        if asked and not renamed and draft.soft is None:  # The file names its classes, maybe in another order.
+            place = match_classes(names, asked)
+            names, number = asked, {word: place[k] for word, k in number.items()}
     of_vote = np.array([*(number.get(word, -1) for word in words), -1], np.int16)
     of_label = of_vote.copy()
     if negative:
@@ -149,13 +153,14 @@ def _check_words(used: set[str], reading: Reading) -> None:
         parts = [folded(part) for part in re.split("[|;,]", word)]
         if len(parts) > 1 and not re.fullmatch(r"\d+,\d+", word) and all(part in used for part in parts):
             raise several_labels("A cell", name(word))
-    uses = {word: reading.vocabulary.uses(word) for word in known}
-    common = [word for word in known if uses[word] >= 8]
-    for word in sorted(word for word in known if uses[word] <= 2 and not is_whole(word))[:20] if common else ():
+    odd = sorted(word for word in known if not is_whole(word))
+    if len(known) - len(odd) > max(len(odd), 1) and odd:
+        reading.warn(f"The class {listed(map(name, odd))} stands among numbers. Correct it, or list it under abstain.")
+        return
+    common = [word for word in odd if reading.vocabulary.uses(word) >= 8 and not word[-1].isdigit()]
+    for word in [word for word in odd if reading.vocabulary.uses(word) <= 2][:20]:
         if close := get_close_matches(word, common, n=1, cutoff=0.75):
-            reading.warn(f"The rare class {name(word)!r} looks like {name(close[0])!r}. If they are one, merge them.")
-        elif all(map(is_whole, common)):
-            reading.warn(f"The rare class {name(word)!r} stands among numbers. Correct it, or list it under abstain.")
+            reading.warn(f"The rare class {name(word)!r} looks like {name(close[0])!r}. If they are one, set merge.")
 
 
 def _numbers_in(names: list[str], used: set[str], by_number: bool, file: str, reading: Reading) -> dict[str, int]:

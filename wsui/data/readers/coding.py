@@ -27,6 +27,8 @@ def choose_coding(draft: Draft, votes: set[str], gold: set[str], reading: Readin
     if gold == _SIGNS and not draft.numbered:
         raise _question(f"The gold of {draft.file!r} holds -1, 0 and 1, so -1 may be unknown or a class.")
     if "0" in gold:
+        if votes == {"-1", "1"}:
+            reading.warn('No source ever votes 0. If its -1 means the gold\'s 0, set coding to "flyingsquid".')
         return "snorkel"
     if gold == {"-1", "1"}:
         if _has_gaps(draft) or _votes_follow_signs(draft, reading):
@@ -43,15 +45,15 @@ def _has_gaps(draft: Draft) -> bool:
 
 
 def _votes_follow_signs(draft: Draft, reading: Reading) -> bool:
-    """Whether the votes lean to +1 on the gold +1 and to -1 on the gold -1, which they needn't if -1 is unknown."""
+    """Whether the vote -1 goes with the gold -1, as a class does. Where both mean "none", the vote 0 does."""
     if draft.votes is None:
         return True
-    sign = np.array([{"-1": -1, "1": 1}.get(word, 0) for word in reading.vocabulary.words] + [0])
-    gold = sign[draft.columns["gold" if "gold" in draft.columns else "truth"]]
-    signed = draft.votes.copy()
-    signed.data = sign[signed.data - 1]
-    lean = signed.sum(axis=1)
-    return bool(lean[gold > 0].sum() > 0 > lean[gold < 0].sum())
+    place = np.array([{"-1": 0, "1": 2}.get(word, 1) for word in reading.vocabulary.words], np.int8)
+    gold = place[draft.columns["gold" if "gold" in draft.columns else "truth"]]
+    below, above = (np.bincount(place[draft.votes[gold == side].data - 1], minlength=3) for side in (0, 2))
+    ratio = (below + 0.5) / (below.sum() + 1) / ((above + 0.5) / (above.sum() + 1))
+    zero_is_a_class = below[1] >= 30 and ratio[1] > max(ratio[0], 1.5)
+    return bool(ratio[0] > 1.4 and ratio[2] < 1 and below[0] > below[2] and not zero_is_a_class)
 
 
 def _question(cause: str) -> InputError:

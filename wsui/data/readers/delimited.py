@@ -112,11 +112,12 @@ def _parse(body: memoryview, separator: str, width: int, file: str) -> list[pa.C
         return "error"
 
     names = [str(place) for place in range(width)]
+    block = 2**24 if len(body) < 2**26 else max(2**20, 1024 * width)  # Small is quicker, but a row must fit.
     with parsing(file, "a table"):
         try:
             cells = pyarrow.csv.read_csv(
                 pa.BufferReader(body),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=2**24, use_threads=False),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=False),
                 pyarrow.csv.ParseOptions(
                     delimiter=separator,
                     newlines_in_values=True,

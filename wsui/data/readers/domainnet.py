@@ -52,6 +52,11 @@ def read_domains(folder: str | Path, within: Folders = None) -> Domains:
     )
 
 
+def is_list(path: Path) -> bool:
+    """Whether a file is the training list of a domain beside it."""
+    return path.name.endswith("_train.txt") and (path.parent / path.name.removesuffix("_train.txt")).is_dir()
+
+
 def _listed(path: Path, within: Folders) -> set[str]:
     if not path.exists():
         return set()

@@ -5,6 +5,7 @@ from typing import Any
 
 from wsui.data.readers.array_files import ARRAY_SUFFIXES, PICKLE_SUFFIXES, pickled
 from wsui.data.readers.delimited import read_delimited
+from wsui.data.readers.header import without_total
 from wsui.data.readers.label_studio import is_label_studio, label_studio_table
 from wsui.data.readers.names import named, tokens
 from wsui.data.readers.reading import Reading
@@ -35,11 +36,11 @@ def read_rows(content: bytes, file: str, reading: Reading) -> Table | dict[str, 
     if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
         raise InputError(f"wsui can't read {suffix} files. Save {file!r} as .xlsx or .csv.")
     if suffix in _EXCEL:
-        return read_workbook(content, file, reading)
+        return without_total(read_workbook(content, file, reading), reading)
     if suffix in _PARQUET:
         return read_parquet(content, file)
     if suffix not in _JSON:
-        return read_delimited(content, file, reading)
+        return without_total(read_delimited(content, file, reading), reading)
     value = parse_json(content, file, reading)
     if is_wrench(value):
         return value

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from wsui.data.readers import awa2
+from wsui.data.readers import awa2, domainnet
 from wsui.data.readers.access import checked, files_under, parsing
 from wsui.data.readers.archives import is_archive, unpacked
 from wsui.data.readers.array_files import ARRAY_SUFFIXES, PICKLE_SUFFIXES, pickled, read_arrays
@@ -19,7 +19,7 @@ from wsui.data.readers.draft import Draft
 from wsui.data.readers.files import DATA_SUFFIXES, part_by_name, part_of_table, read_rows
 from wsui.data.readers.image_folders import attach_images, images_draft, is_image_name
 from wsui.data.readers.joining import join, merge, stack
-from wsui.data.readers.names import named, split_of
+from wsui.data.readers.names import TEST, TRAIN, named, split_of
 from wsui.data.readers.proportions import Proportions, read_proportions
 from wsui.data.readers.reading import Reading
 from wsui.data.readers.records import frame_table
@@ -46,6 +46,7 @@ class Gathering:
     gold_record: pd.DataFrame | None = None
     """A table of gold that wsui exported, with the record of how each label was chosen."""
     images: list[Path] = field(default_factory=list)
+    test_images: set[str] = field(default_factory=set)
     folder: Path | None = None
     """From where the image paths in the tables are seen."""
 
@@ -65,6 +66,10 @@ class Gathering:
                 raise InputError(
                     f"Give a path or a DataFrame, not a {type(source).__name__}. Dataset.from_arrays takes arrays."
                 )
+        if part == "images":
+            files = [path for path in files if path.suffix.lower() in ARRAY_SUFFIXES and not self.images]
+            if not files and not self.images:
+                raise InputError("images must be a folder or an archive of image files, or an array of images.")
         names = [path.name for path in files]
         if len(files) > _MOST_FILES or len(set(names)) < len(names):
             raise InputError(f"These files seem to be several datasets: {listed(sorted(set(names)))}. Name one.")
@@ -82,6 +87,10 @@ class Gathering:
         main, sides = self._main(), self.sides
         if main is None and self.images:
             main = images_draft(root, self.images, reading)
+            if self.test_images:
+                main.columns["split"] = np.where(
+                    pd.Index(main.columns["image_paths"]).isin(self.test_images), TEST, TRAIN
+                )
         elif main is None and not sides:
             raise InputError("There are no votes and no items in these files. Add a table of votes, or images.")
         else:
@@ -124,6 +133,11 @@ class Gathering:
         files = files_under(folder, within)
         if matrix := next((path for path in files if path.name == awa2.MATRIX), None):
             self.images += map(Path, awa2.read_awa2(matrix.parent, within).paths)
+            return []
+        if len(lists := [path for path in files if domainnet.is_list(path)]) > 1:
+            domains = domainnet.read_domains(lists[0].parent, within)
+            self.images += map(Path, domains.paths)
+            self.test_images.update(domains.paths[domains.test])
             return []
         data = [path for path in files if path.suffix.lower() in DATA_SUFFIXES or (nested and is_archive(path))]
         images = list(filter(is_image_name, files))
@@ -186,10 +200,6 @@ class Gathering:
         (self.drafts if part == "votes" else self.sides).append(draft)
 
     def _add_table(self, table: Table, part: str) -> None:
-        if part == "images":
-            raise InputError(
-                f"images must be a folder, an archive or an array of images, but {table.file!r} is a table."
-            )
         roles = assign_roles(table, part, self.reading)
         if part == "proportions":
             self.proportions = read_proportions(roles, self.reading)

@@ -1,15 +1,20 @@
-"""Finds the row of column names below any title, in the first rows of a CSV file or a sheet."""
+"""Finds the row of column names below any title, and the totals below the data, in a CSV file or a sheet."""
 
+import re
 from collections.abc import Sequence
+
+import numpy as np
 
 from wsui.data.readers.names import is_known
 from wsui.data.readers.reading import Reading
-from wsui.data.readers.words import folded, is_whole
+from wsui.data.readers.table import Table
+from wsui.data.readers.words import folded
 from wsui.errors import InputError, Question, counted, listed
 
 Rows = Sequence[Sequence[str]]
 HEAD_ROWS = 200
 _DEEPEST = 30
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|mean|average):?")
 
 
 def find_header(rows: Rows, file: str, reading: Reading) -> int:
@@ -23,7 +28,7 @@ def find_header(rows: Rows, file: str, reading: Reading) -> int:
             raise InputError(f"header must be a row of {file!r}, from 1 to {len(rows)}, or 0 for none; not {given!r}.")
         return given
     place = _likeliest(rows)
-    if _is_data(rows[place], rows[:place] + rows[place + 1 :], file, place):
+    if _is_data(rows, place, file):
         reading.note(f"{file!r} has no column names, so its first row was read as data.")
         return 0
     if above := sum(map(any, rows[:place])):
@@ -31,36 +36,55 @@ def find_header(rows: Rows, file: str, reading: Reading) -> int:
     return place + 1
 
 
+def without_total(table: Table, reading: Reading) -> Table:
+    """The table without a last row of totals."""
+    if len(table) < 3 or len(table.columns) < 2:
+        return table
+    first, *others = (str(column.cells[-1].as_py() or "").strip() for column in table.columns.values())
+    if not _TOTAL.fullmatch(first) or not all(_is_number(cell.rstrip("%")) for cell in others if cell):
+        return table
+    if len(next(iter(table.columns.values())).sample.values) < 3:  # It is a class.
+        return table
+    reading.warn(f"The last row of {table.file!r}, {first!r}, was taken for a summary and left out.")
+    return table.take(np.arange(len(table) - 1))
+
+
 def _likeliest(rows: Rows) -> int:
-    """The first wide row with a familiar name; else the first that is as wide as the table."""
+    """The first wide row with familiar names; else the first that is as wide as the table."""
     used = sorted({place for row in rows for place, cell in enumerate(row) if cell})
     filled = [sum(map(bool, row)) for row in rows]
     wide = [place for place, count in enumerate(filled) if count > max(filled) / 2]
-    for place in wide:
-        if place < _DEEPEST and any(map(is_known, rows[place])) and filled[place] >= max(filled[:place], default=0):
+    near = [place for place in wide if place < _DEEPEST]
+    for place in near:
+        gain = filled[place] - max(filled[:place], default=0)
+        if gain >= 0 and _familiar_names(rows, place) > (gain == 0):
             return place
-    for place in wide:
+    for place in near:
         index_column = len(rows[place]) > used[0] and not rows[place][used[0]]
-        if place < _DEEPEST and filled[place] + index_column == len(used):
+        if filled[place] + index_column == len(used):
             return place
     return wide[0]
 
 
-def _is_data(row: Sequence[str], others: Rows, file: str, place: int) -> bool:
+def _familiar_names(rows: Rows, place: int) -> int:
+    """A cell such as "y" or "text" is no column name if the rows below hold it too."""
+    known = [cell for cell in set(rows[place]) if is_known(cell)]
+    return sum(not any(cell in row for row in rows[place + 1 :]) for cell in known)
+
+
+def _is_data(rows: Rows, place: int, file: str) -> bool:
+    row, others = rows[place], [*rows[:place], *rows[place + 1 :]]
     words = [folded(cell) for cell in row if cell]
-    if any(map(is_known, row)) or (len(words) > 1 and words == [str(number) for number in range(len(words))]):
+    if _familiar_names(rows, place) or (len(words) > 1 and words == [str(number) for number in range(len(words))]):
         return False
-    numbers = all(_is_number(cell) for cell in row if cell)
-    columns = [column for column, cell in enumerate(row) if cell]
-    recurring = sum(
-        folded(row[column]) in map(folded, {other[column] for other in others if column < len(other)})
-        for column in columns[:50]
-    )
-    if numbers and (len(set(words)) < len(words) or not all(map(is_whole, words))):
+    repeats = len(set(words)) < len(words)
+    if all(_is_number(cell) for cell in row if cell) and (repeats or not "".join(row).isdecimal()):
         return True
-    if 2 * recurring < len(columns[:50]):
+    columns = [column for column, cell in enumerate(row) if cell][:50]
+    values = set(map(folded, {other[column] for other in others for column in columns if column < len(other)}))
+    if 2 * sum(folded(row[column]) in values for column in columns) < len(columns):
         return False
-    if len(set(words)) < len(words) or len(words) == 1:
+    if repeats or len(words) == 1:
         return True
     raise InputError(
         f"Row {place + 1} of {file!r} ({listed(filter(None, row))}) may be column names or data. "

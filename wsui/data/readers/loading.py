@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -65,9 +66,10 @@ def _name(source: object) -> str:
 
 
 def _point_out_gaps(data: Dataset, reading: Reading) -> None:
-    silent = np.flatnonzero(np.bincount(data.votes.matrix.indices, minlength=len(data.sources)) == 0)
-    if len(silent):
-        reading.note(f"These sources never vote: {listed(data.sources[source] for source in silent)}.")
+    silent = np.ones(len(data.sources), bool)
+    silent[data.votes.matrix.indices] = False
+    if silent.any():
+        reading.note(f"These sources never vote: {listed(compress(data.sources, silent))}.")
     absent = np.setdiff1d(np.arange(len(data.classes)), data.gold)
     if len(data.gold_items) and len(absent):
         reading.note(f"The gold has no item of the class {listed(data.classes[number] for number in absent)}.")

@@ -1,10 +1,9 @@
 """torchvision's image datasets, by name. A child process downloads each once, so that this one loads no torch."""
 
-import subprocess
-import sys
 from pathlib import Path
 
 from wsui.data.cache import cache_folder
+from wsui.data.readers.child import run_module
 from wsui.data.readers.names import plain
 from wsui.errors import InputError
 
@@ -26,12 +25,11 @@ def downloaded(name: str) -> Path:
     """The dataset's arrays in the cache, fetched first if they are not there."""
     path = cache_folder("datasets") / f"{name}.npz"
     if not path.exists():
-        command = [sys.executable, "-m", "wsui.learning.download", name, str(path)]
-        child = subprocess.run(command, capture_output=True, text=True, errors="replace", cwd=Path(__file__).parents[3])
-        if child.returncode:
-            cause = (child.stderr.strip().splitlines() or ["it was stopped"])[-1][:200]
+        try:
+            run_module("wsui.learning.download", name, path)
+        except ChildProcessError as error:
             raise InputError(
-                f"{NAMED[name]} could not be downloaded ({cause}). It needs the internet once. Offline, put "
+                f"{NAMED[name]} could not be downloaded ({error}). It needs the internet once. Offline, put "
                 f"torchvision's files into {str(path.parent)!r}, or load a folder of images instead."
-            )
+            ) from error
     return path

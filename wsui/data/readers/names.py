@@ -20,7 +20,8 @@ COLUMNS = {
     "bag": "bag bagid bagname",
     "status": "assignmentstatus status",
     "index": "unnamed0 index level0",
-    "bookkeeping": "annotationid assignmentid createdat updatedat leadtime timestamp agreement",
+    "bookkeeping": "annotationid assignmentid createdat updatedat leadtime timestamp agreement "
+    "note notes remark remarks",
 }
 """For each kind of column, its plain names, the likeliest first."""
 

@@ -37,8 +37,8 @@ PARTS = {
 }
 CODINGS = {
     "snorkel": "-1 abstains, or is unknown gold (Snorkel's coding)",
-    "flyingsquid": "-1 and +1 are the classes, and 0 abstains (FlyingSquid's coding)",
-    "classes": "every value is a class, -1 too",
+    "flyingsquid": "-1 and 1 are the classes, and 0 abstains (FlyingSquid's coding)",
+    "classes": "Every value is a class, -1 too",
 }
 
 

@@ -71,10 +71,8 @@ def frame_table(frame: pd.DataFrame, file: str) -> Table:
     """A DataFrame, whose index is a column unless it just counts the rows."""
     columns = [(str(name), cells) for name, cells in frame.items()]
     if not frame.index.equals(pd.RangeIndex(len(frame))) or frame.index.name is not None:
-        levels = frame.index.to_frame(allow_duplicates=True).items()
-        columns = [
-            (str(name or ""), cells) for name, (_, cells) in zip(frame.index.names, levels, strict=True)
-        ] + columns
+        levels = enumerate(frame.index.names)
+        columns[:0] = [(str(name or ""), frame.index.get_level_values(level).to_series()) for level, name in levels]
     with parsing(file, "a table"):
         return _flat_table(file, [(name, _array(cells)) for name, cells in columns])
 
@@ -100,9 +98,7 @@ def _text(cell: Any) -> str | None:
 
 def _flat_table(file: str, columns: list[tuple[str, pa.Array]]) -> Table:
     flat = [part for name, cells in columns for part in _flattened(name, cells)]
-    for name, _ in flat:
-        name.encode()
-    return Table.of(file, [name for name, _ in flat], [cells for _, cells in flat])
+    return Table.of(file, [name.encode(errors="replace").decode() for name, _ in flat], [cells for _, cells in flat])
 
 
 def _flattened(name: str, cells: pa.Array) -> Iterator[tuple[str, pa.Array]]:
@@ -118,8 +114,8 @@ def _flattened(name: str, cells: pa.Array) -> Iterator[tuple[str, pa.Array]]:
         yield from ((f"{name} {place}", pa.array(np.ascontiguousarray(matrix[:, place]))) for place in range(width))
     elif pa.types.is_nested(kind):
         yield name, pa.array([_text(cell) for cell in cells.to_pylist()], pa.string())
-    elif pa.types.is_binary(kind) or pa.types.is_large_binary(kind) or pa.types.is_null(kind):
-        yield name, pa.nulls(len(cells), pa.string())
+    elif pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
+        return
     elif pa.types.is_floating(kind):
         yield name, cells.cast(pa.float64())
     else:

@@ -6,6 +6,7 @@ import numpy as np
 
 from wsui.data.images import IMAGE_SUFFIXES
 from wsui.data.readers.names import named, plain, split_of
+from wsui.data.readers.options import ROLES
 from wsui.data.readers.reading import Preview, Reading
 from wsui.data.readers.table import Column, Table
 from wsui.data.readers.voters import few_words, is_measured, sort_columns
@@ -33,10 +34,10 @@ class Roles:
         self.of: dict[str, str] = {}
         given = reading.options.roles
         for name in table.columns:
-            if (role := given.get(f"{table.file}:{name}")) or (
-                (role := given.get(name)) and role in _ROLES_IN.get(part, [role])
-            ):
-                self.of[name] = role
+            if f"{table.file}:{name}" in given:
+                self.of[name] = given[f"{table.file}:{name}"]
+            elif name in given and given[name] in _ROLES_IN.get(part, ROLES):
+                self.of[name] = given[name]
         self.chosen = frozenset(self.of)
 
     @property
@@ -98,13 +99,19 @@ def is_long(table: Table) -> bool:
     if any(plain(name) in ("annotationid", "assignmentid", "hitid") for name in names):
         return True
     rest = [name for name in names if name not in (*items, workers[0])]
-    if any(len(table.columns[name].values) <= 0.75 * table.columns[name].filled for name in items):
+    if any(_answered_by_several(table.columns[name], table.columns[workers[0]]) for name in items):
         return True
     if plain(workers[0]) in ("source", "user", "userid") or not (named(rest, "answer") or len(rest) == 1):
         return False
     people = few_words(table.columns[workers[0]])
     classes = set().union(*(few_words(table.columns[name]) or () for name in rest))
     return people is None or 2 * len(people & classes) < len(people)
+
+
+def _answered_by_several(item: Column, worker: Column) -> bool:
+    """Whether the items repeat, but seldom with the same worker."""
+    pairs = item.codes[:20_000].astype(np.int64) * (len(worker.values) + 1) + worker.codes[:20_000]
+    return len(item.values) <= 0.75 * item.filled and 3 * len(np.unique(pairs)) > len(pairs)
 
 
 def _of_votes(roles: Roles, part: str, reading: Reading) -> None:
@@ -134,7 +141,9 @@ def _by_name(roles: Roles, long: bool) -> None:
     roles.give("truth", named(roles.free, "truth"))
     roles.give_all("ignore", named(roles.free, "gold") + named(roles.free, "bookkeeping"))
     roles.give("image", [name for name in roles.free if columns[name].sample.share(_IMAGE) > 0.5])
-    roles.give("text", [name for name in named(roles.free, "text") if columns[name].filled][:1])
+    content = named(roles.free, "text") + named(roles.free, "image")
+    roles.give_all("ignore", [name for name in content if not columns[name].sample.filled and not columns[name].filled])
+    roles.give("text", named(roles.free, "text"))
     roles.give("split", [name for name in named(roles.free, "split") if _holds_splits(columns[name])])
     roles.give("origin", [name for name in named(roles.free, "origin") if _holds_origins(columns[name])])
     roles.give("bag", named(roles.free, "bag"))
@@ -219,11 +228,11 @@ def _of_proportions(roles: Roles, part: str, reading: Reading) -> None:
 
 
 def _index_columns(roles: Roles) -> list[str]:
-    """What pandas and R write before the first column."""
+    """The row names that pandas and R write, in the one column without a name."""
     table = roles.table
+    unnamed = [name for name in roles.free if table.unnamed == {name} and len(table.columns) > 1]
     first = next(iter(table.columns))
-    unnamed = [first] if first in roles.free and table.unnamed == {first} and len(table.columns) > 1 else []
-    return unnamed + named(roles.free, "index")
+    return [name for name in unnamed if name == first or _counts_up(table.columns[name])] + named(roles.free, "index")
 
 
 def _unique(column: Column) -> bool:
@@ -231,7 +240,11 @@ def _unique(column: Column) -> bool:
 
 
 def _counts_up(column: Column) -> bool:
-    return column.share(r"^\d{1,15}$") == 1 and bool((np.diff(column.values.astype(np.int64)) == 1).all())
+    return (
+        _unique(column)
+        and column.share(r"^\d{1,15}$") == 1
+        and bool((np.diff(column.values.astype(np.int64)) == 1).all())
+    )
 
 
 def _follows(column: Column, item: Column) -> bool:

@@ -83,6 +83,10 @@ class Column:
         if pa.types.is_floating(self.cells.type) or pa.types.is_integer(self.cells.type):
             return np.asarray(self.cells.to_numpy(zero_copy_only=False), float)
         text = pc.utf8_rtrim(pc.utf8_trim(self.cells.cast(pa.string()).fill_null(""), _SPACE + "'"), "%" + _SPACE)
+        if not pc.all(pc.string_is_ascii(text)).as_py():
+            text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "−", "-")
+        if pc.any(pc.match_substring(text, " ")).as_py():
+            text = pc.replace_substring_regex(text, r"(\d) (\d{3})", r"\1\2")
         if decimal == "," or pc.any(pc.match_substring(text, ",")).as_py():
             if (decimal or self._decimal_mark(text, file)) == ",":
                 text = pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")

@@ -8,7 +8,7 @@ from wsui.data.limits import LIMITS
 from wsui.data.readers.table import Column
 from wsui.data.readers.words import NO_VOTE, folded, is_whole
 
-_NUMERIC = r"^'?[+-]?[\d.,]*\d([eE][+-]?\d+)? ?%?$"
+_NUMERIC = r"^'?[+\-−]?([\d.,]|\d[\pZ]\d)*\d([eE][+-]?\d+)? ?%?$"
 _FRACTION = r"^[+-]?\d*[.,]\d*[1-9]\d*([eE][+-]?\d+)?$"
 
 

@@ -25,12 +25,13 @@ NO_VOTE = frozenset({"-1", "abstain", "nan", *SPREADSHEET_ERRORS})
 def folded(value: object) -> str:
     """What the spellings of one value have in common.
 
-    >>> {folded(value) for value in ["Spam", "spam ", "SPAM"]}, {folded(value) for value in [1, "1.0", "+1,0"]}
+    >>> {folded(value) for value in ["Spam", "spam ", "SPAM."]}, {folded(value) for value in [1, "1.0", "+1,0"]}
     ({'spam'}, {'1'})
     """
     text = " ".join(unicodedata.normalize("NFKC", str(value)).casefold().replace("−", "-").split())
     if _DECIMAL.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
         return str(int(number))
+    text = text[:-1] if text.endswith(".") and text[-3:-1].isalpha() and text.count(".") == 1 else text
     return {"true": "1", "false": "0"}.get(text, text)
 
 
@@ -92,7 +93,7 @@ class Vocabulary:
             return word
         uses = self._spellings[self._numbers[word]]
         spelling = max(uses, key=lambda written: (uses[written], written))
-        return word if is_whole(word) and not spelling.isalnum() else unicodedata.normalize("NFC", spelling)
+        return word if is_whole(word) and re.search(r"\d[.,eE]", spelling) else unicodedata.normalize("NFC", spelling)
 
     def uses(self, word: str) -> int:
         return self._spellings[self._numbers[word]].total()

@@ -101,7 +101,7 @@ def _preview(intake: Intake, preview: Preview) -> None:
     st.dataframe(preview.rows[shown], hide_index=preview.rows.index[0] == 0, row_height=28)
     picked = shown if len(roles) <= MOST_PICKERS else unusual[:MOST_PICKERS]
     for start in range(0, len(picked), _PER_ROW):
-        for cell, name in zip(st.columns(_PER_ROW), picked[start : start + _PER_ROW], strict=False):
+        for cell, name in zip(st.columns(min(len(picked), _PER_ROW)), picked[start : start + _PER_ROW], strict=False):
             with cell:
                 _role_picker(intake, preview, name)
     if len(picked) < len(roles):
@@ -118,7 +118,7 @@ def _role_picker(intake: Intake, preview: Preview, name: str) -> None:
             rivals = [f"{preview.file}:{other}" for other in rivals]
             intake.set("roles", dict.fromkeys(rivals, "ignore") | {column: chosen})
 
-    _choose(intake, literal(name[:40]), f"role-{column}", choices, role, apply)
+    _choose(intake, f"Role of {literal(name[:40])}", f"role-{column}", choices, role, apply)
 
 
 def _many_roles(intake: Intake, preview: Preview, others: list[str]) -> None:

@@ -20,9 +20,8 @@ def show(data: Dataset) -> None:
             "data-sources",
             help="Any file of votes. Its rows are joined to the items by id, or in order where it has no ids.",
         ):
-            intake = Intake(state.dataset_id(), Options(classes=data.classes))
-            intake.add_uploads(uploads)
-            begin(intake)
+            begin(Intake(state.dataset_id(), Options(classes=data.classes)), uploads)
+            st.rerun()
         if data.sources:
             _rename(data)
             _leave_out(data)

@@ -57,11 +57,7 @@ class Intake:
                 folder.joinpath(*parts[:-1]).mkdir(parents=True, exist_ok=True)
                 with folder.joinpath(*parts).open("wb") as file:
                     shutil.copyfileobj(upload, file)
-                self.add_path(folder / parts[0])
-
-    def add_path(self, path: Path) -> None:
-        self.paths = list(dict.fromkeys([*self.paths, path]))
-        self.outcome = None
+                self.paths, self.outcome = list(dict.fromkeys([*self.paths, folder / parts[0]])), None
 
     def set(self, option: str, value: Any) -> None:
         self.options, self.outcome = self.options.answered(option, value), None
@@ -88,10 +84,10 @@ def pending() -> Intake | None:
     return st.session_state.get(_KEY)
 
 
-def begin(intake: Intake) -> None:
-    """Show the review of these files in place of the rest of the page."""
+def begin(intake: Intake, uploads: Sequence[Any]) -> None:
+    """From the next run, show the review of these files in place of the rest of the page."""
+    intake.add_uploads(uploads)
     st.session_state[_KEY] = intake
-    st.rerun()
 
 
 def end() -> None:

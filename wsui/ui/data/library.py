@@ -66,7 +66,7 @@ def _rename(entry: Entry) -> None:
 
 def _delete(entry: Entry) -> None:
     st.warning(
-        f"Delete {literal(entry.name)} with its gold labels, subsets, runs and figures? This can't be undone.",
+        f"Delete **{literal(entry.name)}** with its gold labels, subsets, runs and figures? This can't be undone.",
         icon=":material/warning:",
     )
     with st.container(horizontal=True):

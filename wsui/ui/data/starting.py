@@ -1,7 +1,6 @@
 """The ways to a new dataset: files, a path, a demo, or a public dataset's name."""
 
-from pathlib import Path
-from typing import IO
+from typing import Any
 
 import streamlit as st
 
@@ -40,26 +39,19 @@ def _own_files() -> None:
     with st.expander("A folder, or a public dataset"):
         uploads += uploader("Upload a whole folder", "data-folder", folder=True)
         _named()
-    bundles = [upload for upload in uploads if upload.name.lower().endswith(SUFFIX)]
-    if bundles and len(bundles) < len(uploads):
+    if not uploads and path is None:
+        return
+    given: list[Any] = uploads or [path]
+    bundles = [file for file in given if file.name.lower().endswith(SUFFIX)]
+    if bundles and len(bundles) < len(given):
         raise InputError(f"Upload a {SUFFIX} file by itself: it is a whole dataset.")
-    if bundles or (path is not None and path.suffix.lower() == SUFFIX):
-        st.session_state.pop("data-path", None)
-        _import([*bundles] if bundles or path is None else [path])
-    elif uploads or path is not None:
-        intake = Intake()
-        if uploads:
-            intake.add_uploads(uploads)
-        elif path is not None:
-            intake.add_path(path)
-        st.session_state.pop("data-path", None)
-        begin(intake)
-
-
-def _import(bundles: list[IO[bytes] | Path]) -> None:
-    with state.progress("Importing") as progress:
-        for bundle in bundles:
-            state.open_dataset(import_bundle(state.workspace(), bundle, progress))
+    if bundles:
+        with state.progress("Importing") as progress:
+            for bundle in bundles:
+                state.open_dataset(import_bundle(state.workspace(), bundle, progress))
+    else:
+        begin(Intake(paths=[] if uploads else given), uploads)
+    del st.session_state["data-path"]
     st.rerun()
 
 
