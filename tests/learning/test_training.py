@@ -185,7 +185,7 @@ def test_end_model_takes_a_result_or_probabilities():
 @pytest.mark.parametrize("items", [1, 2, 5])
 def test_tiny_datasets_train(items):
     data = with_bags(patches(items, (1, 1)), items)
-    assert wsui.train(data, device="cpu", epochs=2, model="mlp").predict(data).shape == (items,)
+    assert wsui.train(data, device="cpu", epochs=2).predict(data).shape == (items,)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
 """The frozen, pretrained networks that turn images into features."""
 
+from typing import Any
+
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from wsui.data.dataset import Dataset
@@ -24,12 +26,12 @@ def affordable_side(backbone: str, n_images: int, device: str) -> int:
     return next((side for side in facts.sides if n_images * facts.work * (side / 224) ** 2 <= budget), facts.sides[-1])
 
 
-def pretrained(backbone: str, side: int) -> nn.Module:
+def pretrained(backbone: str, side: int) -> Any:
     """The network without its classifier, downloaded on first use."""
     import timm
 
     weights = BACKBONES[backbone].weights
-    size = {"img_size": side} if backbone == "dinov2" else {}
+    size: dict[str, Any] = {"img_size": side} if backbone == "dinov2" else {}
     try:
         return timm.create_model(weights, pretrained=True, num_classes=0, **size)
     except Exception as error:  # The hub's client raises many kinds of error, and not all are an OSError.

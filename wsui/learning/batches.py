@@ -23,7 +23,7 @@ class Batch:
 
 def item_batches(items: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """Steps x (rows, slots) x size. The last batch is made whole with items that are then seen twice."""
-    size = min(size, len(items))
+    size = _at_most(size, items)
     rows = np.resize(rng.permutation(items), (-(-len(items) // size), size))
     return np.stack([rows, np.broadcast_to(np.arange(1, size + 1), rows.shape)], axis=1).astype(np.int64)
 
@@ -37,7 +37,7 @@ def bag_batches(items: np.ndarray, bags: np.ndarray, size: int, rng: np.random.G
     >>> plan.shape, plan[0, 1].tolist()
     ((1, 2, 5), [1, 1, 3, 3, 3])
     """
-    size, items = min(size, len(items)), rng.permutation(items)
+    size, items = _at_most(size, items), rng.permutation(items)
     labels = np.where(bags[items] >= 0, bags[items], -1 - items)
     _, group, counts = np.unique(labels, return_inverse=True, return_counts=True)
     turn = rng.permutation(len(counts))
@@ -55,6 +55,11 @@ def bag_batches(items: np.ndarray, bags: np.ndarray, size: int, rng: np.random.G
     plan[places[:, 0], 0, places[:, 1] + within] = items
     plan[places[:, 0], 1, places[:, 1] + within] = places[:, 1] + 1
     return plan
+
+
+def _at_most(size: int, items: np.ndarray) -> int:
+    """No larger than the items need, but batch normalisation needs two rows."""
+    return min(size, max(len(items), 2))
 
 
 def _pack(lengths: list[int], size: int, tries: int = 8) -> np.ndarray:

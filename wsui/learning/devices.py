@@ -18,12 +18,15 @@ def open_device(name: str = "auto") -> torch.device:
     """The named device; "auto" takes CUDA, then Apple's MPS, then the CPU."""
     if name not in DEVICES:
         raise unknown("device", name, DEVICES)
-    present = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available, "cpu": lambda: True}
     if name == "auto":
-        name = next(kind for kind, there in present.items() if there())
-    if not present[name]():
+        name = next(kind for kind in DEVICES[1:] if _is_present(kind))
+    if not _is_present(name):
         raise InputError(f"torch finds no {name.upper()} device on this machine. Choose the device auto.")
     return torch.device(name)
+
+
+def _is_present(kind: str) -> bool:
+    return kind == "cpu" or (torch.cuda if kind == "cuda" else torch.backends.mps).is_available()
 
 
 def describe(device: torch.device) -> str:

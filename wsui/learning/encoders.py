@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from wsui.learning.embedding import image_features, unreadable_notes
 from wsui.learning.options import has_images, input_kind
 from wsui.progress import Progress, silent
 
-Values = np.ndarray | sp.csr_array
+Values: TypeAlias = np.ndarray | sp.csr_array
 LARGEST_SIDE = 64
 """Larger images are scaled down to this, unless a backbone reads them."""
 TERMS = 8192

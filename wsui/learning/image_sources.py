@@ -6,6 +6,7 @@ on a frozen backbone, and sees no image of the dataset on which it then votes.
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -23,7 +24,7 @@ from wsui.learning.labels import Labels
 from wsui.learning.objectives import Objective
 from wsui.learning.options import BACKBONES, check
 from wsui.learning.training import open_run, settings_for, train
-from wsui.progress import Progress, silent
+from wsui.progress import Progress, part, silent
 
 MOST_CLASSES, THESIS_CLASSES = 25, 5
 
@@ -82,7 +83,7 @@ def attribute_sources(
         name=f"{pair[0]} vs {pair[1]}",
         notes=[f"Each source detects an attribute, learned from the seen classes {_read_by(backbone)}."],
     )
-    return data if backbone is None else embed(data, backbone, device=device, progress=_part(progress, 0.95, 1))
+    return data if backbone is None else embed(data, backbone, device=device, progress=part(progress, 0.95, 1))
 
 
 def _detect(
@@ -96,11 +97,11 @@ def _detect(
 ) -> np.ndarray:
     """Items x attributes: whether each is detected."""
     check(taught, "supervised", backbone=backbone, device=device, seed=seed)
-    run, encoder = open_run(taught, "mlp", backbone, device, seed, _part(progress, 0, 0.85))
+    run, encoder = open_run(taught, "mlp", backbone, device, seed, part(progress, 0, 0.85))
     run.n_classes, labels = present.shape[1], Labels.of(run.inputs.device, soft=present)
     network = run.new_network()
     run.stage("attribute detectors", network, _Attributes(labels), settings_for(run, labels))
-    values = encoder.encode(items, device, _part(progress, 0.85, 0.95))
+    values = encoder.encode(items, device, part(progress, 0.85, 0.95))
     return torch.gt(Inputs(encoder, values, run.inputs.device).logits(network), 0).cpu().numpy()
 
 
@@ -132,10 +133,10 @@ def domain_sources(
     items, votes = Dataset.from_arrays(None, image_paths=listing.paths[voted]), []
     for number, mask in enumerate(teaching.values()):
         taught = Dataset.from_arrays(None, labels[mask], image_paths=listing.paths[mask], classes=names)
-        share = _part(progress, 0.95 * number / len(teaching), 0.95 * (number + 1) / len(teaching))
-        settings = {"model": "mlp", "backbone": backbone, "device": device, "seed": seed}
-        model = train(taught, "supervised", progress=_part(share, 0, 0.8), **settings)  # type: ignore[arg-type]
-        votes.append(model.predict_proba(items, _part(share, 0.8, 1)))
+        share = part(progress, 0.95 * number / len(teaching), 0.95 * (number + 1) / len(teaching))
+        settings: dict[str, Any] = {"model": "mlp", "backbone": backbone, "device": device, "seed": seed}
+        model = train(taught, "supervised", progress=part(share, 0, 0.8), **settings)
+        votes.append(model.predict_proba(items, part(share, 0.8, 1)))
     data = Dataset.from_arrays(
         np.stack(votes, axis=1),
         truth=labels[voted],
@@ -145,7 +146,7 @@ def domain_sources(
         name=held_out,
         notes=[f"Each source is a classifier trained on another domain, {_read_by(backbone)}."],
     )
-    return data if backbone is None else embed(data, backbone, device=device, progress=_part(progress, 0.95, 1))
+    return data if backbone is None else embed(data, backbone, device=device, progress=part(progress, 0.95, 1))
 
 
 def _chosen_classes(listing: Domains, classes: Sequence[str] | None) -> list[str]:
@@ -160,7 +161,3 @@ def _chosen_classes(listing: Domains, classes: Sequence[str] | None) -> list[str
 
 def _read_by(backbone: str | None) -> str:
     return "on their pixels" if backbone is None else f"on the pretrained weights {BACKBONES[backbone].weights}"
-
-
-def _part(progress: Progress, start: float, end: float) -> Progress:
-    return lambda done, words: progress(start + (end - start) * done, words)

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
 
@@ -68,4 +67,4 @@ class Inputs:
 
 
 def _dense(values: Values) -> np.ndarray:
-    return values.toarray() if sp.issparse(values) else np.require(values, requirements="CW")
+    return np.require(values, requirements=["C", "W"]) if isinstance(values, np.ndarray) else values.toarray()

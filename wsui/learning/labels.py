@@ -15,6 +15,8 @@ from wsui.learning import losses
 
 DOUBT = 0.01
 """Added to likelihoods when scoring, so that one wrong label cannot decide a comparison."""
+CONTRADICTION = 1e-6
+"""Keeps some class possible for an item whose labels rule out all of them."""
 SHARPNESSES = (0.25, 0.35, 0.5, 0.7, 1, 1.4, 2, 2.8, 4, 8)
 
 
@@ -73,10 +75,10 @@ class Labels:
         """Probabilities for every item, brought into line with its labels."""
         proba = proba + losses.TINY
         if self.likelihood is not None:
-            proba = proba * self.likelihood
+            proba = proba * (self.likelihood + CONTRADICTION)
         for known in (self.soft, self.gold):
             if known is not None:
-                proba = proba * torch.where(known.any(1, keepdim=True), known, 1)
+                proba = proba * torch.where(known.any(1, keepdim=True), known + CONTRADICTION, 1)
         proba = proba / proba.sum(1, keepdim=True)
         if self.bags is not None and self.proportions is not None:
             proba = losses.match_proportions(proba, self.bags, self.proportions)

@@ -22,7 +22,7 @@ from wsui.learning.steps import Settings, Stepper, under
 from wsui.progress import Progress, silent
 
 Row = dict[str, Any]
-Gauge = Callable[[nn.Module], float]
+Gauge = Callable[[nn.Module], Any]
 CHECKPOINT_SECONDS = 2.0
 COLUMNS = ("stage", "epoch", "loss", "held_out", "accuracy", "worst_case", "seconds", "examples_per_second")
 
@@ -52,7 +52,8 @@ class Run:
         self._checkpoint: Path | None = None
         self._kept: dict[str, torch.Tensor] = {}
         self._epochs_before, self._signature = 0, ""
-        self._start = self._saved = time.perf_counter()
+        self._start = time.perf_counter()
+        self._next_save = self._start + CHECKPOINT_SECONDS
 
     def keep_checkpoint(self, path: Path, signature: str) -> None:
         """Save to ``path`` from now on, after resuming from it. ``signature`` names the data and the settings."""
@@ -127,8 +128,9 @@ class Run:
         return {"loss": loss, "examples_per_second": speed, **objective.measures(predict)}
 
     def _save(self, name: str, stepper: Stepper, last: bool) -> None:
-        if self._checkpoint is None or not (last or time.perf_counter() - self._saved >= CHECKPOINT_SECONDS):
+        if self._checkpoint is None or not (last or time.perf_counter() >= self._next_save):
             return
+        start = time.perf_counter()
         state = {f"{name}.{key}": part for key, part in stepper.state().items()}
         self._kept = {key: part for key, part in self._kept.items() if key not in state}
         self._kept |= {
@@ -137,4 +139,5 @@ class Run:
         write_tensors(
             self._checkpoint, "checkpoint", self._kept, {"signature": self._signature, "history": self.history}
         )
-        self._saved = time.perf_counter()
+        # A checkpoint that is slow to write is written less often.
+        self._next_save = start + CHECKPOINT_SECONDS * max(1, 10 * (time.perf_counter() - start))

@@ -68,7 +68,9 @@ def load_model(path: str | Path, device: str = "auto") -> Model:
     tensors, saved = read_tensors(path, "model")
     opened = open_device(device)
     try:
-        parts = {name: tuple(part) if isinstance(part, list) else part for name, part in saved["encoder"].items()}
+        parts: dict[str, Any] = {
+            name: tuple(part) if isinstance(part, list) else part for name, part in saved["encoder"].items()
+        }
         encoder = Encoder(centre=tensors["centre"].numpy(), scale=tensors["scale"].numpy(), **parts)
         if saved["record"]["model"] not in MODELS or (
             encoder.backbone and encoder.side not in BACKBONES[encoder.backbone].sides

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -49,7 +50,7 @@ class Stepper:
         self.clock = torch.zeros(3, device=inputs.device)
         """The share done, then the two learning rates."""
         weights = list(network.parameters())
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [part for part in weights if part.ndim > 1], "weight_decay": settings.weight_decay},
             {"params": [part for part in weights if part.ndim == 1]},
             {"params": list(objective.parameters())},

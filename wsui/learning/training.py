@@ -54,13 +54,13 @@ def train(
     ``checkpoint`` as it goes, and resumes from it.
     """
     start = time.perf_counter()
-    given = {"epochs": epochs, "batch_size": batch_size, "learning_rate": learning_rate}
-    check(data, method, model=model, backbone=backbone, device=device, seed=seed, label_model=label_model, **given)  # type: ignore[arg-type]
+    given: dict[str, Any] = {"epochs": epochs, "batch_size": batch_size, "learning_rate": learning_rate}
+    check(data, method, model=model, backbone=backbone, device=device, seed=seed, label_model=label_model, **given)
     seen = data.for_fit()
     run, encoder = open_run(data, model, backbone, device, seed, progress)
     labels = labels_for(run, seen, method, label_model, transition)
     settings = settings_for(run, labels, mirror, **given)
-    record = {
+    record: dict[str, Any] = {
         "method": method,
         "model": run.model,
         "input": encoder.kind,
