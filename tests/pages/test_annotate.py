@@ -83,6 +83,17 @@ def test_an_audit_is_planned_run_and_closed(open_page):
     assert app.dataframe[0].value["Drawn"].tolist() == [3]
 
 
+def test_a_saved_subset_can_be_audited(open_page, workspace):
+    data = planted(gold=30)
+    identifier = workspace.add(data)
+    workspace.records(identifier, "subsets").save("one", {"sources": ["source 2"]})
+    app = open_page("annotate")
+    app.radio[0].set_value("audit").run()
+    app.selectbox(key="audit-method").select("subset: one").run()
+    button(app, "Start the audit").click().run()
+    assert np.array_equal(workspace.load(identifier).annotation.audits[0].labels, data.votes.dense()[:, 2])
+
+
 def test_contradicted_gold_is_offered_until_it_is_reviewed(open_page):
     data = planted(sources=9, gold=60, accuracy=(0.93, 0.99))
     slip, gold = data.gold_items[7], data.gold.copy()

@@ -15,6 +15,8 @@ from wsui.methods.fitting import as_result, fit
 from wsui.methods.result import Bound, Fitted, Result
 from wsui.progress import Progress, silent
 
+_FROZEN = "These labels were frozen by an audit, which keeps no probabilities: each label is given as 1."
+
 
 @dataclass(frozen=True)
 class Standing:
@@ -52,7 +54,7 @@ def audit_standing(data: Dataset, audit: Audit, confidence: float = 0.95) -> Sta
 def audited_result(data: Dataset, audit: Audit, confidence: float = 0.95) -> Result:
     """An audit's frozen labels with their certificate, and with the gold written in."""
     proba = np.eye(len(data.classes), dtype=np.float32)[audit.labels]
-    return as_result(data, Fitted(proba, _no_model), audit.method, confidence=confidence)
+    return as_result(data, Fitted(proba, _no_model, notes=(_FROZEN,)), audit.method, confidence=confidence)
 
 
 def modest_target(data: Dataset, error: float, confidence: float = 0.95) -> float:

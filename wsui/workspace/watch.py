@@ -23,7 +23,7 @@ TARGETS = 96
 class Reading:
     """The outcome of one refit: a ``standing``, or the ``problem`` that prevented it."""
 
-    revision: Revision
+    revision: Revision | None
     standing: Standing | None = None
     problem: str = ""
 
@@ -32,7 +32,8 @@ class Watch:
     """The latest standing of a queue's labeling, with its trail. Tabs share it."""
 
     def __init__(self, root: Path, dataset_id: str, queue: str, confidence: float) -> None:
-        self._annotator, self._queue, self._confidence = Annotator(Workspace(root), dataset_id), queue, confidence
+        self._workspace, self._dataset_id = Workspace(root), dataset_id
+        self._queue, self._confidence = queue, confidence
         self.reading: Reading | None = None
         self.trail: list[Standing] = []
         self.targets = np.empty(0, np.intp)
@@ -58,12 +59,13 @@ class Watch:
         return self.reading is not None and self.reading.revision == self._revision()
 
     def _revision(self) -> Revision:
-        return self._annotator.workspace.revision(self._annotator.dataset_id)
+        return self._workspace.revision(self._dataset_id)
 
     def _run(self) -> None:
         self._pause()
-        revision = self._revision()
+        revision = None
         try:
+            revision = self._revision()
             standing = self._refit()
         except InputError as error:
             self.reading = Reading(revision, problem=str(error))
@@ -72,12 +74,13 @@ class Watch:
             self.reading = Reading(revision, standing)
 
     def _refit(self) -> Standing:
-        with self._annotator.held() as now:
+        annotator = Annotator(self._workspace, self._dataset_id)
+        with annotator.held() as now:
             data, audit = now.data, now.audit(self._queue) if self._queue.startswith(AUDIT) else None
         if audit:
             return audit_standing(data, audit, self._confidence)
         if self._queue == TARGETED:
-            self.targets = self._annotator.upcoming(TARGETED, TARGETS)
+            self.targets = annotator.upcoming(TARGETED, TARGETS)
         return model_standing(data, self._confidence, self._pause)
 
     def _pause(self, done: float = 0.0, message: str = "") -> None:

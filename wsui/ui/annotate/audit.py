@@ -7,15 +7,16 @@ import streamlit as st
 from wsui.analysis.planning import labels_needed
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Audit, Origin
-from wsui.data.tables import MEDIA_TYPES, table_bytes
 from wsui.errors import InputError, counted
 from wsui.experiments.estimate import GOLD, estimate
 from wsui.experiments.standing import audit_standing, audited_result, modest_target
+from wsui.experiments.subsets import assess
 from wsui.methods.fitting import fit
 from wsui.methods.result import Result
 from wsui.methods.table import METHODS
 from wsui.ui import state
 from wsui.ui.chart import table
+from wsui.ui.labels import download
 from wsui.ui.text import literal, percent, refusal
 from wsui.workspace.annotator import Annotator
 
@@ -24,33 +25,43 @@ _GUESS = 0.1
 
 def show_planning(annotator: Annotator) -> None:
     data = annotator.data
+    records = annotator.workspace.records(annotator.dataset_id, "subsets").all()
+    subsets = {f"subset: {name}": record.get("sources") for name, record in records.items()}
     with st.container(border=True):
-        st.markdown("An audit freezes one method's labels and checks them on fresh random items.")
-        with st.container(horizontal=True):
-            method = st.selectbox("Labels to audit", list(METHODS), key="audit-method", width=220)
-            try:
-                result, expected = _fitted(data, method)
-            except InputError as error:
-                refusal(error)
-                return
-            goal = _goal(method, expected)
-        _offer(annotator, result, *goal)
+        st.markdown("An audit freezes the labels of a method or a saved subset, and checks them on fresh random items.")
+        row = st.container(horizontal=True)
+        choice = row.selectbox("Labels to audit", [*METHODS, *subsets], key="audit-method", width=240)
+        try:
+            result, expected = _fitted(data, choice) if choice in METHODS else _voted(data, subsets[choice])
+        except InputError as error:
+            refusal(error)
+        else:
+            with row:
+                goal = _goal(choice, expected)
+            _offer(annotator, result, *goal)
     if data.annotation.audits:
         _earlier(data)
 
 
 def _fitted(data: Dataset, method: str) -> tuple[Result, float | None]:
+    """The labels, and their error as far as the gold shows it."""
+    confidence = state.confidence()
     with state.progress("Fitting the labels") as report:
-        result = state.cached(
-            ("fit", method), lambda: fit(data, method, confidence=state.confidence(), progress=report)
-        )
+        result = state.cached(("fit", method), lambda: fit(data, method, confidence=confidence, progress=report))
         found = state.cached(("audit estimate", method), lambda: estimate(result, GOLD, report))
     return result, None if found is None else 1 - found.accuracy
 
 
+def _voted(data: Dataset, sources: object) -> tuple[Result, float | None]:
+    names = [str(source) for source in sources] if isinstance(sources, list) else []
+    with state.progress("Measuring the subset"):
+        found = state.cached(("audit subset", *names), lambda: assess(data, names, confidence=state.confidence()))
+        return found.result(), found.gold_error
+
+
 def _goal(method: str, expected: float | None) -> tuple[float, float]:
     """The expected error and the target."""
-    origin = "Cross-validated on the gold." if expected is not None else "A guess, as there is too little gold."
+    origin = "As measured on the gold." if expected is not None else "A guess, as there is too little gold."
     start, suffix = 100 * (_GUESS if expected is None else expected), f"{state.dataset_id()}-{method}"
     error = st.number_input(
         "Expected error (%)", 0.0, 100.0, round(start, 1), 1.0, "%.1f", f"audit-error-{suffix}", origin, width=180
@@ -98,32 +109,28 @@ def show_open(annotator: Annotator) -> bool:
     lead = "The audit has reached its planned size." if reached else f"Auditing the labels of {literal(audit.method)}."
     st.caption(f"{lead} Its answers enter no fit until you close it. What it has certified stays true.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        _download(annotator, len(data.annotation.audits), "Download the audited labels")
         if st.button("Close the audit", type="primary" if reached else "secondary"):
             annotator.close_audit()
             st.rerun()
-        return reached and st.toggle("Keep going", key=f"audit-on-{len(data.annotation.audits)}")
+        past_plan = reached and st.toggle("Keep going", key=f"audit-on-{len(data.annotation.audits)}")
+    if reached:
+        _download(data, len(data.annotation.audits))
+    return past_plan
 
 
-def _download(annotator: Annotator, number: int, label: str) -> None:
-    confidence = state.confidence()
-
-    def content() -> bytes:
-        data = annotator.data
-        result = audited_result(data, data.annotation.audits[number - 1], confidence)
-        return table_bytes(result.to_frame()[["id", "label", "from"]], "csv")
-
-    name = f"{annotator.dataset_id}-audit-{number}.csv"
-    st.download_button(label, content, name, MEDIA_TYPES["csv"], on_click="ignore", icon=":material/download:")
+def _download(data: Dataset, number: int) -> None:
+    audit = data.annotation.audits[number - 1]
+    result = state.cached(("audited", number), lambda: audited_result(data, audit, state.confidence()))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download.buttons(result, "audited labels")
 
 
 def _earlier(data: Dataset) -> None:
     rows = state.cached("audits", lambda: [_summary(data, audit) for audit in data.annotation.audits])
     frame = pd.DataFrame(rows, index=pd.RangeIndex(1, len(rows) + 1, name="Audit"))
     table(frame, "audits", "Earlier audits", percent=("Error found", "Certified error"), placeholder="no data")
-    with st.container(horizontal=True):
-        for number in frame.index[-4:]:
-            _download(Annotator(state.workspace(), state.dataset_id()), number, f"Labels of audit {number}")
+    number = st.selectbox("Labels of audit", frame.index[::-1], width=150) if len(rows) > 1 else 1
+    _download(data, number)
 
 
 def _summary(data: Dataset, audit: Audit) -> dict[str, object]:

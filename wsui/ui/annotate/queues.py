@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from wsui.data.dataset import Dataset
+from wsui.experiments.estimate import random_gold
 from wsui.methods.targeting import targeting_advice
 from wsui.ui import state
 from wsui.ui.annotate import audit, meter
@@ -21,12 +22,12 @@ QUEUES = {
     AUDIT: "Checks frozen labels: the tightest certificate.",
 }
 COLUMNS = (1.4, 1)
+_ENOUGH_RANDOM = 30
 
 
 def show(annotator: Annotator) -> None:
     data = annotator.data
-    targeted, reason = state.cached("targeting advice", lambda: targeting_advice(data))
-    recommended = TARGETED if targeted else RANDOM
+    recommended, reason = state.cached("recommended queue", lambda: _recommendation(data))
     choice = _choose(annotator, recommended)
     if choice == AUDIT and annotator.audit is None:
         audit.show_planning(annotator)
@@ -67,6 +68,13 @@ def grid_size(data: Dataset) -> int:
 def _votes_toggle(data: Dataset) -> bool:
     meaning = "Hidden so that they don't sway you. An answer that you change after seeing them counts as an error."
     return bool(data.sources) and st.toggle("Show the votes", key="annotate-votes", help=meaning)
+
+
+def _recommendation(data: Dataset) -> tuple[str, str]:
+    if len(random_gold(data)) < _ENOUGH_RANDOM:
+        return RANDOM, f"Only random gold gives an estimate and a certificate. Start with {_ENOUGH_RANDOM} or more."
+    targeted, reason = targeting_advice(data)
+    return TARGETED if targeted else RANDOM, reason
 
 
 def _choose(annotator: Annotator, recommended: str) -> str:
