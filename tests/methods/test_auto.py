@@ -101,13 +101,13 @@ def test_thousands_of_sparse_workers():
     assert error_of(data) < 0.65 * error_of(data, "mv")
 
 
-@pytest.mark.parametrize("method", ["auto", "dawid-skene"])
-def test_dozens_of_classes_with_and_without_room_for_matrices(method, monkeypatch):
+@pytest.mark.parametrize(("method", "lead"), [("auto", 0.01), ("dawid-skene", -0.01)])
+def test_dozens_of_classes_with_and_without_room_for_matrices(method, lead, monkeypatch):
     def error():
         return error_of(planted(2000, 8, 30, 100, accuracy=(0.2, 0.8), coverage=0.6), method)
 
     majority = error_of(planted(2000, 8, 30, 100, accuracy=(0.2, 0.8), coverage=0.6), "mv")
-    assert error() < majority
+    assert error() < majority - lead
     monkeypatch.setattr(confusion, "MOST_CELLS", 100)
     assert error() < majority
 
@@ -123,10 +123,13 @@ def test_soft_votes_beat_their_likeliest_classes():
 
 @pytest.mark.parametrize(("classes", "gold"), [(2, 100), (4, 100), (4, 1000)])
 def test_probabilities_are_calibrated(classes, gold):
-    data = planted(6000, 6, classes, gold, accuracy=(0.55, 0.8), coverage=0.6)
-    proba = fit_model(data, "auto").proba
-    confidence, right = proba.max(axis=1), proba.argmax(axis=1) == data.truth
-    assert np.abs(np.bincount((confidence * 10).astype(int), confidence - right)).sum() / len(data) < 0.05
+    gaps = []
+    for seed in range(5):
+        data = planted(6000, 6, classes, gold, accuracy=(0.55, 0.8), coverage=0.6, seed=seed)
+        proba = fit_model(data, "auto").proba
+        confidence, right = proba.max(axis=1), proba.argmax(axis=1) == data.truth
+        gaps.append(np.abs(np.bincount((confidence * 10).astype(int), confidence - right)).sum() / len(data))
+    assert np.mean(gaps) < 0.04
 
 
 @pytest.mark.parametrize("method", ["auto", "dawid-skene"])

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
 
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
+from wsui.progress import Progress, silent
 
-Matrix = np.ndarray | sp.csr_array
+Matrix: TypeAlias = np.ndarray | sp.csr_array
 
 THUMBNAIL_SIDE = 16
 CHARACTERS_READ = 4_000
@@ -37,9 +39,9 @@ def content_matrix(data: Dataset) -> Content | None:
     return _features(data) or _text(data) or _pixels(data)
 
 
-def all_content(data: Dataset) -> list[Content]:
+def all_content(data: Dataset, progress: Progress = silent) -> list[Content]:
     """The features (or else the pixels) and the text, as far as the items have them."""
-    return [part for part in (_features(data) or _pixels(data), _text(data)) if part is not None]
+    return [part for part in (_features(data) or _pixels(data, progress), _text(data)) if part is not None]
 
 
 def _features(data: Dataset) -> Content | None:
@@ -51,31 +53,30 @@ def _features(data: Dataset) -> Content | None:
         position = {name: column for column, name in enumerate(items.feature_names)}
         return items.features[:, [position[name] for name in data.feature_names]]
 
-    return None if data.features is None else data.memo("features", lambda: _standardised("features", read, data))
+    return None if data.features is None else data.memo("features", lambda: _standardised("features", read(data), read))
 
 
-def _pixels(data: Dataset) -> Content | None:
+def _pixels(data: Dataset, progress: Progress = silent) -> Content | None:
     if data.images is None and data.image_paths is None:
         return None
     channels = 1 if data.images is not None and data.images.ndim == 3 else 3
     side = THUMBNAIL_SIDE if data.images is None else min(THUMBNAIL_SIDE, *data.images.shape[1:3])
 
-    def read(items: Dataset) -> np.ndarray:
+    def read(items: Dataset, progress: Progress = silent) -> np.ndarray:
         from wsui.data.images import load_images
 
         if items.images is None and items.image_paths is None:
             raise InputError("The model uses the items' images. Give the new items as a Dataset with images.")
-        pixels = load_images(items, side)[0].reshape(len(items), side * side, -1)
+        pixels = load_images(items, side, progress=progress)[0].reshape(len(items), side * side, -1)
         if pixels.shape[2] != channels:
             pixels = pixels.mean(axis=2, keepdims=True).repeat(channels, axis=2)
         return pixels.reshape(len(items), -1)
 
-    return data.memo("pixels", lambda: _standardised("pixels", read, data))
+    return data.memo("pixels", lambda: _standardised("pixels", read(data, progress), read))
 
 
-def _standardised(kind: str, read: Callable[[Dataset], np.ndarray], data: Dataset) -> Content | None:
+def _standardised(kind: str, values: np.ndarray, read: Callable[[Dataset], np.ndarray]) -> Content | None:
     """Centred columns. Features each get the same spread; pixels, which share a unit, keep theirs."""
-    values = read(data)
     varies = values.max(axis=0) > values.min(axis=0)
     if not varies.any():
         return None

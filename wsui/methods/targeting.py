@@ -30,7 +30,7 @@ def targeted_items(data: Dataset, count: int, exclude: Collection[int] | np.ndar
     """Positions of up to ``count`` items without gold, best first. ``seed`` chooses among items that look the same."""
     free = data.gold < 0
     free[np.fromiter(exclude, np.intp)] = False
-    count = min(count, np.count_nonzero(free))
+    count = min(count, int(free.sum()))
     if count <= 0:
         return np.empty(0, np.intp)
     seen = data.for_fit()
@@ -55,7 +55,8 @@ def _best_rows(
         return []
     pool, stakes = systematic(random.random(len(doubt)), model.ground.sizes * doubt, POOL)
     covariance = _covariance(data, model, pool, doubt)
-    left, rows = available[pool], []
+    left = available[pool]
+    rows: list[int] = []
     while len(rows) < count and left.any():
         noise = 1 / doubt[pool] + covariance.diagonal()
         best = np.where(left > 0, stakes @ np.square(covariance) / noise, -1).argmax()

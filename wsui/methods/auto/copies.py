@@ -46,10 +46,9 @@ def _signatures(rows: Rows, comparable: np.ndarray) -> np.ndarray:
 
 def _correlations(data: Dataset, rows: Rows, sources: np.ndarray) -> np.ndarray:
     """Agreement beyond chance, scaled to 1 for a source with itself. For a rule, chance is left in."""
-    if rows.n_sources <= MOST_COMPARED:
-        counts, among = pair_counts(data), np.ix_(sources, sources)
-    else:
-        counts, among = pair_counts(data.take_sources([data.sources[source] for source in sources])), np.s_[:, :]
+    few = rows.n_sources <= MOST_COMPARED
+    counts = pair_counts(data if few else data.take_sources([data.sources[source] for source in sources]))
+    among = np.ix_(*[sources if few else np.arange(len(sources))] * 2)
     habits = rows.totals[sources] / np.maximum(rows.totals[sources].sum(axis=1, keepdims=True), 1)
     habits[rows.rules[sources]] = 0
     excess = counts.both[among] * (1 - habits @ habits.T) - counts.differ[among]

@@ -18,7 +18,7 @@ from wsui.methods.confusion import affords_tables
 from wsui.progress import Progress
 
 TRUST = 0.55
-VOTE_SLOPES = 0.2
+VOTE_SLOPES = 0.25
 CONTENT_SLOPES = 1.5
 BALANCE = 0.5
 UNVOTED_BALANCE = 0.7
@@ -132,7 +132,7 @@ class Groundwork:
 def groundwork(data: Dataset, use_content: bool, progress: Progress) -> Groundwork:
     """The dataset's groundwork, shared by all its budgets and folds."""
     progress(0, "Reading the items")
-    contents = all_content(data) if use_content else []
+    contents = all_content(data, lambda done, message: progress(0.4 * done, message)) if use_content else []
     progress(0.4, "Comparing the sources")
     return data.memo(("auto", len(contents)), lambda: Groundwork(data, contents))
 
