@@ -15,7 +15,7 @@ class Inputs:
 
     def __init__(self, encoder: Encoder, values: Values, device: torch.device) -> None:
         self.kind, self.shape, self.device, self.values = encoder.kind, encoder.shape, device, values
-        self.centre, self.scale = (torch.tensor(part, device=device) for part in (encoder.centre, encoder.scale))
+        self.centre, self.gain = (torch.tensor(part, device=device) for part in (encoder.centre, 1 / encoder.scale))
         self.resident = self._on_device()
 
     def _on_device(self) -> Tensor | None:
@@ -51,7 +51,7 @@ class Inputs:
 
     def scaled(self, raw: Tensor) -> Tensor:
         """Raw values as the network reads them."""
-        return raw.to(torch.float32, copy=True).sub_(self.centre).div_(self.scale)
+        return raw.to(torch.float32, copy=True).sub_(self.centre).mul_(self.gain)
 
     @torch.no_grad()
     def logits(self, network: nn.Module, items: np.ndarray | None = None, *, mixed: bool = False) -> Tensor:

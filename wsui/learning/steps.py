@@ -55,7 +55,9 @@ class Stepper:
             {"params": [part for part in weights if part.ndim == 1]},
             {"params": list(objective.parameters())},
         ]
+        groups = groups if groups[-1]["params"] else groups[:-1]
         self.optimiser = torch.optim.AdamW(groups, weight_decay=0, fused=True, capturable=self.on_cuda)
+        self.weights = [weight for group in groups for weight in group["params"]]
         self.forget_graph()
 
     def forget_graph(self) -> None:
@@ -77,7 +79,7 @@ class Stepper:
             plan[:, 0].to(self.inputs.index_device), on_device, clocks, strict=True
         ):
             rates = self.clock if self.on_cuda else host_clock
-            for group, place in zip(self.optimiser.param_groups, (1, 1, 2), strict=True):
+            for group, place in zip(self.optimiser.param_groups, (1, 1, 2), strict=False):
                 group["lr"] = rates[place]
             self.clock.copy_(clock)
             (self._replay if self.on_cuda else self._step)(self.inputs.fetch(rows), batch)
@@ -89,7 +91,8 @@ class Stepper:
 
     def _step(self, raw: Tensor, batch: Tensor) -> None:
         x = self.settings.augmentation(self.inputs.scaled(raw))
-        self.optimiser.zero_grad()
+        for weight in self.weights:
+            weight.grad = None
         loss = self.objective(self.network, self._run, x, Batch(batch[0], batch[1], self.clock[0]))
         loss.backward()
         self.optimiser.step()
@@ -107,7 +110,6 @@ class Stepper:
             return
         if self.graph is None:
             graph, self.recorded = torch.cuda.CUDAGraph(), (raw.clone(), batch.clone())
-            self.optimiser.zero_grad()
             with torch.cuda.graph(graph, capture_error_mode="thread_local"):
                 self._step(*self.recorded)
             self.graph = graph
@@ -127,7 +129,7 @@ class Stepper:
         """Continue from ``state``."""
         self.network.load_state_dict(under(state, "network"))
         self.objective.load_state_dict(under(state, "objective"))
-        for number, weight in enumerate(part for group in self.optimiser.param_groups for part in group["params"]):
+        for number, weight in enumerate(self.weights):
             for key, part in under(state, f"optimiser.{number}").items():
                 held = part.to(weight.device) if key == "step" else torch.empty_like(weight).copy_(part)
                 self.optimiser.state[weight][key] = held
