@@ -33,7 +33,7 @@ def draw(figure, path, style="paper", width=720):
 
 def pgmv():
     with tempfile.TemporaryDirectory() as folder:
-        command_line(["sweep", "--tasks", str(shared("data/awa2_pairs")), "--thesis", "-o", folder])
+        command_line(["sweep", "--tasks", str(shared("data/awa2_pairs")), "--thesis", "--repeats", "3", "-o", folder])
         rows = pd.read_csv(f"{folder}/rows.csv")
     for number, group in enumerate((1, 4, 5), start=1):
         figure = plots.budget_curves(rows[~rows["method"].str.startswith("mv")], group=group)
@@ -43,7 +43,7 @@ def pgmv():
 
 def amcl():
     for name, (task, title, others) in AMCL_TASKS.items():
-        rows = wsui.sweep(real(task), ["amcl-cc", *others, *BASELINES], [10, 25, 50, 100, 200, 300], repeats=10)
+        rows = wsui.sweep(real(task), ["amcl-cc", *others, *BASELINES], [10, 25, 50, 100, 200, 300], repeats=5)
         print(title, markdown(summary_table(rows)), sep="\n")
         draw(plots.edit(plots.budget_curves(rows), title=title), IMAGES / f"thesis-{name}.png")
 
