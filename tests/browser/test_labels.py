@@ -37,8 +37,9 @@ def test_from_upload_to_downloaded_labels(server, page, tmp_path):
     assert (downloaded["label"] == names[data.truth]).mean() > 0.8
 
     page.get_by_test_id("stDataFrame").scroll_into_view_if_needed()
+    settle(page)
     table = page.get_by_test_id("stDataFrame").bounding_box()
-    page.mouse.click(table["x"] + 170, table["y"] + table["height"] - 15)
+    page.mouse.click(table["x"] + 50, table["y"] + table["height"] - 15, delay=50)
     page.get_by_text("constant labels 220 items").wait_for()
     settle(page)
     page.reload()

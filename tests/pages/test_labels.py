@@ -42,7 +42,7 @@ def figures(app):
 def test_the_leaderboard_fills_in_with_the_numbers_of_python(open_page):
     data = small()
     app = filled(open_page("labels", data))
-    shown, expected = app.dataframe[0].value, leaderboard(data)
+    shown, expected = app.dataframe[0].value.set_index("Method"), leaderboard(data)
     assert set(shown.index) == set(METHODS)
     assert shown["Accuracy"].to_dict() == expected["accuracy"].to_dict()
     assert figures(app)["Certified error"] == f"{expected.loc['auto', 'certified']:.1%}"
@@ -54,7 +54,7 @@ def test_without_truth_it_cross_validates_and_says_why_a_method_is_missing(open_
     app = filled(open_page("labels", replace(small(classes=3), truth=None), method="pgmv-p"))
     assert "does not apply" in app.error[0].value
     assert "**pgmv-p**: pgmv-p does not apply" in words(app)
-    assert {"mv", "constant"} < set(app.dataframe[0].value.index)
+    assert {"mv", "constant"} < set(app.dataframe[0].value["Method"])
     assert "Choose a label model" in words(filled(app, "Mistakes"))
     app.selectbox(key="method").select("mv")
     assert "cross-validated on 40 random gold labels" in words(filled(app, "Weights"))

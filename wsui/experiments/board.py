@@ -13,7 +13,7 @@ from wsui.errors import InputError
 from wsui.experiments.leaderboard import Entry, entry_of
 from wsui.methods.fitting import fit
 from wsui.methods.result import Result
-from wsui.progress import Progress
+from wsui.progress import Progress, part
 
 PAUSE_SECONDS = 2.0
 """Unwatched for this long, the work pauses, so that it slows no other page."""
@@ -99,7 +99,7 @@ class Board:
 
         try:
             report(0, "Fitting")
-            return entry_of(self.result(run, report), run.basis, report)
+            return entry_of(self.result(run, part(report, 0, 0.3)), run.basis, part(report, 0.3, 1))
         except InputError as refusal:
             return Entry(run.method, problem=str(refusal))
         except _Unwatched:

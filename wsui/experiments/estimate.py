@@ -13,7 +13,7 @@ from wsui.errors import unknown
 from wsui.methods.fitting import own_labels
 from wsui.methods.result import Fitted, Result
 from wsui.methods.table import fit_model
-from wsui.progress import Progress, silent
+from wsui.progress import Progress, part, silent
 
 TRUTH, GOLD = "hidden truth", "gold"
 FOLDS = 5
@@ -103,11 +103,8 @@ def _held_out(result: Result, items: np.ndarray, progress: Progress) -> tuple[np
     for fold in range(FOLDS):
         held = dealt[fold::FOLDS]
         rest = data.keep_gold(np.setdiff1d(data.gold_items, items[held]))
-
-        def report(done: float, message: str = "", fold: int = fold) -> None:
-            progress((fold + done) / FOLDS, f"Cross-validating, fold {fold + 1} of {FOLDS}")
-
-        report(0)
+        report = part(lambda done, _: progress(done, "Cross-validating"), fold / FOLDS, (fold + 1) / FOLDS)
+        report(0, "")
         model = fit_model(rest, result.method, result.seed, report, result.bound.confidence, **result.settings)
         labels[held], probability[held] = _opinion(rest, model, items[held])
     return labels, probability

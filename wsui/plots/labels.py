@@ -147,7 +147,11 @@ def calibration_curve(estimate: Estimate) -> theme.Figure:
             "customdata": groups["items"].to_numpy(),
             "hovertemplate": "Given %{x:.1%}, right %{y:.1%}, of %{customdata:,}<extra></extra>",
             "error_y": _interval(groups["accuracy"], groups["low"], groups["high"], theme.BLUE),
-            **theme.nth_look(0).curve(),
+            "mode": "markers",
+            "marker": {
+                "color": theme.BLUE,
+                "size": 5 + 15 * np.sqrt(groups["items"] / groups["items"].max()).to_numpy(),
+            },
         },
     ]
     return theme.figure(

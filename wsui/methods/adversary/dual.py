@@ -107,7 +107,8 @@ def descend(
     tolerance: float = 1e-13,
 ) -> np.ndarray:
     """Minimise a function that also returns its gradient, with no coordinate below ``least``."""
-    options = {"maxiter": STEPS, "ftol": tolerance, "gtol": 1e-9, "maxcor": 20}
+    memory = 20 if len(start) < 5_000 else 4  # With many parameters, a long memory costs more than the function does.
+    options = {"maxiter": STEPS, "ftol": tolerance, "gtol": 1e-9, "maxcor": memory}
     bounds = Bounds(least, np.inf)
     return minimize(
         objective, start, method="L-BFGS-B", jac=True, bounds=bounds, callback=after_step, options=options

@@ -12,7 +12,7 @@ from wsui.methods.adversary.constraints import Constraints
 from wsui.methods.adversary.dual import Game, Play, respond, soft_maximum, solve
 from wsui.methods.adversary.programs import worst_case
 from wsui.methods.result import Fitted
-from wsui.progress import Progress
+from wsui.progress import Progress, part
 
 
 @dataclass(frozen=True)
@@ -78,14 +78,15 @@ def fit_logistic(
     if loss is not CROSS_ENTROPY:
         # From zero, a loss that is not convex tends to give up whole classes. The convex one comes near first.
         game = _game(data, constraints, model, CROSS_ENTROPY)
-        start = solve(constraints, game, [1.0], start, tolerance=1e-4, progress=progress).parameters
-    solution = solve(constraints, _game(data, constraints, model, loss), temperatures, start, progress=progress)
+        start = solve(constraints, game, [1.0], start, tolerance=1e-4, progress=part(progress, 0, 0.2)).parameters
+    game = _game(data, constraints, model, loss)
+    solution = solve(constraints, game, temperatures, start, progress=part(progress, 0.2, 0.8))
 
     def predict(items: Dataset) -> np.ndarray:
         rows = content.transform(items) if content else items.votes.take(sources=constraints.sources).mass.astype(float)
         return model.probabilities(solution.parameters, rows)[0].T
 
-    value = worst_case(constraints, loss.of(*model.probabilities(solution.parameters, inputs)), progress)
+    value = worst_case(constraints, loss.of(*model.probabilities(solution.parameters, inputs)), part(progress, 0.8, 1))
     weights = solution.multipliers if content else _own_class_slopes(model.slopes(solution.parameters))
     note = (
         f"A logistic regression on the items' {content.kind if content else 'votes'}, trained against an adversary "

@@ -23,21 +23,23 @@ _NAMED_CLASSES = 4
 
 
 def weights(result: Result, entry: Entry | None) -> None:
-    used, total = len(result.sources), len(result.data.sources)
-    if result.weights is not None and result.weights.any():
-        heaviest = f" The {plots.MOST_SOURCES} heaviest are drawn." if used > plots.MOST_SOURCES else ""
-        st.markdown(
-            f"{METHODS[result.method].summary} It rests on **{used:,} of {counted(total, 'source')}**.{heaviest}"
-        )
-        chart(plots.source_weights(result), "source-weights")
-    else:
-        st.markdown(f"{METHODS[result.method].summary} It gives the sources no weights.")
-    if plots.has_convergence(result):
-        chart(plots.convergence(result), "convergence")
-        st.caption(
-            "The adversary labels the items without gold as badly for the model as the sources' measured error rates "
-            "allow. The fit lowers the objective, a smoothed form of that worst case."
-        )
+    weighted, converging = result.weights is not None and result.weights.any(), plots.has_convergence(result)
+    used = len(result.sources)
+    rests = f"It rests on **{used:,} of {counted(len(result.data.sources), 'source')}**."
+    if used > plots.MOST_SOURCES:
+        rests += f" The {plots.MOST_SOURCES} heaviest are drawn."
+    st.markdown(f"{METHODS[result.method].summary} {rests if weighted else 'It gives the sources no weights.'}")
+    columns = st.columns(2 if weighted and converging else 1, gap="medium")
+    if weighted:
+        with columns[0]:
+            chart(plots.source_weights(result), "source-weights")
+    if converging:
+        with columns[-1]:
+            chart(plots.convergence(result), "convergence")
+            st.caption(
+                "The adversary labels the items without gold as badly for the model as the sources' measured error "
+                "rates allow. The fit lowers the objective, a smoothed form of that worst case."
+            )
     if result.notes:
         st.markdown("\n".join(f"- {sentence(note)}" for note in result.notes))
 
@@ -63,7 +65,7 @@ def mistakes(result: Result, entry: Entry | None) -> None:
         chart(plots.confusion_matrix(estimate, classes), "confusion")
     with right:
         chart(plots.calibration_curve(estimate), "calibration")
-    st.caption(f"Both are {estimate.description}. Below the dotted line, the model is too sure of itself.")
+    st.caption(f"Both are {estimate.description}. Larger dots hold more labels; those under the line are too sure.")
 
 
 def threshold(result: Result, entry: Entry | None) -> None:
@@ -79,19 +81,17 @@ def threshold(result: Result, entry: Entry | None) -> None:
         format_func=lambda share: f"{100 * share:g}%",
         key=f"threshold-{len(levels)}",
     )
-    answer.markdown(_kept(result, table[table["threshold"] == level].iloc[0]))
+    answer.markdown(_kept(table[table["threshold"] == level].iloc[0]))
     chart(plots.accuracy_by_coverage(table, level), "accuracy-by-coverage")
-    st.caption(f"Accuracy is {estimate.description}; the band is its interval.")
+    st.caption(f"Accuracy is {estimate.description}; the band is its interval. The certificate is for all the labels.")
 
 
-def _kept(result: Result, row: pd.Series) -> str:
+def _kept(row: pd.Series) -> str:
     if not row["kept"]:
         return "No label is that probable. Lower the threshold."
     words = f"This keeps **{counted(int(row['kept']), 'label')}**, {percent(row['coverage'])} of the items without gold"
     if row["items"]:
         words += f", about **{percent(row['accuracy'])}** of them right ({row['low']:.1%} to {row['high']:.1%})"
-    if (certified := result.bound.certified / row["coverage"]) < 1:
-        words += f". Even if they held every error that the certificate allows, at most {certified:.1%} would be wrong"
     return f"{words}."
 
 
@@ -110,9 +110,9 @@ def _explained(result: Result, item: int) -> dict[str, str]:
     votes = list(votes_behind(result, item).items())
     for name, voters in votes[:_NAMED_CLASSES]:
         more = f" and {len(voters) - _NAMED_VOTERS:,} more" if len(voters) > _NAMED_VOTERS else ""
-        notes[f"{len(voters):,} for {name}"] = ", ".join(voters[:_NAMED_VOTERS]) + more
+        notes[f"Votes for {name}"] = "; ".join(voters[:_NAMED_VOTERS]) + more
     if others := sum(len(voters) for _, voters in votes[_NAMED_CLASSES:]):
-        notes["For other classes"] = f"{others:,}"
+        notes["Votes for other classes"] = f"{others:,}"
     return notes if votes else {**notes, "Votes": "none from the sources in use"}
 
 

@@ -18,7 +18,7 @@ from wsui.ui.text import percent, sentence
 _FIRST_WAIT = 0.2
 _POLL_SECONDS = 0.7
 _COLUMNS = {
-    "_index": st.column_config.TextColumn(width=125),
+    "Method": st.column_config.TextColumn(width=125),
     "Against the best": st.column_config.TextColumn(
         help="A paired test on the same items, at the sidebar's confidence."
     ),
@@ -104,6 +104,7 @@ def _table(rows: pd.DataFrame, title: str) -> None:
     limits = zip(rows["accuracy_low"], rows["accuracy_high"], strict=True)
     frame = pd.DataFrame(
         {
+            "Method": rows.index,
             "Accuracy": rows["accuracy"],
             "Interval": [f"{low:.1%} to {high:.1%}" if low == low else "" for low, high in limits],
             "Against the best": rows["standing"],
@@ -113,11 +114,11 @@ def _table(rows: pd.DataFrame, title: str) -> None:
             "Plug-in": list(map(plug_in_text, rows["plug_in"], rows["plug_in_loss"])),
             "Seconds": rows["seconds"],
         }
-    ).rename_axis("Method")
+    ).reset_index(drop=True)
 
     def pick() -> None:
         for row, _ in st.session_state["leaderboard"]["selection"]["cells"]:
-            st.session_state["method"] = frame.index[row]
+            st.session_state["method"] = rows.index[row]
 
     options = {"on_select": pick, "selection_mode": "single-cell", "height": "content", "placeholder": "none"}
     table(
@@ -126,6 +127,7 @@ def _table(rows: pd.DataFrame, title: str) -> None:
         title,
         percent=("Accuracy", "Coverage", "Certified error"),
         column_config=_COLUMNS,
+        hide_index=True,
         **options,
     )
     st.caption(

@@ -78,12 +78,18 @@ def _figures(result: Result, entry: Entry | None) -> None:
         _metric("Certified error", value, f"at {100 * bound.confidence:g}% confidence", CERTIFIED)
     with plug_in:
         value, _, loss = plug_in_text(bound.plug_in, plug_in_loss(result)).partition(" ")
-        below = "infeasible or undefined" if bound.plug_in is None else f"{loss}, no guarantee".removeprefix(", ")
+        below = _why_no_plug_in(result) if bound.plug_in is None else f"{loss}, no guarantee".removeprefix(", ")
         _metric("Plug-in worst case", value, below, PLUG_IN)
     with covered:
         share = entry.coverage if entry else coverage(result)
         below = "no ties" if share == 1 else "the rest by the tie rule"
         _metric("Coverage", percent(share), below, COVERAGE)
+
+
+def _why_no_plug_in(result: Result) -> str:
+    if "worst_case" in result.model.details:
+        return "the risks were widened"
+    return "not defined for this method" if result.model.subset is None else "infeasible, or too large"
 
 
 def _metric(label: str, value: str, below: str, help_text: str) -> None:
