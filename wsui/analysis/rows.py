@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import scipy.sparse as sp
@@ -29,7 +29,7 @@ class Rows:
     def of(cls, votes: Votes, sizes: np.ndarray | None = None, soft: bool = False) -> Rows:
         """A row for each row of ``votes``. A soft vote goes to its likeliest class unless ``soft`` keeps it."""
         mass = votes.mass if soft else votes.one_hot
-        exact = sp.csr_array((mass.data.astype(float), mass.indices, mass.indptr), shape=mass.shape)
+        exact = sp.csr_array((mass.data.astype(float, copy=False), mass.indices, mass.indptr), shape=mass.shape)
         return cls(exact, np.ones(mass.shape[0]) if sizes is None else sizes.astype(float), votes.n_classes)
 
     def __len__(self) -> int:
@@ -145,8 +145,8 @@ def row_sums(values: np.ndarray) -> np.ndarray:
 
 
 def below_top(logits: np.ndarray) -> np.ndarray:
-    """The logits less the largest in each row."""
-    return logits - (logits.max(axis=1) if logits.shape[1] > 16 else logits.T.copy().max(axis=0))[:, None]
+    """The logits less the largest in each row. With few classes, column by column is much quicker."""
+    return logits - (logits.max(axis=1) if logits.shape[1] > 8 else reduce(np.maximum, logits.T))[:, None]
 
 
 def probabilities(logits: np.ndarray) -> np.ndarray:

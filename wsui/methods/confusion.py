@@ -34,11 +34,13 @@ class Evidence:
 
     def logits(self, rows: Rows) -> np.ndarray:
         """Rows x classes."""
-        logits = (
-            np.tile(self.base, (len(rows), 1)) if self.strengths is None else rows.tally(self.strengths) + self.base
-        )
-        if self.table is not None:
-            logits += rows.mass @ self.table.reshape(-1, rows.n_classes)
+        if self.table is None:
+            logits = np.zeros((len(rows), rows.n_classes))
+        else:
+            logits = rows.mass @ self.table.reshape(-1, rows.n_classes)
+        if self.strengths is not None:
+            logits += rows.tally(self.strengths)
+        logits += self.base
         return logits
 
     def influence(self, totals: np.ndarray) -> np.ndarray:

@@ -99,7 +99,8 @@ def _modes(design: Design, counts: np.ndarray, priors: list[Prior]) -> list[Mode
 
 
 def _averaged(shares: np.ndarray, modes: list[Mode], design: Design) -> np.ndarray:
-    proba = shares[0] * probabilities(modes[0].logits(design))
+    proba = probabilities(modes[0].logits(design))
+    proba *= shares[0]
     for share, mode in zip(shares[1:], modes[1:], strict=True):
         proba += share * probabilities(mode.logits(design))
     return proba

@@ -79,7 +79,7 @@ class Regression:
         parts = [block[:, used] for block, used in zip(design.blocks, self.used, strict=True)]
         cells, filled = self.shape[0] * sum(map(len, self.used)), sum(part.size for part in parts)
         if cells <= max(DENSE_UP_TO, 5 * filled):
-            self.columns = np.hstack([part.toarray() if sp.issparse(part) else part for part in parts], dtype=float)
+            self.columns = np.hstack([_dense(part) for part in parts], dtype=np.float64)
         else:
             self.columns = sp.hstack([sp.csr_array(part) for part in parts], format="csr", dtype=float)
         self.by_column = self.columns.T
@@ -102,8 +102,7 @@ class Regression:
     def gram(self, prior: Prior) -> np.ndarray:
         """Rows x rows: the prior covariance that the columns give to the logits of one class."""
         scaled = self.columns * self.scales(prior)
-        gram = scaled @ scaled.T
-        return gram.toarray() if sp.issparse(gram) else gram
+        return _dense(scaled @ scaled.T)
 
     def solve(self, counts: np.ndarray, prior: Prior) -> tuple[Mode, np.ndarray, float]:
         """Given the gold ``counts`` per row and class: the mode, its probabilities, and minus its log posterior."""
@@ -180,6 +179,10 @@ def leading_directions(proba: np.ndarray) -> np.ndarray:
     leaders = np.eye(proba.shape[1])[proba.round(9).argmax(axis=1)]
     directions = leaders - proba + 1e-9 * (leaders - 1 / proba.shape[1])
     return directions / np.linalg.norm(directions, axis=1, keepdims=True)
+
+
+def _dense(matrix: Matrix) -> np.ndarray:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
 def _half_log_determinant(matrix: np.ndarray) -> float:

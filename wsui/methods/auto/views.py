@@ -99,7 +99,9 @@ def _count(rows: Rows, weights: np.ndarray, mean: float) -> View:
 
 def _compressed(name: str, evidence: Evidence, sample: Rows, mean: float, spread: float) -> View:
     def logits(some: Rows) -> np.ndarray:
-        return -SURE * np.log1p(below_top(evidence.logits(some)) / -SURE)
+        gaps = below_top(evidence.logits(some))
+        gaps /= -SURE
+        return np.multiply(np.log1p(gaps, out=gaps), -SURE, out=gaps)
 
     gaps = -below_top(evidence.logits(sample))
     kept = (sample.sizes @ np.log1p(gaps / SURE)).sum() * SURE / max((sample.sizes @ gaps).sum(), 1e-9)
