@@ -21,9 +21,12 @@ FEW = 8
 
 def grown(members: tuple[int, ...], allowed: np.ndarray) -> np.ndarray:
     """A row for the members with each further pair that ``allowed``, sources x sources, admits."""
-    further = np.argwhere(np.triu(allowed, 1))
-    further = further[~np.isin(further, members).any(axis=1)]
-    return np.hstack([np.tile(members, (len(further), 1)), further])
+    (first, second), free = np.nonzero(allowed), np.ones(len(allowed), bool)
+    free[list(members)] = False
+    kept = (first < second) & free[first] & free[second]
+    subsets = np.empty((np.count_nonzero(kept), len(members) + 2), np.intp)
+    subsets[:, :-2], subsets[:, -2], subsets[:, -1] = members, first[kept], second[kept]
+    return subsets
 
 
 class PairwiseStep:
