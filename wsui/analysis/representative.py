@@ -26,7 +26,7 @@ def sample_bias(data: Dataset) -> str | None:
     size, total = len(sample), len(data)
     if not 0 < size < total or not data.votes.matrix.nnz:
         return None
-    overall, drawn = data.memo("vote tally", lambda: _tally(data.votes)), _tally(data.votes.take(sample))
+    overall, drawn = data.votes.totals.ravel(), data.votes.take(sample).totals.ravel()
     share = overall / total
     excess = drawn - size * share
     oddest = np.argsort(-abs(excess) / np.sqrt(size * share * (1 - share) + 1))[:_TESTED_SINGLY]
@@ -43,10 +43,6 @@ def sample_bias(data: Dataset) -> str | None:
         f"{listed([data.sources[source]])} votes {listed([data.classes[vote]])} on {drawn[cell] / size:.0%} of the "
         f"gold items but on {(overall[cell] - drawn[cell]) / (total - size):.0%} of the others"
     )
-
-
-def _tally(votes: Votes) -> np.ndarray:
-    return np.bincount(votes.one_hot.indices, minlength=votes.one_hot.shape[1])
 
 
 def _principal_axes(votes: Votes, share: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

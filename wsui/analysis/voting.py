@@ -54,12 +54,7 @@ def with_flips(data: Dataset, members: Iterable[int]) -> Subset:
 
 def tie_order(data: Dataset) -> np.ndarray:
     """The classes in the order in which they win ties. Only the first place depends on the gold."""
-
-    def by_votes_then_name() -> np.ndarray:
-        totals = np.bincount(data.votes.matrix.data, minlength=len(data.classes) + 1)[1:]
-        return np.lexsort((np.array(data.classes), -totals))
-
-    order = data.memo("tie order", by_votes_then_name)
+    order = data.memo("tie order", lambda: np.lexsort((np.array(data.classes), -data.votes.totals.sum(axis=0))))
     first = np.bincount(data.gold[data.gold_items], minlength=len(order))[order].argmax()
     return np.r_[order[first], np.delete(order, first)]
 

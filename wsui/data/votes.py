@@ -11,6 +11,7 @@ import scipy.sparse as sp
 
 Selection = np.ndarray | Sequence[int] | slice | None
 """Positions, a mask or a slice; ``None`` takes all."""
+_BLOCK = 16_384
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,16 +111,25 @@ class Votes:
     @cached_property
     def counts(self) -> np.ndarray:
         """Items x classes: how many sources vote for each class."""
-        matrix = self.matrix
-        entries = (np.ones(matrix.nnz, np.float32), matrix.data - 1, matrix.indptr)
+        entries = (self.one_hot.data, self.matrix.data - 1, self.matrix.indptr)
         return sp.csr_array(entries, shape=(self.shape[0], self.n_classes)).toarray()
+
+    @cached_property
+    def totals(self) -> np.ndarray:
+        """Sources x classes: how many votes each source casts for each class."""
+        totals = np.zeros(self.one_hot.shape[1], np.int64)
+        np.add.at(totals, self.one_hot.indices, 1)
+        return totals.reshape(-1, self.n_classes)
 
     @cached_property
     def patterns(self) -> Patterns:
         """The distinct rows of hard votes, found by a 64-bit hash of each row."""
         keys = np.random.default_rng(0).integers(0, 2**64, self.one_hot.shape[1], dtype=np.uint64)
-        entries = (np.ones(self.matrix.nnz, np.uint64), self.one_hot.indices, self.one_hot.indptr)
-        hashes = sp.csr_array(entries, shape=self.one_hot.shape) @ keys
+        starts, hashes = self.one_hot.indptr, np.empty(self.shape[0], np.uint64)
+        for first in range(0, len(hashes), _BLOCK):
+            edges = starts[first : first + _BLOCK + 1]
+            running = np.cumulative_sum(keys[self.one_hot.indices[edges[0] : edges[-1]]], include_initial=True)
+            hashes[first : first + _BLOCK] = np.diff(running[edges - edges[0]])
         _, of_item, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
         example = np.empty(len(sizes), np.intp)
         example[of_item] = np.arange(len(of_item))
