@@ -79,9 +79,13 @@ def bound_trail(trail: pd.DataFrame) -> theme.Figure:
     return theme.figure(
         traces,
         "The trail of your changes",
-        height=350,
+        height=350 if len(steps) <= 4 else 400,
         xaxis=theme.category_axis(
-            changes, ticktext=ticks, tickangle=-30 if len(steps) > 4 else 0, range=[-0.5, max(len(steps), 4) - 0.5]
+            changes,
+            "Change",
+            ticktext=ticks,
+            tickangle=-30 if len(steps) > 4 else 0,
+            range=[-0.5, max(len(steps), 4) - 0.5],
         ),
         yaxis=theme.axis("Wrong labels", percent=True, rangemode="tozero"),
     )

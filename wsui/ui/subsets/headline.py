@@ -46,7 +46,7 @@ def show_numbers(current: Assessment, choice: Choice) -> None:
 def show_grounds(current: Assessment, choice: Choice) -> None:
     """What the two bounds rest on or why they say nothing, and which sources were flipped."""
     worst = current.worst_case
-    st.caption(f"**Ticked.** {sentence(listed(current.sources, most=9))}. {sentence(' '.join(choice.notes))}")
+    st.caption(f"**Ticked.** {sentence(listed(current.sources, most=7))}. {sentence(' '.join(choice.notes))}")
     if current.bound.certified >= 1 - 1 / max(len(current.data.classes), 2):
         st.warning(sentence(current.bound.reason), icon=":material/warning:")
         state.page_link("annotate", "Add gold on the Annotate page")
@@ -91,7 +91,7 @@ def download_button(current: Assessment | None) -> None:
 
 def _answer(current: Assessment) -> str:
     bound, size = current.bound, len(current.sources)
-    subject = f"the vote of these {size:,} sources" if size > 1 else f"the source {literal(current.sources[0])}"
+    subject = f"the vote of these {size:,} sources" if size > 1 else f"the source “{literal(current.sources[0])}”"
     unlabeled = len(current.data) - len(current.data.gold_items)
     if not unlabeled:
         return "Every item has gold, so no label is left to be wrong. The numbers below describe the vote itself."
@@ -120,7 +120,7 @@ def _value(current: Assessment, name: str, number: float) -> str:
 def _comparison_notes(current: Assessment, single: Assessment | None, floor: float | None) -> list[str]:
     notes = []
     if single is not None:
-        notes.append(f"The best single source on the gold is {literal(single.sources[0])}.")
+        notes.append(f"The best single source on the gold is “{literal(single.sources[0])}”.")
         more_accurate = current.accuracy and single.accuracy and current.accuracy[0] > single.accuracy[0]
         if more_accurate and single.bound.certified < current.bound.certified:
             notes.append(

@@ -40,7 +40,7 @@ def _best_change(found: pd.DataFrame, choice: Choice) -> None:
         return
     adding = best["action"] == "add"
     doing = "Adding" if adding else "Dropping"
-    st.markdown(f"{doing} {literal(source)} lowers the certified error most, to **{best['certified']:.1%}**.")
+    st.markdown(f"{doing} “{literal(source)}” lowers the certified error most, to **{best['certified']:.1%}**.")
     st.button(f"{best['action'].title()} it", on_click=choice.toggle, args=(source, adding), size="small")
 
 

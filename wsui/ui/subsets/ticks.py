@@ -34,7 +34,7 @@ def show(data: Dataset, choice: Choice) -> None:
                 st.session_state[key] = name in ticked
             st.checkbox(labels[name], key=key, on_change=_toggle, args=(choice, name, key))
     if len(data.gold_items):
-        st.caption("Best first. Beside each source is its error on the gold items that it votes on, after any flip.")
+        st.caption("Most right votes first. Beside each source is the error of its votes on the gold, after any flip.")
     if not search_obstacle(data):
         _program_toggle(choice)
 
