@@ -30,7 +30,7 @@ def test_a_folder_per_class_skips_and_names_what_is_unreadable(tmp_path):
     )
     data = load(tmp_path)
     assert (data.classes, data.gold.tolist(), shades(data)) == (("train", "truck"), [0, 1, -1], [10, 20, 30])
-    assert "1 image that" in warned(data) and "'broken.jpg'" in warned(data)
+    assert "1 unreadable" in warned(data) and "'broken.jpg'" in warned(data)
 
 
 @pytest.mark.parametrize("kind", ["zip", "gztar"])

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from tests.data.readers.files import WIDE, answered, assert_is_wide, load, refused, votes, warned, write
+from tests.support import planted
 from wsui.data.readers import read_frame
 
 ROWS = list(csv.reader(io.StringIO(WIDE)))
@@ -96,6 +97,25 @@ def test_columns_are_sorted_into_sources_and_features(tmp_path):
     assert (data.sources, data.feature_names) == (("rule", "model"), ("price", "age", "links", "words"))
     assert np.allclose(data.features[:, 0], frame["price"]) and data.gold.tolist() == gold.tolist()
     assert "'country'" in " ".join(data.notes)
+
+
+@pytest.mark.parametrize("gold", [["gold"], []])
+def test_columns_that_share_other_words_are_no_sources(gold):
+    frame = FRAME.assign(reply=["yes", "no"] * 2 + ["no"], linked=["no", "yes"] * 2 + ["no"])
+    assert load(frame[["reply", "linked", "rule", "model", "crowd", *gold]]).sources == ("rule", "model", "crowd")
+
+
+@pytest.mark.parametrize("names", [np.arange(30), np.array([f"breed {number}" for number in range(30)])])
+def test_sources_of_many_classes_beside_gold_of_two(names):
+    data = planted(900, 3, 30, gold=0)
+    frame = pd.DataFrame(names[data.votes.dense()]).add_prefix("model ")
+    read = load(frame.assign(gold=pd.Series(names[data.truth]).where(data.truth < 2)))
+    assert (len(read.sources), len(read.classes)) == (3, 30)
+
+
+def test_rules_for_a_class_that_the_gold_lacks(tmp_path):
+    data = load(write(tmp_path / "a.csv", "id,a,b,c,to do,gold\n1,ham,,,,ham\n2,,spam,,check,\n3,,spam,spam,,\n"))
+    assert (data.sources, data.classes) == (("a", "b", "c"), ("ham", "spam"))
 
 
 @pytest.mark.parametrize("cells", [("1.234,5", "2,5"), ("1,234.5", "2.5"), ("1 234,5", "2,5"), ("1234.5", "2.5%")])

@@ -12,7 +12,7 @@ from wsui.data.images import IMAGE_SUFFIXES, is_image
 from wsui.data.limits import check_limit
 from wsui.data.readers.access import Folders, files_under, is_allowed
 from wsui.data.readers.draft import Draft
-from wsui.data.readers.joining import locate
+from wsui.data.readers.ids import locate
 from wsui.data.readers.names import UNLABELED, split_of, tokens
 from wsui.data.readers.reading import Reading
 from wsui.data.readers.table import Column
@@ -65,7 +65,7 @@ def attach_images(
     listing = np.array([*map(str, paths), ""], object)
     relative = relative_names(root, paths) if root else pd.Index([], dtype="str")
     lost = np.flatnonzero((found == "") & (names != ""))
-    found[lost] = listing[locate(names[lost], relative, files=True)]
+    found[lost] = listing[locate(names[lost], relative)]
     if not (found != "").any():
         draft.columns.pop("image_paths", None)
         reading.warn(
@@ -125,5 +125,5 @@ def _readable(paths: Sequence[Path | str], reading: Reading) -> np.ndarray:
         readable[place] = is_image(path)
     if not readable.all():
         names = [Path(paths[place]).name for place in np.flatnonzero(~readable).tolist()]
-        reading.warn(f"Skipped {counted(len(names), 'image')} that can't be read or are too large: {listed(names)}.")
+        reading.warn(f"Skipped {counted(len(names), 'unreadable or oversized image')}: {listed(names)}.")
     return readable

@@ -1,39 +1,14 @@
 """Puts several files' drafts together, by id."""
 
-from collections.abc import Callable, Sequence
-from pathlib import PurePosixPath
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from wsui.data.images import IMAGE_SUFFIXES
 from wsui.data.readers.draft import BLANKS, Draft, is_given, single_votes, spread
+from wsui.data.readers.ids import locate
 from wsui.data.readers.reading import Reading
-from wsui.data.readers.words import folded
 from wsui.errors import InputError, counted, listed
-
-
-def locate(wanted: pd.Index, among: pd.Index, files: bool = False) -> np.ndarray:
-    """The position of each wanted id, or -1.
-
-    An id that isn't there as written may match in case or as a number, as spreadsheets turn 007 into 7; names of
-    ``files`` also without their folder or suffix. A match that isn't the only one doesn't count.
-
-    >>> locate(pd.Index(["b", "7.0", "x"]), pd.Index(["007", "b"])).tolist()
-    [1, 0, -1]
-    """
-    found = among.get_indexer(wanted)
-    keys: list[Callable[[str], str]] = [_loose, *([_file_name, _file_stem] if files else [])]
-    for key in keys:
-        lost, free = np.flatnonzero(found < 0), np.setdiff1d(np.arange(len(among)), found)
-        if not len(lost) or not len(free):
-            break
-        offered = pd.Series(free, pd.Index([key(name) for name in among[free].tolist()], dtype="str"))
-        offered = offered[~offered.index.duplicated(keep=False)]
-        asked = pd.Index([key(name) for name in wanted[lost].tolist()], dtype="str")
-        place = np.where(asked.duplicated(keep=False), -1, offered.index.get_indexer(asked))
-        found[lost[place >= 0]] = offered.to_numpy()[place[place >= 0]]
-    return found
 
 
 def rows_of(ids: pd.Index, other: Draft, in_rows: bool, reading: Reading) -> np.ndarray:
@@ -48,7 +23,7 @@ def rows_of(ids: pd.Index, other: Draft, in_rows: bool, reading: Reading) -> np.
             raise InputError(f"{other.file!r} has no column of ids, and {why}. Add a column 'id' to it.")
         reading.note(f"{other.file!r} has no ids, so its rows were matched to the items in order.")
         return np.arange(len(ids))
-    place = locate(other.ids, ids, files=True)
+    place = locate(other.ids, ids)
     if (place < 0).all():
         raise InputError(
             f"No id of {other.file!r} ({listed(other.ids, 3)}) is an item's id ({listed(ids, 3)}). Check that the "
@@ -153,16 +128,3 @@ def _copy_columns(main: Draft, other: Draft, rows: np.ndarray, reading: Reading)
                 reading.warn(f"{other.file!r} overrides the true label of {listed(main.names[differ])}.")
             given = is_given(key, new)
             old[given] = new[given]
-
-
-def _loose(name: str) -> str:
-    return (name.lstrip("0") or "0") if name.isdigit() else folded(name) if not name.isalpha() else name.casefold()
-
-
-def _file_name(name: str) -> str:
-    return name.replace("\\", "/").rpartition("/")[2].casefold()
-
-
-def _file_stem(name: str) -> str:
-    file = PurePosixPath(_file_name(name))
-    return _loose(file.stem if file.suffix in IMAGE_SUFFIXES else file.name)

@@ -46,7 +46,8 @@ def read_dataset(
     if gathering.gold_record is not None:
         data = with_gold_table(data, gathering.gold_record)
     _point_out_gaps(data, reading)
-    return replace(data, name=_name(sources[0]), notes=tuple(reading.notes))
+    main = [source for source in sources if isinstance(source, Path) and reading.parts.get(source.name) == "votes"]
+    return replace(data, name=_name([*main, *sources][0]), notes=tuple(reading.notes))
 
 
 def read_frame(name: str, content: bytes) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from wsui.data import validation
 from wsui.data.readers.classes import Classes
-from wsui.data.readers.joining import locate
+from wsui.data.readers.ids import locate
 from wsui.data.readers.reading import Reading
 from wsui.data.readers.roles import Roles
 from wsui.data.readers.table import Column

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from wsui.data.images import IMAGE_SUFFIXES
+from wsui.data.readers.ids import IMAGE_NAME
 from wsui.data.readers.names import named, plain, split_of
 from wsui.data.readers.options import ROLES
 from wsui.data.readers.reading import Preview, Reading
@@ -14,7 +14,6 @@ from wsui.data.readers.words import folded
 from wsui.errors import InputError, Question, listed
 
 PREVIEW_ROWS = 8
-_IMAGE = f"({'|'.join(map(re.escape, IMAGE_SUFFIXES))})$"
 _FEATURE = re.compile(r"(features?|feat|emb|embedding|pixel|pix|px|dim)\d+")
 _NOT_THIS = re.compile(r"(not|complementary|comp)(label|class|y)?s?\d*")
 _ORIGINS = {"imported", "random", "targeted", "audit"}
@@ -140,7 +139,7 @@ def _by_name(roles: Roles, long: bool) -> None:
     roles.give("gold", named(roles.free, "gold"))
     roles.give("truth", named(roles.free, "truth"))
     roles.give_all("ignore", named(roles.free, "gold") + named(roles.free, "bookkeeping"))
-    roles.give("image", [name for name in roles.free if columns[name].sample.share(_IMAGE) > 0.5])
+    roles.give("image", [name for name in roles.free if columns[name].sample.share(IMAGE_NAME) > 0.5])
     content = named(roles.free, "text") + named(roles.free, "image")
     roles.give_all("ignore", [name for name in content if not columns[name].sample.filled and not columns[name].filled])
     roles.give("text", named(roles.free, "text"))
@@ -196,7 +195,7 @@ def _of_side_table(roles: Roles, part: str, reading: Reading) -> None:
     columns = roles.table.columns
     shared = {name for preview in reading.previews for name, role in preview.roles.items() if role == "id"}
     roles.give("id", [name for name in roles.free if name in shared] or named(roles.free, "id"))
-    roles.give("id", [name for name in roles.free if columns[name].sample.share(_IMAGE) > 0.5])
+    roles.give("id", [name for name in roles.free if columns[name].sample.share(IMAGE_NAME) > 0.5])
     role = {"gold": "gold", "features": "feature", "bags": "bag"}[part]
     if part != "features":
         roles.give(

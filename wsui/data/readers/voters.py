@@ -28,18 +28,40 @@ def is_measured(column: Column) -> bool:
 def sort_columns(columns: list[Column], labels: list[Column], known: set[str]) -> tuple[list[str], list[str]]:
     """The names of the sources and of the features. ``known`` holds words that are classes for another reason."""
     words = {column.name: found - NO_VOTE for column in columns if (found := _possible_classes(column)) is not None}
-    true_words = set().union(*(few_words(column) or () for column in labels)) - NO_VOTE
-    if _covers_the_classes(labels):
-        most = 2 * len(true_words | known) + 2
-        words = {name: found for name, found in words.items() if len(found) <= most}
-    uses = Counter(word for found in words.values() for word in found)
-    classes = true_words | (known - NO_VOTE) | {word for word, count in uses.items() if count > 1}
-    voters = {column.name for column in columns if column.name in words and _votes(column, words[column.name], classes)}
-    if not voters and not any(map(is_whole, classes)):  # Class numbers beside named gold, which is asked about later.
-        numbers = {name for name, found in words.items() if len(found) <= len(classes) and all(map(is_whole, found))}
-        voters = numbers if len(numbers) == len(columns) else set()
+    known = known.union(*(few_words(column) or () for column in labels)) - NO_VOTE
+    if (gold := next(filter(_covers_the_classes, labels), None)) is not None:
+        most = 2 * len(known) + 2
+        broad = [column for column in columns if len(words.get(column.name, ())) > most and is_measured(column)]
+        others = sum(bool(found & known) and len(found) <= most for found in words.values())
+        for column in broad:
+            if others or not _agrees(column, gold):
+                del words[column.name]
+    classes = _classes(list(words.values()), known)
+    sure = {column.name for column in columns if column.name in words and _votes(column, words[column.name], classes)}
+    classes = classes.union(*(words[name] for name in sure))
+    voters = sure | {name for name, found in words.items() if found <= classes}
     measured = [column.name for column in columns if column.name not in voters and is_measured(column)]
     return [column.name for column in columns if column.name in voters], measured
+
+
+def _classes(words: list[set[str]], known: set[str]) -> set[str]:
+    """The known words, and those shared by columns that use them: two yes/no columns beside them add no classes."""
+    uses = Counter(word for found in words for word in found)
+    classes = set(known)
+    if not any(found & known for found in words):
+        numbers = [found for found in words if 0 < len(found) <= len(known) and all(map(is_whole, found))]
+        rich = Counter(word for found in words if len(found) > 1 for word in found)
+        classes.update(*numbers, (word for word, _ in rich.most_common(1) if uses[word] > 1))
+    while more := {word for found in words if found & classes for word in found - classes if uses[word] > 1}:
+        classes |= more
+    return classes
+
+
+def _agrees(column: Column, gold: Column) -> bool:
+    rows = np.flatnonzero(gold.codes >= 0)[:200]
+    pairs = zip(map(folded, column.take(rows).strings()), map(folded, gold.take(rows).strings()), strict=True)
+    same = [vote == label for vote, label in pairs if not {vote, label} & {"", *NO_VOTE}]
+    return sum(same) > 0.4 * len(same)
 
 
 def _possible_classes(column: Column) -> set[str] | None:
@@ -51,13 +73,10 @@ def _possible_classes(column: Column) -> set[str] | None:
     return few_words(column)
 
 
-def _covers_the_classes(labels: list[Column]) -> bool:
-    """Whether there is so much gold that hardly a class is left unseen: few of its labels occur just once."""
-    for column in labels:
-        uses = np.bincount(column.codes[column.codes >= 0])
-        if column.filled >= 20 and np.count_nonzero(uses == 1) <= 0.1 * column.filled:
-            return True
-    return False
+def _covers_the_classes(labels: Column) -> bool:
+    """Whether there are so many labels that hardly a class is left unseen: few of them occur just once."""
+    uses = np.bincount(labels.codes[labels.codes >= 0])
+    return labels.filled >= 20 and np.count_nonzero(uses == 1) <= 0.1 * labels.filled
 
 
 def _votes(column: Column, words: set[str], classes: set[str]) -> bool:

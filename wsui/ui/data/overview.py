@@ -53,7 +53,7 @@ def show_lead(data: Dataset | None) -> None:
 
 def show_chart(data: Dataset) -> None:
     if not data.sources or not len(data.gold_items):
-        chart(class_balance(data), "data-balance")
+        chart(state.cached("class balance", lambda: class_balance(data)), "data-balance")
     else:
         with state.progress("Measuring the sources"):
             report = state.cached("source report", lambda: source_report(data, state.confidence()))

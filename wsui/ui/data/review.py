@@ -22,9 +22,9 @@ BUDGET = 100
 def show(intake: Intake) -> None:
     with state.progress("Reading") as progress:
         outcome = intake.read(progress)
-    data, error = outcome.data, outcome.error
-    if data is not None and intake.target is not None:
-        data, error = _with_sources(intake.target, data)
+        data, error = outcome.data, outcome.error
+        if data is not None and intake.target is not None:
+            data, error = _with_sources(intake.target, data)
     _lead(intake, outcome, data, error)
     for question, choice in intake.answers.values():
         if choice is not None or (error is not None and error.question == question):
