@@ -129,7 +129,7 @@ def test_a_resumed_run_equals_an_unbroken_one(method, supervision, epoch, tmp_pa
     resumed = wsui.train(data, method, checkpoint=tmp_path / "kept", **watchers, **settings)
     np.testing.assert_array_equal(resumed.predict_proba(data), unbroken.predict_proba(data))
     assert [row["loss"] for row in rows] == unbroken.history["loss"].tolist()
-    assert len(shares) == len(rows) - epoch and shares == sorted(shares) and shares[-1] < 1
+    assert shares[0] == epoch / len(rows) and shares == sorted(shares) and shares[-1] < 1
 
 
 def test_a_checkpoint_of_another_run_is_refused_and_kept(tmp_path):
@@ -155,7 +155,7 @@ def fail_above(monkeypatch, limit):
 def test_running_out_of_memory_gives_a_smaller_batch(monkeypatch):
     fail_above(monkeypatch, 20)
     data = with_bags(blobs(), 20)
-    model = wsui.train(data, "llp", **QUICK)
+    model = wsui.train(data, "llp", batch_size=64, **QUICK)
     assert accuracy(model, data) > 0.8
     assert "cut to 16 items" in model.record["notes"][-1]
 
@@ -163,7 +163,7 @@ def test_running_out_of_memory_gives_a_smaller_batch(monkeypatch):
 def test_running_out_of_memory_for_good_gives_a_clear_message(monkeypatch):
     fail_above(monkeypatch, 0)
     with pytest.raises(wsui.InputError, match="ran out of memory, even with batches of 4"):
-        wsui.train(with_bags(blobs(), 20), "llp", **QUICK)
+        wsui.train(with_bags(blobs(), 20), "llp", batch_size=64, **QUICK)
 
 
 def test_data_that_does_not_fit_the_device_trains_alike(monkeypatch):

@@ -106,8 +106,8 @@ def train_auto(run: Run, labels: Labels, settings: Settings) -> nn.Module:
             trained[candidate] = network
     scores = {candidate: held_out(network) for candidate, network in trained.items()}
     best = max(scores, key=lambda candidate: len(judged) * scores[candidate] - candidate.handicap)
-    network = trained[best]
-    run.stage("the best, on all labels", network, best.objective(labels, neighbours, inputs.logits(network)), later)
+    network, last = trained[best], replace(first, epochs=later.epochs) if best.hops is None else later
+    run.stage("the best, on all labels", network, best.objective(labels, neighbours, inputs.logits(network)), last)
     table = ", ".join(f"{candidate.name} {score:.4f}" for candidate, score in scores.items())
     run.notes.append(
         f"Chose {best.name}. Mean log-likelihood of the labels of {len(judged):,} held-out items: {table}."

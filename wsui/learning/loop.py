@@ -93,11 +93,8 @@ class Run:
         if finished:
             stepper.restore(under(self._kept, name))
         for epoch in range(finished, settings.epochs):
-            done = len(self.history) / max(self.planned_epochs, self._epochs_before + settings.epochs)
-            self.progress(done, f"{name.capitalize()}: epoch {epoch + 1} of {settings.epochs}")
-            row = self._epoch(stepper, epoch) | {
-                key: gauge(network) for key, gauge in {**self.gauges, **gauges}.items()
-            }
+            row = self._epoch(name, stepper, epoch)
+            row |= {key: gauge(network) for key, gauge in {**self.gauges, **gauges}.items()}
             row |= {"stage": name, "epoch": len(self.history) + 1, "seconds": time.perf_counter() - self._start}
             self.history.append(dict.fromkeys(COLUMNS) | row)
             self._save(name, stepper, last=epoch + 1 == settings.epochs)
@@ -105,9 +102,13 @@ class Run:
                 self.report(dict(self.history[-1]))
         self._epochs_before += settings.epochs
 
-    def _epoch(self, stepper: Stepper, epoch: int) -> Row:
+    def _epoch(self, name: str, stepper: Stepper, epoch: int) -> Row:
         settings, objective, start = stepper.settings, stepper.objective, time.perf_counter()
         wanted = int(min(settings.batch_size, self.batch_limit))
+
+        def tick(share: float) -> None:
+            done = (len(self.history) + share) / max(self.planned_epochs, self._epochs_before + settings.epochs)
+            self.progress(done, f"{name.capitalize()}: epoch {epoch + 1} of {settings.epochs}")
 
         def predict() -> torch.Tensor:
             return self.inputs.logits(stepper.network, mixed=settings.mixed)
@@ -116,9 +117,9 @@ class Run:
             if size < wanted:
                 self.batch_limit = size
                 stepper.forget_graph()
-            plan = torch.from_numpy(objective.batches(size, rng))
-            return stepper.epoch(plan, epoch / settings.epochs, (epoch + 1) / settings.epochs)
+            return stepper.epoch(torch.from_numpy(objective.batches(size, rng)), epoch, tick)
 
+        tick(0)
         with self.seeded(len(self.history) + 1) as rng:
             objective.start_epoch(predict, epoch / settings.epochs)
             loss = with_smaller_batches(steps, wanted)

@@ -1,9 +1,12 @@
 """One step of training: augment, loss, gradients, update. On CUDA it is recorded once as a graph and replayed."""
 
 import math
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -51,11 +54,11 @@ class Stepper:
         """The share done, then the two learning rates."""
         weights = list(network.parameters())
         groups: list[dict[str, Any]] = [
-            {"params": [part for part in weights if part.ndim > 1], "weight_decay": settings.weight_decay},
-            {"params": [part for part in weights if part.ndim == 1]},
-            {"params": list(objective.parameters())},
+            {"params": [part for part in weights if part.ndim > 1], "rate": 0, "weight_decay": settings.weight_decay},
+            {"params": [part for part in weights if part.ndim == 1], "rate": 0},
+            {"params": list(objective.parameters()), "rate": 1},
         ]
-        groups = groups if groups[-1]["params"] else groups[:-1]
+        groups = [group for group in groups if group["params"]]
         self.optimiser = torch.optim.AdamW(groups, weight_decay=0, fused=True, capturable=self.on_cuda)
         self.weights = [weight for group in groups for weight in group["params"]]
         self.forget_graph()
@@ -66,23 +69,24 @@ class Stepper:
         self.recorded: tuple[Tensor, ...] = ()
         self.eager_steps = 0
 
-    def epoch(self, plan: Tensor, start: float, end: float) -> float:
-        """A step per batch of ``plan``, from ``start`` to ``end`` of the stage. Returns the mean loss."""
-        done = [start + (end - start) * (step + 0.5) / len(plan) for step in range(len(plan))]
-        clocks = [
-            [share, schedule(share) * self.settings.learning_rate, schedule(share) * MULTIPLIER_RATE] for share in done
-        ]
-        on_device = zip(plan.to(self.inputs.device), torch.tensor(clocks, device=self.inputs.device), strict=True)
+    def epoch(self, plan: Tensor, number: int, tick: Callable[[float], None]) -> float:
+        """Take a step per batch of ``plan``, and give the mean loss. ``tick`` hears the share done once a second."""
+        done = (number + (np.arange(len(plan)) + 0.5) / len(plan)) / self.settings.epochs
+        rates = np.outer([schedule(share) for share in done], [self.settings.learning_rate, MULTIPLIER_RATE])
+        clocks = torch.tensor(np.c_[done, rates], dtype=torch.float32, device=self.inputs.device)
+        rows, batches = plan[:, 0].to(self.inputs.index_device), plan.to(self.inputs.device)
         self.network.train()
         self.total.zero_()
-        for rows, (batch, clock), host_clock in zip(
-            plan[:, 0].to(self.inputs.index_device), on_device, clocks, strict=True
-        ):
-            rates = self.clock if self.on_cuda else host_clock
-            for group, place in zip(self.optimiser.param_groups, (1, 1, 2), strict=False):
-                group["lr"] = rates[place]
-            self.clock.copy_(clock)
-            (self._replay if self.on_cuda else self._step)(self.inputs.fetch(rows), batch)
+        next_tick = time.monotonic() + 1
+        for step in range(len(plan)):
+            self.clock.copy_(clocks[step])
+            for group in self.optimiser.param_groups:
+                # A graph reads its learning rates from the device.
+                group["lr"] = self.clock[1 + group["rate"]] if self.on_cuda else float(rates[step, group["rate"]])
+            (self._replay if self.on_cuda else self._step)(self.inputs.fetch(rows[step]), batches[step])
+            if time.monotonic() > next_tick:
+                tick(step / len(plan))
+                next_tick = time.monotonic() + 1
         return self.total.item() / len(plan)
 
     def _run(self, x: Tensor) -> Tensor:
