@@ -35,3 +35,15 @@ def test_clicks_on_a_source_and_on_cells_show_their_items(workspace, server, pag
     first, second = (data.sources[source] for source in cluster_order(data)[:2])
     click(page, plots.nth(1).locator(".point").nth(1))
     expect(dialog).to_contain_text(f"{len(pair_items(data, first, second)['disagree']):,} items", timeout=60_000)
+    page.keyboard.press("Escape")
+    settle(page)
+
+    grid = page.get_by_test_id("stDataFrame")
+    for _ in range(2):
+        grid.hover(position={"x": 210, "y": 50})
+        page.wait_for_timeout(500)
+        grid.click(position={"x": 210, "y": 50})
+        expect(dialog).to_contain_text(best, timeout=60_000)
+        page.keyboard.press("Escape")
+        settle(page)
+        expect(dialog).to_have_count(0)

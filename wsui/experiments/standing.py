@@ -15,6 +15,7 @@ from wsui.methods.fitting import as_result, fit
 from wsui.methods.result import Bound, Fitted, Result
 from wsui.progress import Progress, silent
 
+_LEAST_AUDITED = 10
 _FROZEN = "These labels were frozen by an audit, which keeps no probabilities: each label is given as 1."
 
 
@@ -43,8 +44,8 @@ def audit_standing(data: Dataset, audit: Audit, confidence: float = 0.95) -> Sta
     """Of an audit's frozen labels, whose error is estimated on its answered draws."""
     answered = audit.draws[data.gold[audit.draws] >= 0]
     bound = audited_result(data, audit, confidence).bound
-    if not len(answered):
-        return Standing(len(data.gold_items), bound, basis="The audit has no answer yet.")
+    if len(answered) < _LEAST_AUDITED:
+        return Standing(len(data.gold_items), bound, basis=f"It takes {_LEAST_AUDITED} answers.")
     wrong = int(np.count_nonzero(audit.labels[answered] != data.gold[answered]))
     low, high = exact_interval(wrong, len(answered), confidence)
     basis = f"Wrong on {wrong:,} of the {len(answered):,} audited items."

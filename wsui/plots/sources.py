@@ -138,16 +138,13 @@ def pair_matrix(table: pd.DataFrame, title: str = "Disagreement") -> theme.Figur
     }
     names, hover = list(table.index), f"%{{y}}<br>%{{x}}<br>{theme.escape(title)}: "
     traces = _cells(values, names, names, title, hover, ".1%", {**scale, "colorbar": bar, "reversescale": signed})
-    ticks: theme.Spec = {
-        "showticklabels": len(names) <= MOST_NAMED,
-        "constrain": "domain",
-        "fixedrange": len(names) <= MOST_NAMED,
-    }
+    named = len(names) <= MOST_NAMED
+    ticks: theme.Spec = {"showticklabels": named, "ticks": "", "fixedrange": named}
     side = [-0.5, len(names) - 0.5]
     return theme.figure(
         traces,
         title,
-        height=min(220 + 18 * max(len(names), 10), 1_100 if len(names) <= MOST_NAMED else 760),
+        height=min(220 + 18 * max(len(names), 10), 1_100 if named else 760),
         hoverdistance=-1,
         shapes=[_BACKDROP] if np.isnan(values).any() else [],
         xaxis=theme.category_axis(names, most=22, range=side, tickangle=-45 * (len(names) > 4), **ticks),

@@ -138,7 +138,7 @@ class Desk {
       const chosen = place === this.highlighted;
       const button = element("button", chosen ? "highlighted" : "");
       const key = this.view.keys[label] ?? (chosen ? "Enter" : "");
-      if (key) button.append(element("kbd", "", key));
+      if (key && key !== this.view.classes[label]) button.append(element("kbd", "", key));
       button.append(element("span", "name", this.view.classes[label]));
       button.onclick = () => this.answer(label);
       return button;
