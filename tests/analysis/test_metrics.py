@@ -16,6 +16,15 @@ def test_scores_agree_with_scikit_learn_on_the_known_items(seed):
     assert np.array_equal(metrics.confusion(labels, truth, 6), reference.confusion_matrix(*known, labels=range(6)))
 
 
+def test_the_class_report_agrees_with_scikit_learn():
+    rng = np.random.default_rng(0)
+    truth = rng.choice(3, 300, p=[0.9, 0.05, 0.05])
+    labels = np.where(rng.random(300) < 0.8, truth, 0) % 2
+    report = metrics.class_report(labels, truth, list("abc"))[["precision", "recall", "f1", "items"]]
+    expected = reference.precision_recall_fscore_support(truth, labels, zero_division=np.nan)
+    assert pytest.approx(np.array(expected), nan_ok=True) == report.to_numpy().T
+
+
 def test_without_a_known_class_there_is_no_score():
     labels, truth = np.array([0, 1]), np.array([-1, -1])
     assert np.isnan([metrics.accuracy(labels, truth), metrics.macro_f1(labels, truth, 2)]).all()

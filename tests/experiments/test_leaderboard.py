@@ -49,6 +49,12 @@ def test_targeted_gold_and_an_open_audit_are_not_scored():
     assert np.array_equal(random_gold(data.with_gold(data.gold, origin, record)), data.gold_items[20:])
 
 
+def test_gold_that_is_plainly_no_random_sample_is_not_scored():
+    data = planted()
+    top_of_a_sorted_file = data.with_gold(data.truth).keep_gold(np.argsort(data.truth)[:100])
+    assert estimate(wsui.fit(top_of_a_sorted_file, "constant"), "gold") is None
+
+
 def test_too_little_gold_gives_no_estimate_and_a_wrong_basis_is_refused():
     result = wsui.fit(replace(planted(gold=4), truth=None), "mv")
     assert estimate(result) is None

@@ -1,5 +1,7 @@
 """How good labels and probabilities are, against known classes. Items whose class is -1 are left out."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy.special import bdtr
@@ -30,9 +32,20 @@ def macro_f1(labels: np.ndarray, truth: np.ndarray, n_classes: int) -> float:
     >>> round(macro_f1(np.array([0, 0, 0, 1]), np.array([0, 0, 1, 1]), 3), 3)
     0.733
     """
-    counts = confusion(labels, truth, n_classes)
-    sizes = counts.sum(axis=0) + counts.sum(axis=1)
-    return float(np.mean(2 * counts.diagonal()[sizes > 0] / sizes[sizes > 0])) if sizes.any() else np.nan
+    scores = _f1(confusion(labels, truth, n_classes))
+    return np.nan if np.isnan(scores).all() else float(np.nanmean(scores))
+
+
+def class_report(labels: np.ndarray, truth: np.ndarray, classes: Sequence[str]) -> pd.DataFrame:
+    """Per class: its ``items``, and its ``recall``, ``precision`` and ``f1``; NaN where there is nothing to count.
+
+    >>> class_report(np.array([0, 0, 0, 0]), np.array([0, 0, 0, 1]), ["ham", "spam"])["recall"].tolist()
+    [1.0, 0.0]
+    """
+    counts = confusion(labels, truth, len(classes))
+    items, given, right = counts.sum(axis=1), counts.sum(axis=0), counts.diagonal()
+    columns = {"items": items, "recall": _ratio(right, items), "precision": _ratio(right, given), "f1": _f1(counts)}
+    return pd.DataFrame(columns, pd.Index(classes, name="class"))
 
 
 def calibration(probability: np.ndarray, right: np.ndarray, confidence: float = 0.95) -> pd.DataFrame:
@@ -79,7 +92,14 @@ def lead_p_value(right: np.ndarray, other_right: np.ndarray) -> float:
     return min(1.0, 2 * round(float(bdtr(min(wins, losses), wins + losses, 0.5)), 12))
 
 
+def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    return np.divide(part, whole, out=np.full(len(whole), np.nan), where=whole > 0)
+
+
+def _f1(counts: np.ndarray) -> np.ndarray:
+    return _ratio(2 * counts.diagonal(), counts.sum(axis=0) + counts.sum(axis=1))
+
+
 def _shares(first: dict[str, np.ndarray], hits: np.ndarray, items: np.ndarray, confidence: float) -> pd.DataFrame:
     low, high = exact_interval(hits, items, confidence)
-    share = np.divide(hits, items, out=np.full(len(items), np.nan), where=items > 0)
-    return pd.DataFrame({**first, "accuracy": share, "low": low, "high": high, "items": items})
+    return pd.DataFrame({**first, "accuracy": _ratio(hits, items), "low": low, "high": high, "items": items})

@@ -7,6 +7,7 @@ import numpy as np
 
 from wsui.analysis.intervals import exact_interval
 from wsui.analysis.metrics import accuracy, macro_f1
+from wsui.analysis.representative import sample_bias
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Origin
 from wsui.errors import unknown
@@ -59,8 +60,12 @@ class Estimate:
 
 
 def random_gold(data: Dataset) -> np.ndarray:
-    """Positions of the gold that a fit may see and that is a random sample: all but the targeted."""
-    return np.flatnonzero(np.isin(data.for_fit().origin, (Origin.IMPORTED, Origin.RANDOM, Origin.AUDIT)))
+    """Positions of the gold that a fit may see and that is a random sample.
+
+    That leaves out targeted gold, and imported gold whose votes plainly differ from those of the other items.
+    """
+    origins = [Origin.RANDOM, Origin.AUDIT] if sample_bias(data) else [Origin.RANDOM, Origin.AUDIT, Origin.IMPORTED]
+    return np.flatnonzero(np.isin(data.for_fit().origin, origins))
 
 
 def scored_items(data: Dataset) -> dict[str, np.ndarray]:

@@ -67,7 +67,7 @@ def _at_fixed_risks(constraints: Constraints) -> tuple[np.ndarray, float, pd.Dat
 
     amounts = descend(objective, np.full(len(edge), 1 / len(edge)), _LEAST, trace.step)
     objective(amounts)
-    return amounts, trace.latest[1], trace.frame()
+    return amounts, max(0.0, trace.latest[1]), trace.frame()
 
 
 def _in_dual(constraints: Constraints, progress: Progress) -> tuple[np.ndarray, float, pd.DataFrame]:

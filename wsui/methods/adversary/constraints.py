@@ -54,11 +54,11 @@ class Constraints:
         return self.agreement(np.ones(self.shape))
 
     @cached_property
-    def support(self) -> sp.csr_array:
+    def support(self) -> sp.csc_array:
         return support_of(self.votes)
 
     @cached_property
-    def by_source(self) -> sp.csc_array:
+    def by_source(self) -> sp.csr_array:
         return self.support.T
 
     def scores(self, multipliers: np.ndarray) -> np.ndarray:
@@ -78,12 +78,12 @@ class Constraints:
         return np.bincount(self.sources, values, minlength=n_sources)
 
 
-def support_of(votes: Votes) -> sp.csr_array:
+def support_of(votes: Votes) -> sp.csc_array:
     """(Classes * items) x sources: the probability that the source gives to the class on the item."""
     (n_items, n_sources), mass = votes.shape, votes.mass.tocoo()
     source, voted = np.divmod(mass.col, votes.n_classes)
     entries = (mass.data.astype(float), (voted * n_items + mass.row, source))
-    return sp.csr_array(entries, shape=(votes.n_classes * n_items, n_sources))
+    return sp.csc_array(entries, shape=(votes.n_classes * n_items, n_sources))
 
 
 def weighted_votes(votes: Votes, weights: np.ndarray) -> np.ndarray:

@@ -20,6 +20,8 @@ from wsui.progress import Progress, silent
 
 COOLING = (1e-1, 1e-2, 1e-3, 1e-4)
 """Temperatures that end within about 1e-4 of the exact value, for losses of about 1."""
+SETTLED = 1e-4
+"""Cooling ends once a tenth of the temperature changes the value by less than this."""
 STEPS = 150
 """The most steps at each temperature."""
 
@@ -127,7 +129,7 @@ def solve(
 ) -> Solution:
     """Minimise over parameters from ``start``, none below ``least``, and multipliers, at each temperature in turn."""
     parameters, multipliers = np.empty(0) if start is None else start, Multipliers(constraints)
-    size, trace = len(parameters), Trace()
+    size, trace, upper = len(parameters), Trace(), np.inf
 
     def objective(temperature: float, point: np.ndarray) -> tuple[float, np.ndarray]:
         play = game(point[:size], constraints.scores(multipliers.of(point[size:])), temperature)
@@ -143,5 +145,8 @@ def solve(
     floor = np.r_[np.full(size, least), np.zeros_like(multipliers.prices)]
     for temperature in temperatures:
         point = descend(partial(objective, temperature), point, floor, record, tolerance)
-    objective(temperatures[-1], point)
-    return Solution(point[:size], multipliers.of(point[size:]), float(trace.latest[1]), trace.frame())
+        objective(temperature, point)
+        before, upper = upper, max(0.0, float(trace.latest[1]))
+        if temperature < 0.1 and abs(before - upper) < SETTLED:
+            break
+    return Solution(point[:size], multipliers.of(point[size:]), upper, trace.frame())

@@ -50,7 +50,7 @@ def risk_constraints(data: Dataset, risk_confidence: float | None = None, one_si
 def worst_case(constraints: Constraints, loss: np.ndarray, progress: Progress = silent) -> float:
     """The highest mean of a classes x rows loss over the allowed labelings; for a large program, just above it."""
     if is_small(constraints):
-        return -solve_program(constraints, -loss.ravel()).fun / len(constraints.items)
+        return max(0.0, -solve_program(constraints, -loss.ravel()).fun / len(constraints.items))
     spread = np.ptp(loss, axis=0) @ constraints.shares or 1.0
     scaled = loss / spread
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from wsui.analysis.metrics import calibration, calibration_error, confusion
+from wsui.analysis.metrics import calibration, calibration_error, class_report, confusion
 from wsui.analysis.voting import TIE_RULE, tied
 from wsui.errors import counted
 from wsui.experiments.estimate import Estimate
@@ -14,12 +14,13 @@ from wsui.methods.result import Result
 from wsui.methods.table import METHODS
 from wsui.plots import labels as plots
 from wsui.ui import state
-from wsui.ui.chart import chart
+from wsui.ui.chart import chart, table
 from wsui.ui.items import show_items
 from wsui.ui.text import literal, percent, sentence
 
 _NAMED_VOTERS = 3
 _NAMED_CLASSES = 4
+_F1 = {"F1": st.column_config.NumberColumn(format="%.3f")}
 
 
 def weights(result: Result, entry: Entry | None) -> None:
@@ -66,12 +67,15 @@ def mistakes(result: Result, entry: Entry | None) -> None:
     with right:
         chart(plots.calibration_curve(estimate), "calibration")
     st.caption(f"Both are {estimate.description}. Larger dots hold more labels; those under the line are too sure.")
+    report = class_report(estimate.labels, estimate.truth, classes).rename(columns=str.capitalize).rename_axis("Class")
+    table(report, "classes", "Each class", percent=("Recall", "Precision"), column_config=_F1, placeholder="no data")
+    st.caption("Recall is the share of a class's items that get its label; precision, of its labels that are right.")
 
 
 def threshold(result: Result, entry: Entry | None) -> None:
     if not (estimate := _estimate(entry)):
         return
-    table = threshold_table(result, estimate)
+    rows = threshold_table(result, estimate)
     answer = st.container()
     levels = THRESHOLDS[1 / len(result.data.classes) - 0.01 < THRESHOLDS].tolist()
     level = st.select_slider(
@@ -81,8 +85,8 @@ def threshold(result: Result, entry: Entry | None) -> None:
         format_func=lambda share: f"{100 * share:g}%",
         key=f"threshold-{len(levels)}",
     )
-    answer.markdown(_kept(table[table["threshold"] == level].iloc[0]))
-    chart(plots.accuracy_by_coverage(table, level), "accuracy-by-coverage")
+    answer.markdown(_kept(rows[rows["threshold"] == level].iloc[0]))
+    chart(plots.accuracy_by_coverage(rows, level), "accuracy-by-coverage")
     st.caption(f"Accuracy is {estimate.description}; the band is its interval. The certificate is for all the labels.")
 
 

@@ -1,10 +1,11 @@
 """The answer that leads the page: how good the chosen labels look, and how wrong they can be."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from wsui.errors import counted
+from wsui.analysis.metrics import class_report
+from wsui.errors import counted, listed
 from wsui.experiments.estimate import Estimate
 from wsui.experiments.leaderboard import Entry, beyond_noise, coverage, plug_in_loss
 from wsui.methods.result import Result
@@ -32,8 +33,18 @@ def show(result: Result, entries: Mapping[str, Entry]) -> None:
         if estimate and other and other.accuracy > estimate.accuracy and beyond_noise(other, estimate):
             st.warning(f"{result.method} does worse here than {name} ({percent(other.accuracy)}), beyond the noise.")
             break
+    if estimate and (missed := _missed_classes(estimate, result.data.classes)):
+        st.warning(sentence(f"Accuracy hides that most items of {listed(missed)} get another label. See Mistakes."))
     if result.bound.certified >= 1 - 1 / len(result.data.classes):
         state.page_link("annotate", "Add gold on the Annotate page")
+
+
+def _missed_classes(estimate: Estimate, classes: Sequence[str]) -> list[str]:
+    """Where the labels are mostly right: the classes with enough scored items to show that they are mostly missed."""
+    if estimate.accuracy < 0.75:
+        return []
+    report = class_report(estimate.labels, estimate.truth, classes)
+    return report.index[(report["items"] >= 5) & (report["recall"] < 0.5)].tolist()
 
 
 def headline(result: Result, estimate: Estimate | None) -> str:
