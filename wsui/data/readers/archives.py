@@ -6,7 +6,7 @@ import tarfile
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
@@ -38,20 +38,21 @@ def unpacked(path: Path, scratch: Path | None, cleanup: ExitStack, progress: Pro
     dataset refers to those by path, so they go to the cache.
     """
     status = path.stat()
-    key = hashlib.sha256(ascii((path.resolve(), status.st_size, status.st_mtime_ns)).encode()).hexdigest()[:20]
+    key = hashlib.sha256(ascii((path.name, path.resolve(), status.st_size, status.st_mtime_ns)).encode()).hexdigest()[
+        :20
+    ]
     with parsing(path.name, "an archive"):
         kept = (scratch or cache_folder("unpacked")) / key
         if kept.is_dir():
-            return kept
-        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(dir=kept.parent))) / "files"
-        folder.mkdir()
+            return kept / path.name
+        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(dir=kept.parent))) / key / path.name
+        folder.mkdir(parents=True)
     has_images = _extract(path, folder, progress)
     if scratch is None and not has_images:
         return folder
-    try:
-        return folder.rename(kept)
-    except OSError:  # Another process has unpacked the same archive meanwhile.
-        return kept
+    with suppress(OSError):  # Another process may have unpacked the same archive meanwhile.
+        folder.parent.rename(kept)
+    return kept / path.name
 
 
 def _extract(path: Path, folder: Path, progress: Progress) -> bool:

@@ -10,7 +10,7 @@ from wsui.data.readers.label_studio import is_label_studio, label_studio_table
 from wsui.data.readers.names import named, tokens
 from wsui.data.readers.reading import Reading
 from wsui.data.readers.records import json_table, parse_json, read_parquet
-from wsui.data.readers.roles import is_long
+from wsui.data.readers.role_guesses import is_long
 from wsui.data.readers.spreadsheets import read_workbook
 from wsui.data.readers.table import Table
 from wsui.data.readers.voters import is_measured

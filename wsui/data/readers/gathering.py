@@ -23,7 +23,7 @@ from wsui.data.readers.names import TEST, TRAIN, named, split_of
 from wsui.data.readers.proportions import Proportions, read_proportions
 from wsui.data.readers.reading import Reading
 from wsui.data.readers.records import frame_table
-from wsui.data.readers.roles import assign_roles
+from wsui.data.readers.role_guesses import assign_roles
 from wsui.data.readers.rows import table_draft
 from wsui.data.readers.table import Table
 from wsui.data.readers.wrench import read_wrench_folder, wrench_draft
@@ -57,11 +57,7 @@ class Gathering:
             if isinstance(source, pd.DataFrame):
                 self._add_table(frame_table(source, f"the {part or 'votes'} table"), part or "votes")
             elif isinstance(source, str | os.PathLike):
-                files += self._files(
-                    checked(
-                        Path(source).expanduser() if str(source)[:2] == "~/" else source, self.reading.options.within
-                    )
-                )
+                files += self._files(checked(os.path.expanduser(source), self.reading.options.within))  # noqa: PTH111
             else:
                 raise InputError(
                     f"Give a path or a DataFrame, not a {type(source).__name__}. Dataset.from_arrays takes arrays."

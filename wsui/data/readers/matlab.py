@@ -7,6 +7,7 @@ import json
 import math
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -18,7 +19,7 @@ from wsui.data.limits import check_limit
 def convert(path: Path, folder: Path) -> list[str]:
     """Save the arrays as 0.npz, 1.npz... and give their names. A struct's fields are arrays of their own."""
     check_limit("cells in a table", sum(math.prod(shape) for _, shape, kind in whosmat(path) if kind != "sparse"))
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for name, value in loadmat(path).items():
         if not name.startswith("__"):
             fields = value.dtype.names if value.size == 1 else None

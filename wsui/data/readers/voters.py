@@ -76,7 +76,7 @@ def _possible_classes(column: Column) -> set[str] | None:
 def _covers_the_classes(labels: Column) -> bool:
     """Whether there are so many labels that hardly a class is left unseen: few of them occur just once."""
     uses = np.bincount(labels.codes[labels.codes >= 0])
-    return labels.filled >= 20 and np.count_nonzero(uses == 1) <= 0.1 * labels.filled
+    return labels.filled >= 20 and int(np.count_nonzero(uses == 1)) <= 0.1 * labels.filled
 
 
 def _votes(column: Column, words: set[str], classes: set[str]) -> bool:
