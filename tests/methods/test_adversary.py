@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.optimize import OptimizeResult
 from scipy.special import log_softmax, softmax
 
 import wsui
@@ -139,6 +140,13 @@ def test_infeasible_risks_are_widened_by_the_least_amount(tolerance):
         result = wsui.fit(INFEASIBLE, method)
         assert result.bound.plug_in is None
         assert f"{100 * width:.2g} points" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize("method", ADVERSARIAL)
+def test_the_dual_form_stands_in_where_highs_fails(method, monkeypatch):
+    expected = fit_model(INFEASIBLE, method).details["worst_case"]
+    monkeypatch.setattr(programs, "linprog", lambda *program: OptimizeResult(success=False))
+    assert fit_model(INFEASIBLE, method).details["worst_case"] == pytest.approx(expected, abs=5e-3)
 
 
 def test_a_source_measured_on_less_gold_is_widened_more():

@@ -21,8 +21,7 @@ _MOST_VARIABLES = 2_000
 def fit(data: Dataset, *, risk_confidence: float | None = None, progress: Progress = silent) -> Fitted:
     """Hedge against every labeling in which no source is worse than on the gold. See AMCL-CC for the setting."""
     constraints = risk_constraints(data, risk_confidence, one_sided=True)
-    exactly = is_small(constraints) and constraints.support.shape[0] <= _MOST_VARIABLES
-    multipliers, value = _exactly(constraints) if exactly else _in_dual(constraints, progress)
+    multipliers, value = _exactly(constraints) or _in_dual(constraints, progress)
     weights = constraints.per_source(multipliers, len(data.sources))
 
     def predict(items: Dataset) -> np.ndarray:
@@ -48,11 +47,15 @@ def _levels(descending: np.ndarray) -> np.ndarray:
     return (descending.cumsum(axis=0) - 1) / np.arange(1, len(descending) + 1)[:, None]
 
 
-def _exactly(constraints: Constraints) -> tuple[np.ndarray, float]:
+def _exactly(constraints: Constraints) -> tuple[np.ndarray, float] | None:
     """The adversary makes each row's largest class as small as it can; its program's prices are the multipliers."""
     (n_classes, n_rows), n_sources = constraints.shape, len(constraints.sources)
+    if not is_small(constraints) or n_classes * n_rows > _MOST_VARIABLES:
+        return None
     largest = sp.hstack([sp.eye_array(n_classes * n_rows), sp.vstack([-sp.eye_array(n_rows)] * n_classes)])
     solved = solve_program(constraints, np.r_[np.zeros(n_classes * n_rows), np.ones(n_rows)], more=largest)
+    if solved is None:
+        return None
     from_high, from_low = solved.ineqlin.marginals[: 2 * n_sources].reshape(2, -1)
     return from_high - from_low, max(0.0, 1 - solved.fun / len(constraints.items))
 

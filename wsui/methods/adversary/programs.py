@@ -18,6 +18,7 @@ SMALL = 40_000
 SLACK = 1e-8
 """Added to every limit, so that rounding cannot leave the constraints infeasible."""
 SOFTNESS = (1e-2, 1e-3, 1e-4, 1e-6, 1e-9)
+"""How far a limit gives way per unit of its multiplier, in the smooth search for the least widening."""
 NEGLIGIBLE = 1e-5
 """A width below this is the solver's tolerance, and no widening."""
 
@@ -34,9 +35,7 @@ def risk_constraints(data: Dataset, risk_confidence: float | None = None, one_si
     constraints = measured_constraints(data, risk_confidence, one_sided)
     share = np.sqrt(constraints.gold_votes.min() / constraints.gold_votes)
     unit = share * constraints.coverage
-    width = _width_of_smooth_labeling(constraints, unit, (1e-9,) if is_small(constraints) else SOFTNESS)
-    if width >= NEGLIGIBLE and is_small(constraints):
-        width = _least_width(constraints, unit)
+    width = _least_width(constraints, unit)
     low, high = constraints.low - (width + SLACK) * unit, constraints.high + (width + SLACK) * unit
     if width < NEGLIGIBLE:
         return replace(constraints, low=low, high=high)
@@ -49,8 +48,8 @@ def risk_constraints(data: Dataset, risk_confidence: float | None = None, one_si
 
 def worst_case(constraints: Constraints, loss: np.ndarray, progress: Progress = silent) -> float:
     """The highest mean of a classes x rows loss over the allowed labelings; for a large program, just above it."""
-    if is_small(constraints):
-        return max(0.0, -solve_program(constraints, -loss.ravel()).fun / len(constraints.items))
+    if is_small(constraints) and (solved := solve_program(constraints, -loss.ravel())):
+        return max(0.0, -solved.fun / len(constraints.items))
     spread = np.ptp(loss, axis=0) @ constraints.shares or 1.0
     scaled = loss / spread
 
@@ -63,11 +62,12 @@ def worst_case(constraints: Constraints, loss: np.ndarray, progress: Progress = 
 
 def solve_program(
     constraints: Constraints, cost: np.ndarray, loosening: np.ndarray | None = None, more: sp.sparray | None = None
-) -> OptimizeResult:
+) -> OptimizeResult | None:
     """Minimise ``cost`` over each row's items per class, and any further non-negative variables that it prices.
 
     The first inequalities are the sources' upper limits, then their lower ones; ``loosening`` is how far a unit of
     each further variable loosens them. ``more`` holds rows that must not be above zero.
+    None where HiGHS fails, as it can where the limits only just admit a labeling.
     """
     (n_classes, n_rows), n_items, agreement = constraints.shape, len(constraints.items), constraints.by_source
     further = len(cost) - n_classes * n_rows
@@ -77,14 +77,17 @@ def solve_program(
         rows, limits = sp.vstack([rows, more]), np.r_[limits, np.zeros(more.shape[0])]
     sums = sp.hstack([*[sp.eye_array(n_rows)] * n_classes, sp.csr_array((n_rows, further))])
     solved = linprog(cost, rows, limits * n_items, sums, constraints.shares * n_items)
-    if not solved.success:
-        raise RuntimeError(f"The adversary's program was not solved: {solved.message}")
-    return solved
+    return solved if solved.success else None
 
 
 def _least_width(constraints: Constraints, unit: np.ndarray) -> float:
-    cost = np.r_[np.zeros(constraints.support.shape[0]), 1]
-    return solve_program(constraints, cost, unit[:, None]).fun / len(constraints.items)
+    if is_small(constraints):
+        # Where no widening is needed, a smooth labeling shows so far sooner than the program does.
+        if (width := _width_of_smooth_labeling(constraints, unit, SOFTNESS[-1:])) < NEGLIGIBLE:
+            return width
+        if solved := solve_program(constraints, np.r_[np.zeros(constraints.support.shape[0]), 1], unit[:, None]):
+            return solved.fun / len(constraints.items)
+    return _width_of_smooth_labeling(constraints, unit, SOFTNESS)
 
 
 def _width_of_smooth_labeling(constraints: Constraints, unit: np.ndarray, softnesses: Sequence[float]) -> float:
