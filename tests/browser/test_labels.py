@@ -36,10 +36,11 @@ def test_from_upload_to_downloaded_labels(server, page, tmp_path):
     pd.testing.assert_frame_equal(downloaded, expected.to_frame(), check_dtype=False)
     assert (downloaded["label"] == names[data.truth]).mean() > 0.8
 
-    page.get_by_test_id("stDataFrame").scroll_into_view_if_needed()
+    table = page.get_by_test_id("stDataFrame")
+    last_row = {"x": 50, "y": table.bounding_box()["height"] - 15}
+    table.hover(position=last_row)
     settle(page)
-    table = page.get_by_test_id("stDataFrame").bounding_box()
-    page.mouse.click(table["x"] + 50, table["y"] + table["height"] - 15, delay=50)
+    table.click(position=last_row, delay=50)
     page.get_by_text("constant labels 220 items").wait_for()
     settle(page)
     page.reload()

@@ -44,7 +44,7 @@ def test_the_leaderboard_fills_in_with_the_numbers_of_python(open_page):
     app = filled(open_page("labels", data))
     shown, expected = app.dataframe[0].value.set_index("Method"), leaderboard(data)
     assert set(shown.index) == set(METHODS)
-    assert shown["Accuracy"].to_dict() == expected["accuracy"].to_dict()
+    assert shown["Accuracy"].to_dict() == expected["accuracy"].round(3).to_dict()
     assert figures(app)["Certified error"] == f"{expected.loc['auto', 'certified']:.1%}"
     assert "measured on the hidden truth of 160 items" in words(app)
     assert "within the noise" in words(app)

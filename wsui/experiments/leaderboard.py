@@ -106,6 +106,6 @@ def beyond_noise(one: Estimate, other: Estimate) -> bool:
     return lead_p_value(one.right, other.right) * (len(METHODS) - 1) < alpha_of(one.confidence)
 
 
-def _rank(entry: Entry) -> tuple[float, float, bool]:
+def _rank(entry: Entry) -> tuple[float, float, int]:
     accuracy = -1.0 if entry.estimate is None else entry.estimate.accuracy
-    return -accuracy, 2.0 if entry.bound is None else entry.bound.certified, entry.method != DEFAULT_METHOD
+    return -accuracy, 2.0 if entry.bound is None else entry.bound.certified, list(METHODS).index(entry.method)

@@ -18,14 +18,14 @@ from wsui.ui.text import percent, sentence
 _FIRST_WAIT = 0.2
 _POLL_SECONDS = 0.7
 _COLUMNS = {
-    "Method": st.column_config.TextColumn(width=125),
+    "Method": st.column_config.TextColumn(width=110),
     "Against the best": st.column_config.TextColumn(
         help="A paired test on the same items, at the sidebar's confidence."
     ),
     "F1": st.column_config.NumberColumn(format="%.3f", help="The mean over the classes."),
     "Coverage": st.column_config.NumberColumn(format="percent", step=0.001, help=COVERAGE),
     "Certified error": st.column_config.NumberColumn(format="percent", step=0.001, help=CERTIFIED),
-    "Plug-in": st.column_config.TextColumn(help=PLUG_IN),
+    "Plug-in": st.column_config.TextColumn(help=PLUG_IN, width=135),
     "Seconds": st.column_config.NumberColumn(format="%.2f", help="To fit and certify. Methods share some work."),
 }
 
@@ -101,6 +101,7 @@ def verdict(rows: pd.DataFrame, so_far: bool = False) -> str:
 
 
 def _table(rows: pd.DataFrame, title: str) -> None:
+    rows = rows.round(dict.fromkeys(("accuracy", "f1", "coverage", "certified"), 3))  # The grid would truncate.
     limits = zip(rows["accuracy_low"], rows["accuracy_high"], strict=True)
     frame = pd.DataFrame(
         {
