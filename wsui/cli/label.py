@@ -92,7 +92,7 @@ def _setting(text: str) -> tuple[str, Any]:
 
 def _summary(result: Result, scored: Estimate | None) -> list[str]:
     data, bound = result.data, result.bound
-    certified = f"{bound.certified:.1%} at {100 * bound.confidence:g}% confidence" if bound.certified < 1 else "none"
+    certified = f"{bound.certified:.1%} at {100 * bound.confidence:g}% confidence" if bound.certified < 1 else "unknown"
     lines = [
         f"{result.method} labeled {counted(len(data), 'item')}, of which {len(data.gold_items):,} keep their gold.",
         f"Certified error: {certified}. {bound.reason}",

@@ -39,7 +39,7 @@ def weights(result: Result, entry: Entry | None) -> None:
             chart(plots.convergence(result), "convergence")
             st.caption(
                 "The adversary labels the items without gold as badly for the model as the sources' measured error "
-                "rates allow. The fit lowers the objective, a smoothed form of that worst case."
+                "rates allow. The fit lowers the objective, a smoothed form of that worst case that can fall below 0."
             )
     if result.notes:
         st.markdown("\n".join(f"- {sentence(note)}" for note in result.notes))

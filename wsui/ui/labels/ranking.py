@@ -121,7 +121,7 @@ def _table(rows: pd.DataFrame, title: str) -> None:
         for row, _ in st.session_state["leaderboard"]["selection"]["cells"]:
             st.session_state["method"] = rows.index[row]
 
-    options = {"on_select": pick, "selection_mode": "single-cell", "height": "content", "placeholder": "none"}
+    options = {"on_select": pick, "selection_mode": "single-cell", "height": "content", "placeholder": "no value"}
     table(
         frame,
         "leaderboard",

@@ -63,10 +63,10 @@ def plug_in_text(value: float | None, loss: str) -> str:
     """A plug-in value: a percentage where it is an error rate, and else a number with the name of its loss.
 
     >>> plug_in_text(0.25, "error"), plug_in_text(1.2, "cross-entropy"), plug_in_text(None, "error")
-    ('25.0%', '1.200 cross-entropy', 'none')
+    ('25.0%', '1.200 cross-entropy', 'no value')
     """
     if value is None or value != value:
-        return "none"
+        return "no value"
     return percent(value) if loss.endswith("error") else f"{value:.3f} {loss}"
 
 
@@ -85,11 +85,12 @@ def _figures(result: Result, entry: Entry | None) -> None:
             "With its interval, which is approximate where it is cross-validated. An estimate, and no guarantee.",
         )
     with certified:
-        value = percent(bound.certified) if bound.certified < 1 else "none"
+        value = percent(bound.certified) if bound.certified < 1 else "not certified"
         _metric("Certified error", value, f"at {100 * bound.confidence:g}% confidence", CERTIFIED)
     with plug_in:
-        value, _, loss = plug_in_text(bound.plug_in, plug_in_loss(result)).partition(" ")
-        below = _why_no_plug_in(result) if bound.plug_in is None else f"{loss}, no guarantee".removeprefix(", ")
+        loss = plug_in_loss(result)
+        value = plug_in_text(bound.plug_in, loss).removesuffix(f" {loss}")
+        below = _why_no_plug_in(result) if bound.plug_in is None else f"{loss}, no guarantee"
         _metric("Plug-in worst case", value, below, PLUG_IN)
     with covered:
         share = entry.coverage if entry else coverage(result)
