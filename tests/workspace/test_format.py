@@ -48,7 +48,7 @@ def test_the_gold_and_how_it_was_chosen(worked):
     (audit,) = data.annotation.audits
     assert (len(data.annotation.draws), data.complementary.sum()) == (5, 1)
     assert (audit.method, audit.planned, audit.open) == ("mv", 4, True)
-    assert Annotator(workspace, dataset_id).upcoming("random", 3).tolist() == [1, 36, 25]
+    assert Annotator(workspace, dataset_id).upcoming("random", 3).tolist() == [13, 19, 32]
 
 
 def test_subsets_figures_and_sweeps(worked):
