@@ -7,10 +7,11 @@ import numpy as np
 from wsui.analysis.voting import Subset
 from wsui.data.dataset import Dataset
 
+LARGEST_IMITATION = 21
 _SHARPNESS = 1.0
 
 
-def imitations(data: Dataset, target: np.ndarray, largest: int = 21) -> Iterator[tuple[Subset, float]]:
+def imitations(data: Dataset, target: np.ndarray, largest: int = LARGEST_IMITATION) -> Iterator[tuple[Subset, float]]:
     """Ever larger subsets, each with its expected accuracy if ``target`` held the true class probabilities.
 
     Each step adds the source, flipped or not, that most raises the accuracy of a softened vote: a hard one would give

@@ -14,6 +14,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from wsui.analysis.evidence import Evidence, Sample, dwindling
+from wsui.analysis.imitation import LARGEST_IMITATION
 from wsui.analysis.intervals import alpha_of
 from wsui.analysis.voting import Subset
 from wsui.data.dataset import Dataset
@@ -131,7 +132,7 @@ def certify(
     if not unlabeled.any():
         return Bound(0.0, None, confidence, "Every item has gold, so no label is left to be wrong.")
     claims = ledger.standing + (ledger.on_subset(subset) if subset else [])
-    if subset and subset.members:
+    if subset and 0 < len(subset.members) <= LARGEST_IMITATION:
         claims += ledger.learned("imitation")
     elif method in anchors.REFIT_SHARES:
         claims += ledger.learned(method)

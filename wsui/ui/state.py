@@ -77,11 +77,6 @@ def cached(key: Hashable, compute: Callable[[], T]) -> T:
     return entry[0]
 
 
-def is_cached(key: Hashable) -> bool:
-    """Whether ``cached`` would answer at once."""
-    return (_version(), confidence(), key) in _results
-
-
 def _version() -> Hashable:
     store = workspace()
     return store.root, dataset_id(), store.revision(dataset_id())
