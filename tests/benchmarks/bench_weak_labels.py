@@ -1,6 +1,6 @@
 """Test accuracy from complementary labels and from bags, on MNIST and CIFAR-10, for the tables of docs/training.md.
 
-Name the tables to make: mnist-complementary, mnist-bags (minutes on a CPU), cifar-complementary, cifar-bags (a GPU).
+Give "complementary" or "bags", then names from SET_UPS. CIFAR-10 from scratch needs a GPU.
 """
 
 import io
@@ -44,45 +44,23 @@ def row(name, weak, test, methods, **settings):
         print(f"{name:32} {method:8} {100 * accuracy:5.1f}%  {model.record['seconds']:4.0f} s", flush=True)
 
 
-def mnist_complementary():
-    training, test = mnist()
-    methods = ("ure", "ure-nn", "ure-ga", "scl-nl", "scl-exp", "auto")
-    for model in ("linear", "mlp"):
-        row(f"MNIST, {model}", with_complementary(training), test, methods, model=model)
-
-
-def mnist_bags():
-    training, test = mnist()
-    for size in BAG_SIZES:
-        row(
-            f"MNIST, mlp, bags of {size}",
-            with_bags(training, size),
-            test,
-            ("llp", "llp-vat", "llp-ot", "auto"),
-            model="mlp",
-        )
-
-
-def cifar_complementary():
-    training, test = cifar()
-    for model in ("resnet", "densenet"):
-        row(f"CIFAR-10, {model}", with_complementary(training), test, ("ure", "scl-exp"), model=model, **FROM_SCRATCH)
-
-
-def cifar_bags():
-    training, test = cifar()
-    for size in BAG_SIZES:
-        name = f"CIFAR-10, wide-resnet, bags of {size}"
-        row(name, with_bags(training, size), test, ("llp", "llp-vat"), model="wide-resnet", **FROM_SCRATCH)
+SET_UPS = {
+    "mnist-linear": (mnist, {"model": "linear"}),
+    "mnist-mlp": (mnist, {"model": "mlp"}),
+    "cifar-dinov2": (cifar, {"backbone": "dinov2"}),
+    **{f"cifar-{name}": (cifar, {"model": name, **FROM_SCRATCH}) for name in ("resnet", "densenet", "wide-resnet")},
+}
 
 
 def main():
-    tables = {
-        table.__name__.replace("_", "-"): table
-        for table in (mnist_complementary, mnist_bags, cifar_complementary, cifar_bags)
-    }
-    for name in sys.argv[1:] or ["mnist-complementary"]:
-        tables[name]()
+    labels, *names = sys.argv[1:] or ["complementary", "mnist-linear", "mnist-mlp"]
+    for name in names:
+        read, settings = SET_UPS[name]
+        training, test = read()
+        if labels == "complementary":
+            row(name, with_complementary(training), test, ("ure", "scl-exp"), **settings)
+        for size in BAG_SIZES if labels == "bags" else ():
+            row(f"{name}, bags of {size}", with_bags(training, size), test, ("llp", "llp-vat"), **settings)
 
 
 if __name__ == "__main__":
