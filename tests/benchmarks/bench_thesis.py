@@ -33,7 +33,7 @@ def draw(figure, path, style="paper", width=720):
 
 def pgmv():
     with tempfile.TemporaryDirectory() as folder:
-        command_line(["sweep", "--tasks", str(shared("data/awa2_pairs")), "--thesis", "--repeats", "3", "-o", folder])
+        command_line(["sweep", "--tasks", str(shared("data/awa2_pairs")), "--thesis", "-o", folder])
         rows = pd.read_csv(f"{folder}/rows.csv")
     for number, group in enumerate((1, 4, 5), start=1):
         figure = plots.budget_curves(rows[~rows["method"].str.startswith("mv")], group=group)
