@@ -114,6 +114,7 @@ class Stepper:
             return
         if self.graph is None:
             graph, self.recorded = torch.cuda.CUDAGraph(), (raw.clone(), batch.clone())
+            self.optimiser.zero_grad()
             with torch.cuda.graph(graph, capture_error_mode="thread_local"):
                 self._step(*self.recorded)
             self.graph = graph
