@@ -3,8 +3,11 @@ import argparse
 import pytest
 
 from tests.data.readers.files import WIDE, assert_is_wide, write
+from tests.support import planted
 from wsui.cli import main
 from wsui.cli.reading import add_reading_arguments, read
+from wsui.workspace.annotator import Annotator
+from wsui.workspace.bundle import export_bundle
 
 
 def read_with(path, *flags):
@@ -35,3 +38,33 @@ def test_a_refusal_is_one_line_that_names_the_flag(tmp_path, capsys, flags, said
     assert main(["sources", str(write(tmp_path / "a.csv", "a,b\n1,-1\n-1,1\n")), *flags]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert said in line
+
+
+def test_a_stored_dataset_and_a_bundle_bring_their_answers(workspace, tmp_path):
+    data = planted(gold=0, name="my: crowd")
+    annotator = Annotator(workspace, identifier := workspace.add(data))
+    annotator.answer("random", items := annotator.upcoming("random", 9), data.truth[items])
+    export_bundle(workspace, identifier, tmp_path / "sent.wsui")
+    for path in ("workspace:my: crowd", f"workspace:{identifier}", tmp_path / "sent.wsui"):
+        assert read_with(path).annotation.draws.tolist() == items.tolist()
+    assert len(workspace.datasets()) == 1
+
+
+@pytest.mark.parametrize(
+    ("names", "words", "said"),
+    [
+        ([], ["workspace:crowd"], "is empty"),
+        (["crowd"], ["workspace:crowds"], "Did you mean 'crowd'"),
+        (["crowd", "crowd"], ["workspace:crowd"], "Give one's id"),
+        (["crowd"], ["workspace:crowd", "--gold", "gold.csv"], "--gold is for reading files"),
+        (["crowd"], ["workspace:crowd", "--audit", "1"], "has 0 audits"),
+        (["crowd"], ["workspace:crowd", "--audit", "1", "-m", "mv"], "fits nothing"),
+        ([], ["demo:odd-even", "--header", "0"], "--header is for reading files"),
+        ([], ["missing.wsui"], "missing.wsui"),
+    ],
+)
+def test_a_whole_dataset_that_cannot_be_used_is_refused(workspace, capsys, names, words, said):
+    for name in names:
+        workspace.add(planted(40, gold=0, name=name))
+    assert main(["label", *words]) == 2
+    assert said in capsys.readouterr().err

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from wsui.cli.common import add_confidence_argument, add_json_argument, print_json, progress_bar
-from wsui.cli.reading import add_reading_arguments, read
+from wsui.cli.reading import INPUTS, add_reading_arguments, read
+from wsui.data.dataset import Dataset
 from wsui.errors import InputError, counted, listed
 from wsui.experiments.estimate import Estimate, estimate
 from wsui.experiments.leaderboard import plug_in_loss
+from wsui.experiments.standing import audited_result
 from wsui.learning.embedding import embed
 from wsui.learning.options import BACKBONES
 from wsui.methods.fitting import fit
@@ -21,7 +23,7 @@ _OWN_FLAGS = ("seed", "confidence", "progress", "data", "method")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="the votes: a file or a folder")
+    parser.add_argument("file", type=Path, help=INPUTS)
     parser.add_argument("-o", "--output", type=Path, help="a .csv, .parquet or .xlsx file for the labels")
     parser.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
     parser.add_argument(
@@ -37,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--backbone", choices=BACKBONES, help="use this frozen network's features of the images")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--estimate", action="store_true", help="also estimate the accuracy; takes five more fits")
+    parser.add_argument("--audit", type=int, metavar="N", help="in place of a fit, the labels that audit N froze")
     add_reading_arguments(parser)
     add_confidence_argument(parser)
     add_json_argument(parser)
@@ -49,11 +52,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("--seed must not be negative.")
     settings = dict(map(_setting, args.set))
     data = read(args, args.file)
-    with progress_bar() as progress:
-        if args.backbone:
-            data = embed(data, args.backbone, progress=progress)
-        result = fit(data, args.method, seed=args.seed, confidence=args.confidence, progress=progress, **settings)
-        scored = estimate(result, progress=progress) if args.estimate else None
+    result, scored = _fitted(data, args, settings) if args.audit is None else (_audited(data, args), None)
     files = save_labels(result, args.output) if args.output else []
     if args.json:
         accuracy = scored and {"accuracy": scored.accuracy, "interval": scored.interval, "basis": scored.basis}
@@ -63,6 +62,26 @@ def run(args: argparse.Namespace) -> None:
     if args.estimate and not scored:
         print("Too little random gold to estimate the accuracy.")
     print(f"Wrote {' and '.join(map(str, files))}." if files else "Nothing was written: add -o labels.csv.")
+
+
+def _fitted(data: Dataset, args: argparse.Namespace, settings: dict[str, Any]) -> tuple[Result, Estimate | None]:
+    with progress_bar() as progress:
+        if args.backbone:
+            data = embed(data, args.backbone, progress=progress)
+        result = fit(data, args.method, seed=args.seed, confidence=args.confidence, progress=progress, **settings)
+        return result, estimate(result, progress=progress) if args.estimate else None
+
+
+def _audited(data: Dataset, args: argparse.Namespace) -> Result:
+    audits = data.annotation.audits
+    if args.method != DEFAULT_METHOD or args.set or args.backbone or args.estimate:
+        raise InputError("--audit fits nothing, so it takes no --method, --set, --backbone or --estimate.")
+    if not 1 <= args.audit <= len(audits):
+        raise InputError(
+            f"There is no audit {args.audit}: this dataset has {counted(len(audits), 'audit')}. Audits come with "
+            "workspace:NAME or a bundle, and not with exported gold."
+        )
+    return audited_result(data, audits[args.audit - 1], args.confidence)
 
 
 def _check_output(output: Path, source: Path, overwrite: bool) -> None:
@@ -92,7 +111,9 @@ def _setting(text: str) -> tuple[str, Any]:
 
 def _summary(result: Result, scored: Estimate | None) -> list[str]:
     data, bound = result.data, result.bound
-    certified = f"{bound.certified:.1%} at {100 * bound.confidence:g}% confidence" if bound.certified < 1 else "unknown"
+    certified = (
+        f"{bound.certified:.1%} at {100 * bound.confidence:g}% confidence" if bound.certified < 1 else "not certified"
+    )
     lines = [
         f"{result.method} labeled {counted(len(data), 'item')}, of which {len(data.gold_items):,} keep their gold.",
         f"Certified error: {certified}. {bound.reason}",

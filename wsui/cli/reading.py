@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from wsui.cli.common import progress_bar
+from wsui.cli.stored import from_bundle, from_workspace
 from wsui.data.dataset import Dataset
 from wsui.data.demos import demo
 from wsui.data.editing import hide_gold, rename_sources
@@ -14,8 +15,12 @@ from wsui.data.readers.loading import read_dataset
 from wsui.data.readers.options import CODINGS, PARTS, ROLES, Options
 from wsui.data.readers.reading import Reading
 from wsui.errors import InputError
+from wsui.workspace.bundle import SUFFIX
 
+INPUTS = f"a file, a folder, a {SUFFIX} bundle, workspace:NAME for a dataset of the dashboard, or demo:NAME"
 _BESIDE = ("gold", "features", "bags", "proportions", "images")
+_OF_FILES = (*_BESIDE, "votes", "role", "holds", "coding", "classes", "abstain", "merge", "field", "decimal")
+_PER_FILE = ("header", "sheet", "separator", "encoding")
 _FLAGS = {"roles": "--role COLUMN=ROLE"}
 _OPTIONS = "roles|coding|classes|abstain|merge|field|decimal|header|sheet|separator|encoding|images"
 _OPTION = re.compile(rf"(?:(?<=[Ss]et )|(?<=with )|(?<=under )|(?<=folder as ))({_OPTIONS})\b")
@@ -54,8 +59,8 @@ def add_reading_arguments(parser: argparse.ArgumentParser, budget: bool = True) 
 
 
 def read(args: argparse.Namespace, path: str | Path) -> Dataset:
-    """The dataset at a path, or the demo "demo:NAME". Warnings go to standard error."""
-    data = demo(str(path).removeprefix("demo:")) if str(path).startswith("demo:") else _from_files(args, path)
+    """The dataset that one of the ``INPUTS`` names. Warnings go to standard error."""
+    data = _whole(args, str(path))
     if args.without:
         data.source_numbers(args.without)
         data = data.take_sources([name for name in data.sources if name not in args.without])
@@ -68,10 +73,19 @@ def read(args: argparse.Namespace, path: str | Path) -> Dataset:
     return hide_gold(data).reveal(args.budget, args.budget_seed)
 
 
+def _whole(args: argparse.Namespace, path: str) -> Dataset:
+    kind, colon, name = path.partition(":")
+    opener = {"demo": demo, "workspace": from_workspace}.get(kind) if colon else None
+    if opener is None and not path.lower().endswith(SUFFIX):
+        return _from_files(args, path)
+    if given := [option for option in (*_OF_FILES, *_PER_FILE) if getattr(args, option)]:
+        raise InputError(f"--{given[0]} is for reading files, and {path!r} is a whole dataset. Leave it out.")
+    return opener(name) if opener else from_bundle(path)
+
+
 def _from_files(args: argparse.Namespace, path: str | Path) -> Dataset:
     per_file: dict[str, Any] = {
-        option: _per_file(getattr(args, option), Path(path).name, option)
-        for option in ("header", "sheet", "separator", "encoding")
+        option: _per_file(getattr(args, option), Path(path).name, option) for option in _PER_FILE
     }
     words = {option: getattr(args, option) for option in ("coding", "classes", "abstain", "field", "decimal")}
     options = Options(dict(args.role), dict(args.holds), merge=dict(args.merge), **words, **per_file)
