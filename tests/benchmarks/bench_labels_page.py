@@ -39,7 +39,7 @@ def main():
         for view in ("Weights", "Mistakes", "Threshold", "Least certain", "New votes", "Python", "Leaderboard"):
             timed(f"click on {view}", lambda view=view: click(view))
         timed("choose another method", app.selectbox(key="method").select("amcl-lr").run)
-        print(app.dataframe[0].value[["Method", "Accuracy", "Certified error", "Seconds"]].to_string(index=False))
+        print(app.dataframe[0].value[["Label model", "Accuracy", "Certified error", "Seconds"]].to_string(index=False))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
+import shlex
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -7,6 +9,7 @@ import pytest
 
 import wsui
 from tests.support import planted
+from wsui.cli import main
 from wsui.data.dataset import Dataset
 from wsui.experiments.leaderboard import leaderboard
 from wsui.methods.table import METHODS
@@ -42,7 +45,7 @@ def figures(app):
 def test_the_leaderboard_fills_in_with_the_numbers_of_python(open_page):
     data = small()
     app = filled(open_page("labels", data))
-    shown, expected = app.dataframe[0].value.set_index("Method"), leaderboard(data)
+    shown, expected = app.dataframe[0].value.set_index("Label model"), leaderboard(data)
     assert set(shown.index) == set(METHODS)
     assert shown["Accuracy"].to_dict() == expected["accuracy"].round(3).to_dict()
     assert figures(app)["Certified error"] == f"{expected.loc['auto', 'certified']:.1%}"
@@ -54,7 +57,7 @@ def test_without_truth_it_cross_validates_and_says_why_a_method_is_missing(open_
     app = filled(open_page("labels", replace(small(classes=3), truth=None), method="pgmv-p"))
     assert "does not apply" in app.error[0].value
     assert "**pgmv-p**: pgmv-p does not apply" in words(app)
-    assert {"mv", "constant"} < set(app.dataframe[0].value["Method"])
+    assert {"mv", "constant"} < set(app.dataframe[0].value["Label model"])
     assert "Choose a label model" in words(filled(app, "Mistakes"))
     app.selectbox(key="method").select("mv")
     assert "cross-validated on 40 random gold labels" in words(filled(app, "Weights"))
@@ -79,6 +82,11 @@ def test_every_view_of_a_method(open_page, method, charts):
 def test_no_gold_and_all_gold(open_page, data, expected):
     app = open_page("labels", data)
     assert all(expected in words(filled(app, view)) for view in VIEWS)
+
+
+def test_the_leaderboard_leaves_out_columns_that_are_empty(open_page):
+    app = filled(open_page("labels", replace(planted(200, 4, gold=0), truth=None)))
+    assert list(app.dataframe[0].value.columns) == ["Label model", "Coverage", "Seconds"]
 
 
 def test_a_dataset_with_neither_votes_nor_gold_says_what_to_do(open_page):
@@ -125,6 +133,10 @@ def test_the_python_gives_the_same_numbers(open_page, workspace, tmp_path, monke
     assert figures(app)["Certified error"] == f"{names['result'].bound.certified:.1%}"
     assert figures(app)["Estimated accuracy"] == f"{names['scored'].accuracy:.1%}"
     assert len(pd.read_csv("labels.csv")) == len(wsui.demo())
+    variable, _, *command = shlex.split(app.code[1].value)
+    assert variable == f"WSUI_WORKSPACE={workspace.root}" and main([*command[:-1], "again.csv"]) == 0
+    assert Path("again.csv").read_bytes() == Path("labels.csv").read_bytes()
+    assert Path("again.record.json").read_bytes() == Path("labels.record.json").read_bytes()
 
 
 def test_new_votes_come_from_a_file_or_another_dataset(open_page, workspace):
@@ -143,5 +155,5 @@ def test_new_votes_come_from_a_file_or_another_dataset(open_page, workspace):
 def test_the_verdict_calls_a_small_lead_noise():
     standing = ["best", "within the noise", "behind"]
     rows = pd.DataFrame({"accuracy": [0.9, 0.89, 0.5], "standing": standing}, ["auto", "mv", "constant"])
-    assert "its lead over mv is within the noise" in verdict(rows)
-    assert "ahead of every other method by more than noise" in verdict(rows.drop("mv"))
+    assert "its lead over the model **mv** is within the noise" in verdict(rows)
+    assert "ahead of every other model by more than noise" in verdict(rows.drop("mv"))

@@ -14,6 +14,7 @@ from wsui.plots.sources import accuracy_forest
 from wsui.ui import state
 from wsui.ui.chart import chart
 from wsui.ui.data import editing
+from wsui.ui.gold import bias_warning
 from wsui.ui.items import show_items
 from wsui.ui.text import literal, sentence
 
@@ -49,6 +50,7 @@ def show_lead(data: Dataset | None) -> None:
         "A *source* is a rule, a model or a person that votes on the items' classes, or abstains. "
         "*Gold* labels are the few that are known to be true."
     )
+    bias_warning(data)
 
 
 def show_chart(data: Dataset) -> None:
@@ -67,7 +69,7 @@ def show_chart(data: Dataset) -> None:
             if data.sources
             else {"train": "Train a classifier"}
         )
-        for name, label in (steps | ({} if len(data.gold_items) else {"annotate": "Add gold labels"})).items():
+        for name, label in (steps | {"annotate": "Add gold"}).items():
             state.page_link(name, label)
 
 

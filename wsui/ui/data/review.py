@@ -13,6 +13,7 @@ from wsui.ui import state
 from wsui.ui.data import corrections
 from wsui.ui.data.intake import Intake, Outcome, end, uploader
 from wsui.ui.data.overview import contents, show_notes
+from wsui.ui.gold import bias_warning
 from wsui.ui.items import has_images, show_cards
 from wsui.ui.text import literal, refusal, sentence
 
@@ -63,6 +64,7 @@ def _lead(intake: Intake, outcome: Outcome, data: Dataset | None, error: InputEr
         st.markdown(f"##### Read {contents(data)}.")
         st.markdown(sentence(f"The classes are {listed(data.classes, 12)}. Nothing is kept until you say so."))
         show_notes(_warnings(outcome))
+        bias_warning(data)
     elif data is not None and outcome.data is not None and intake.target is not None:
         st.markdown(f"##### This adds {counted(len(outcome.data.sources), 'source')} to {literal(data.name)}.")
         show_notes([*_warnings(outcome), *data.notes[len(state.workspace().stored(intake.target).notes) :]])

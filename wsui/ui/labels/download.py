@@ -4,8 +4,11 @@ import re
 
 import streamlit as st
 
+from wsui.data.dataset import Dataset
 from wsui.data.tables import MEDIA_TYPES
+from wsui.experiments.standing import audited_result
 from wsui.methods.result import Result
+from wsui.ui import state
 from wsui.workspace.export import labels_bytes, record_bytes
 
 _FORMATS = {"csv": "CSV", "parquet": "Parquet", "xlsx": "Excel"}
@@ -37,11 +40,17 @@ def buttons(result: Result, key: str) -> None:
         icon=":material/download:",
     )
     st.download_button(
-        "Record",
+        "Certificate",
         lambda: record_bytes(result),
         f"{stem}.record.json",
         "application/json",
         key=f"{key}-record",
-        help="The method, settings and certificate, to keep beside a CSV file. Parquet and Excel hold it inside.",
+        help="With the label model and its settings, to keep beside a CSV file. Parquet and Excel hold it inside.",
         on_click="ignore",
     )
+
+
+def audited(data: Dataset, number: int) -> Result:
+    """The labels that the open dataset's audit of this number froze, counting from 1."""
+    audit = data.annotation.audits[number - 1]
+    return state.cached(("audited", number), lambda: audited_result(data, audit, state.confidence()))

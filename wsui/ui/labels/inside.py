@@ -100,7 +100,7 @@ def _kept(row: pd.Series) -> str:
 
 
 def uncertain(result: Result, entry: Entry | None) -> None:
-    st.markdown(f"The labels that {result.method} is least sure of, each with the votes behind it, heaviest first.")
+    st.markdown("The labels that this model is least sure of, each with the votes behind it, heaviest first.")
     show_items(result.data, least_certain(result), f"uncertain-{result.method}", lambda item: _explained(result, item))
     if entry and entry.coverage < 1:
         st.caption(TIE_RULE)

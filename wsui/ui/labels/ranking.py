@@ -9,7 +9,6 @@ from wsui.errors import counted
 from wsui.experiments.leaderboard import BASELINES, NOISE, Entry, standings
 from wsui.methods.table import METHODS
 from wsui.plots.labels import ranking
-from wsui.ui import state
 from wsui.ui.chart import chart, table
 from wsui.ui.labels.choice import Choice
 from wsui.ui.labels.summary import BASELINE_NAMES, CERTIFIED, COVERAGE, PLUG_IN, plug_in_text
@@ -18,7 +17,7 @@ from wsui.ui.text import percent, sentence
 _FIRST_WAIT = 0.2
 _POLL_SECONDS = 0.7
 _COLUMNS = {
-    "Method": st.column_config.TextColumn(width=110),
+    "Label model": st.column_config.TextColumn(width=110),
     "Against the best": st.column_config.TextColumn(
         help="A paired test on the same items, at the sidebar's confidence."
     ),
@@ -26,7 +25,7 @@ _COLUMNS = {
     "Coverage": st.column_config.NumberColumn(format="percent", step=0.001, help=COVERAGE),
     "Certified error": st.column_config.NumberColumn(format="percent", step=0.001, help=CERTIFIED),
     "Plug-in": st.column_config.TextColumn(help=PLUG_IN, width=135),
-    "Seconds": st.column_config.NumberColumn(format="%.2f", help="To fit and certify. Methods share some work."),
+    "Seconds": st.column_config.NumberColumn(format="%.2f", help="To fit and certify. Label models share some work."),
 }
 
 
@@ -52,7 +51,7 @@ def follow(chosen: Choice, entries: Mapping[str, Entry], every_method: bool) -> 
             st.rerun()
         first, done = False, len(runs) - len(waiting)
         method, share, words = chosen.board.doing
-        count = f"{done} of {len(runs)} methods done. " if every_method else ""
+        count = f"{done} of {len(runs)} label models done. " if every_method else ""
         st.progress(
             (done + min(max(share, 0), 1)) / len(runs), count + sentence(f"{method}: {words}" if method else "")
         )
@@ -73,13 +72,12 @@ def show(chosen: Choice, entries: Mapping[str, Entry]) -> None:
         if estimate:
             st.markdown(verdict(rows, so_far=len(entries) < len(METHODS)))
         else:
-            st.info("Comparing the methods takes hidden truth, or at least 5 gold labels drawn at random.")
-            state.page_link("annotate", "Add gold on the Annotate page")
+            st.info("Comparing the label models takes hidden truth, or at least 5 gold labels drawn at random.")
         if estimate or (rows["certified"] < 1).any():
             chart(ranking(rows, chosen.run.method), "ranking")
     _table(rows, f"Leaderboard, {estimate.description}" if estimate else "Leaderboard")
     if problems := [entry for entry in entries.values() if entry.problem]:
-        with st.expander(f"Why {counted(len(problems), 'method')} could not be scored"):
+        with st.expander(f"Why {counted(len(problems), 'label model')} could not be scored"):
             st.markdown("\n".join(f"- **{entry.method}**: {sentence(entry.problem)}" for entry in problems))
 
 
@@ -89,10 +87,11 @@ def verdict(rows: pd.DataFrame, so_far: bool = False) -> str:
     best = rows["accuracy"].iloc[0]
     words = f"**{leader}** leads{' so far' if so_far else ''}, with {percent(best)}"
     if len(close):
-        rivals = " and ".join(close) if len(close) < 3 else f"{close[0]}, {close[1]} and {len(close) - 2} more"
-        words += f", but its lead over {rivals} is within the noise."
+        names = [f"**{method}**" for method in close]
+        rivals = " and ".join(names) if len(names) < 3 else f"{names[0]}, {names[1]} and {len(names) - 2} more"
+        words += f", but its lead over the model{'s' * (len(names) > 1)} {rivals} is within the noise."
     else:
-        words += ", ahead of every other method by more than noise." if rows["accuracy"].count() > 1 else "."
+        words += ", ahead of every other model by more than noise." if rows["accuracy"].count() > 1 else "."
     for method, name in BASELINE_NAMES.items():
         if method != leader and method in rows.index and rows.loc[method, "standing"]:
             noise = ", which is within the noise" if method in close else ""
@@ -105,7 +104,7 @@ def _table(rows: pd.DataFrame, title: str) -> None:
     limits = zip(rows["accuracy_low"], rows["accuracy_high"], strict=True)
     frame = pd.DataFrame(
         {
-            "Method": rows.index,
+            "Label model": rows.index,
             "Accuracy": rows["accuracy"],
             "Interval": [f"{low:.1%} to {high:.1%}" if low == low else "" for low, high in limits],
             "Against the best": rows["standing"],
@@ -116,6 +115,7 @@ def _table(rows: pd.DataFrame, title: str) -> None:
             "Seconds": rows["seconds"],
         }
     ).reset_index(drop=True)
+    frame = frame.loc[:, ~(frame.isna() | frame.isin(["", plug_in_text(None, "")])).all()]
 
     def pick() -> None:
         for row, _ in st.session_state["leaderboard"]["selection"]["cells"]:
@@ -126,11 +126,9 @@ def _table(rows: pd.DataFrame, title: str) -> None:
         frame,
         "leaderboard",
         title,
-        percent=("Accuracy", "Coverage", "Certified error"),
+        percent=tuple(frame.columns.intersection(["Accuracy", "Coverage", "Certified error"])),
         column_config=_COLUMNS,
         hide_index=True,
         **options,
     )
-    st.caption(
-        "Click a row to choose its method. The best of many estimates flatters its method; a certificate never does."
-    )
+    st.caption("Click a row to choose its label model. The best of many estimates flatters; a certificate never does.")

@@ -1,4 +1,6 @@
-"""The lines of Python that give the labels on the page."""
+"""The lines of Python, and the command, that give the labels on the page."""
+
+import shlex
 
 import streamlit as st
 
@@ -31,3 +33,15 @@ def show(chosen: Choice) -> None:
         "`wsui.experiments.leaderboard.leaderboard(data)` gives the leaderboard, and `result.predict(votes)` labels "
         "new votes."
     )
+    st.markdown("This command gives the same labels and certificate.")
+    st.code(_command(chosen), "bash", wrap_lines=True)
+
+
+def _command(chosen: Choice) -> str:
+    words = ["wsui", "label", f"workspace:{state.dataset_id()}", "-m", chosen.run.method]
+    for name, value in chosen.run.settings:
+        words += ["--set", f"{name}={value}"]
+    if chosen.backbone:
+        words += ["--backbone", chosen.backbone]
+    words += ["--confidence", str(chosen.board.confidence), "-o", "labels.csv"]
+    return f"WSUI_WORKSPACE={shlex.quote(str(state.workspace().root))} {shlex.join(words)}"

@@ -10,11 +10,12 @@ from wsui.experiments.estimate import Estimate
 from wsui.experiments.leaderboard import Entry, beyond_noise, coverage, plug_in_loss
 from wsui.methods.result import Result
 from wsui.ui import state
+from wsui.ui.labels import download
 from wsui.ui.text import percent, sentence
 
 CERTIFIED = (
     "With the sidebar's confidence over the random choice of the gold, at most this share of the labels of the items "
-    "without gold is wrong. It assumes nothing about the sources, and holds however many methods you try."
+    "without gold is wrong. It assumes nothing about the sources, and holds however many label models you try."
 )
 PLUG_IN = "The worst case if the error rates measured on the gold were exact. They are not, so this is no guarantee."
 COVERAGE = "The share of the items without gold whose label the model decides. The tie rule labels the others."
@@ -31,12 +32,25 @@ def show(result: Result, entries: Mapping[str, Entry]) -> None:
     for method, name in BASELINE_NAMES.items():
         other = entries[method].estimate if method in entries else None
         if estimate and other and other.accuracy > estimate.accuracy and beyond_noise(other, estimate):
-            st.warning(f"{result.method} does worse here than {name} ({percent(other.accuracy)}), beyond the noise.")
+            st.warning(f"This model does worse here than {name} ({percent(other.accuracy)}), beyond the noise.")
             break
     if estimate and (missed := _missed_classes(estimate, result.data.classes)):
         st.warning(sentence(f"Accuracy hides that most items of {listed(missed)} get another label. See Mistakes."))
     if result.bound.certified >= 1 - 1 / len(result.data.classes):
         state.page_link("annotate", "Add gold on the Annotate page")
+    _tighter_audit(result)
+
+
+def _tighter_audit(result: Result) -> None:
+    """Offer an audit's frozen labels where more is certified of them than of the chosen ones."""
+    data = state.dataset()
+    frozen = {number: download.audited(data, number) for number in range(1, len(data.annotation.audits) + 1)}
+    number = min(frozen, key=lambda number: frozen[number].bound.certified, default=None)
+    if number is None or (certified := frozen[number].bound.certified) > result.bound.certified - 0.001:
+        return
+    title = f"The labels that audit {number} froze have a lower certified error: **{percent(certified)}**"
+    with st.expander(title), st.container(horizontal=True, vertical_alignment="center"):
+        download.buttons(frozen[number], "audited labels")
 
 
 def _missed_classes(estimate: Estimate, classes: Sequence[str]) -> list[str]:
@@ -54,7 +68,7 @@ def headline(result: Result, estimate: Estimate | None) -> str:
     right = f", about {percent(estimate.accuracy)} of them right" if estimate else ""
     promise = f"With {100 * bound.confidence:g}% confidence, at most {percent(bound.certified)} are wrong."
     return (
-        f"{result.method} labels {counted(unlabeled, 'item')}{right}. "
+        f"The label model {result.method} labels {counted(unlabeled, 'item')}{right}. "
         f"{promise if bound.certified < 1 else 'Nothing is certified yet.'}"
     )
 
@@ -86,7 +100,8 @@ def _figures(result: Result, entry: Entry | None) -> None:
         )
     with certified:
         value = percent(bound.certified) if bound.certified < 1 else "not certified"
-        _metric("Certified error", value, f"at {100 * bound.confidence:g}% confidence", CERTIFIED)
+        below = f"at {100 * bound.confidence:g}% confidence" if bound.certified < 1 else "too little random gold"
+        _metric("Certified error", value, below, CERTIFIED)
     with plug_in:
         loss = plug_in_loss(result)
         value = plug_in_text(bound.plug_in, loss).removesuffix(f" {loss}")
@@ -101,7 +116,7 @@ def _figures(result: Result, entry: Entry | None) -> None:
 def _why_no_plug_in(result: Result) -> str:
     if "worst_case" in result.model.details:
         return "the risks were widened"
-    return "not defined for this method" if result.model.subset is None else "infeasible, or too large"
+    return "not defined for this model" if result.model.subset is None else "infeasible, or too large"
 
 
 def _metric(label: str, value: str, below: str, help_text: str) -> None:
