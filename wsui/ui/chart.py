@@ -10,6 +10,9 @@ from wsui.plots import theme
 from wsui.plots.spec import title_of
 from wsui.plots.styles import on_page
 
+_TABLE_TOOLBAR = 120
+"""Pixels at a table's top right corner that its own toolbar covers on hover."""
+
 
 def chart(figure: theme.Figure, key: str, *, select: bool = False) -> list[dict[str, Any]]:
     """Show a figure of ``wsui.plots``. With ``select``, return the points that the user clicked."""
@@ -46,16 +49,19 @@ def table(frame: pd.DataFrame, key: str, title: str = "", *, percent: tuple[str,
     columns = {name: st.column_config.NumberColumn(format="percent", step=0.001) for name in percent}
     columns.update(options.pop("column_config", {}))
     with st.container(gap="xsmall"):
-        _heading(title, key, menu)
-        return st.dataframe(frame, key=key, column_config=columns, **options)
+        _heading(title, key, menu, clearance=_TABLE_TOOLBAR)
+        rounded = frame.round(dict.fromkeys(percent, 3))  # Streamlit would cut the digits off.
+        return st.dataframe(rounded, key=key, column_config=columns, **options)
 
 
 @st.fragment
-def _heading(title: str, key: str, menu: Callable[[], None]) -> None:
+def _heading(title: str, key: str, menu: Callable[[], None], clearance: int = 0) -> None:
     """The menu is built only while it is open, and using it reruns nothing else."""
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.text(title, width="stretch")
         control = st.popover("Export", icon=":material/download:", size="small", key=f"{key}-export", on_change="rerun")
+        if clearance:
+            st.space(clearance)
     if control.open:
         with control:
             menu()
