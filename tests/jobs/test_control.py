@@ -41,6 +41,14 @@ def gone(process):
         return True
 
 
+def test_a_job_says_on_which_dataset_the_one_ahead_is(ws):
+    photos, mails = (ws.add(planted(name=name)) for name in ("photos", "mails"))
+    holding(jobs.submit(ws, "hold", {}, title="Run 1", dataset_id=photos))
+    job = jobs.submit(ws, "hold", {}, title="Run 1", dataset_id=mails)
+    until(lambda: job.refreshed().message.startswith("Waiting"))
+    assert job.refreshed().message == "Waiting for Run 1 (on the dataset 'photos')"
+
+
 def test_jobs_take_turns_in_order_and_a_killed_one_frees_the_queue(ws):
     first, second, third = (jobs.submit(ws, "hold", {}, title=title) for title in "ABC")
     assert first.state == "queued"

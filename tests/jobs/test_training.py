@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
 
@@ -22,7 +23,7 @@ def blobs(items=300, gold=30):
     return planted(items, classes=3, gold=gold, features=features)
 
 
-def test_a_killed_run_resumes_from_its_checkpoint_and_ends_as_an_unbroken_one(workspace, monkeypatch):
+def test_a_killed_run_resumes_from_its_checkpoint_and_ends_as_an_unbroken_one(workspace, monkeypatch, tmp_path):
     dataset_id = workspace.add(blobs())
     recipe = Recipe("scl-nl", "linear", device="cpu", epochs=EPOCHS, complementary={"kind": "uniform"})
     with monkeypatch.context() as patch:
@@ -52,6 +53,13 @@ def test_a_killed_run_resumes_from_its_checkpoint_and_ends_as_an_unbroken_one(wo
     assert summary.accuracy == np.mean((unbroken.predict(data) == data.truth)[data.gold < 0]) > 0.85
     assert runs.run_table([job], workspace.load(dataset_id))["outdated"].tolist() == [True]
     assert runs.run_table([job], blobs())["outdated"].tolist() == [False]
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / runs.model_name(job)).write_bytes(runs.model_path(job).read_bytes())
+    pd.DataFrame(data.features[:5], columns=data.feature_names).to_csv("new-features.csv", index=False)
+    setup, _, call = runs.usage(job, data).rpartition("\n")
+    exec(setup, names := {})
+    assert eval(call, names)["label"].tolist() == runs.predictions_of(job)["label"][:5].tolist()
 
 
 def test_made_labels_take_the_place_of_the_votes():

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from wsui.errors import listed
 from wsui.jobs.job import Job, read_job
 from wsui.workspace import Workspace
+from wsui.workspace.entry import read_entry
 from wsui.workspace.files import StorageError, read_json, write_json
 
 POLL = 0.25
@@ -24,14 +26,23 @@ def take_ticket(workspace: Workspace, queue: str, folder: Path) -> None:
 
 
 @contextmanager
-def turn(workspace: Workspace, queue: str, folder: Path, waiting: Callable[[list[Job]], None]) -> Iterator[None]:
-    """Wait until the job in ``folder`` is first, telling ``waiting`` who is ahead, and keep the others out."""
+def turn(workspace: Workspace, queue: str, folder: Path, waiting: Callable[[str], None]) -> Iterator[None]:
+    """Wait until the job in ``folder`` is first, telling ``waiting`` what it waits for, and keep the others out."""
     line = workspace.root / "queues" / queue
     while ahead := _ahead(workspace, line, folder):
-        waiting(ahead)
+        waiting(_in_words(workspace, ahead, folder))
         time.sleep(POLL)
     with FileLock(line / "turn.lock"):
         yield
+
+
+def _in_words(workspace: Workspace, ahead: list[Job], folder: Path) -> str:
+    """A job of another dataset is not on the page that shows this one, so say where to find it."""
+    home, where = ahead[0].folder.parents[1], ""
+    if home not in (workspace.root, folder.parents[1]):
+        where = f" (on the dataset {listed([read_entry(home).name])})"
+    others = f" and {len(ahead) - 1} more" if len(ahead) > 1 else ""
+    return f"Waiting for {ahead[0].title}{where}{others}"
 
 
 def _ahead(workspace: Workspace, line: Path, folder: Path) -> list[Job]:

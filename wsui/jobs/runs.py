@@ -14,6 +14,7 @@ from wsui.errors import InputError
 from wsui.jobs.control import submit
 from wsui.jobs.job import Job, list_jobs
 from wsui.jobs.recipe import Recipe
+from wsui.learning.options import input_kind
 from wsui.workspace import Workspace
 from wsui.workspace.files import StorageError, read_json, reading
 
@@ -100,6 +101,20 @@ def script(job: Job) -> str:
         f"data = recipe.prepare(Workspace().load({job.dataset_id!r}))\n"
         "model = wsui.train(data, recipe.method, **recipe.keywords())"
     )
+
+
+def model_name(job: Job) -> str:
+    """What a run's model is called when it is downloaded."""
+    return f"model-{job.id}.safetensors"
+
+
+def usage(job: Job, data: Dataset) -> str:
+    """Python that labels new items, of the kind that the run read, with its downloaded model."""
+    recipe = recipe_of(job)
+    examples: dict[str | None, str] = {"images": '["new.png"]', "texts": '["A new text"]'}
+    example = examples.get(input_kind(data, recipe.model, recipe.backbone))
+    imports, items = ("", example) if example else ("import pandas as pd\n", 'pd.read_csv("new-features.csv")')
+    return f'{imports}import wsui\n\nmodel = wsui.load_model("{model_name(job)}")\nmodel.to_frame({items})'
 
 
 def history_of(job: Job) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from pathlib import Path
 from threading import RLock
 from typing import Any
 
-from wsui.jobs.job import STATUS, Job
+from wsui.jobs.job import STATUS
 from wsui.workspace.files import StorageError, read_json, write_json
 
 INTERVAL = 0.25
@@ -24,10 +24,9 @@ class Status:
         self._samples: list[tuple[float, float]] = []
         self._lock = RLock()
 
-    def waiting(self, ahead: list[Job]) -> None:
+    def waiting(self, message: str) -> None:
         """Say what the job waits for."""
-        others = f" and {len(ahead) - 1} more" if len(ahead) > 1 else ""
-        if (message := f"Waiting for {ahead[0].title}{others}") != self.fields["message"]:
+        if message != self.fields["message"]:
             self._write(message=message)
 
     def start(self) -> None:

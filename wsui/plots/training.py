@@ -69,4 +69,5 @@ def _curve(rows: pd.DataFrame, column: str, name: object, look: theme.Look) -> t
 
 def _by_epoch(traces: list[theme.Spec], quantity: str, title: str, showlegend: bool) -> theme.Figure:
     yaxis = theme.axis(QUANTITIES[quantity].split(" on ")[0], percent=quantity == "accuracy")
-    return theme.figure(traces, title, height=320, showlegend=showlegend, xaxis=theme.axis("Epoch"), yaxis=yaxis)
+    height = 400 if len(traces) > 2 else 320  # In half a page's width, the legend takes a line for each.
+    return theme.figure(traces, title, height=height, showlegend=showlegend, xaxis=theme.axis("Epoch"), yaxis=yaxis)

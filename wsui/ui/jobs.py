@@ -53,12 +53,14 @@ def follow(dataset_id: str | None, *kinds: str) -> None:
 def duration(seconds: float) -> str:
     """A span of time, as precise as is useful.
 
-    >>> duration(0.2), duration(59.7), duration(200), duration(7500)
-    ('1 s', '1 min 0 s', '3 min 20 s', '2 h 5 min')
+    >>> duration(0.2), duration(59.7), duration(200), duration(1033), duration(7500)
+    ('1 s', '1 min', '3 min 20 s', '17 min', '2 h 5 min')
     """
     minutes, rest = divmod(max(1, round(seconds)), 60)
     if minutes >= 60:
         return f"{minutes // 60} h {minutes % 60} min"
+    if minutes >= 5 or not rest:
+        return f"{minutes} min"
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
 
 

@@ -18,6 +18,7 @@ from wsui.ui.train.device import show_device
 
 BAGS, COMPLEMENTARY = "Simulated bags", "Simulated complementary labels"
 OWN = {"votes": "votes", "bags": "bags", "complementary": "complementary labels", "gold": "gold"}
+EPOCHS_HELP = "Passes over the items. auto trains several candidates, so it makes more in all."
 LEARN_FROM_HELP = (
     "The dataset's own labels, or weak ones made from its true labels, to see how far they would get you. A **bag** is "
     "a group of items of which only the class proportions are known. A **complementary label** names a class that an "
@@ -28,7 +29,7 @@ LEARN_FROM_HELP = (
 def show_form(data: Dataset) -> None:
     """Every setting has a default that works, so one click trains."""
     if options.input_kind(data) is None:
-        advice = "A network learns from the items' images, features or text, and this dataset has none. Load them too"
+        advice = "A model learns from the items' images, features or text, and this dataset has none. Load them too"
         st.info(f"{advice}, or label the items from their votes alone.", icon=":material/info:")
         with st.container(horizontal=True):
             state.page_link("data")
@@ -143,7 +144,7 @@ def _complementary(data: Dataset) -> dict[str, Any]:
 def _more_settings(data: Dataset, recipe: Recipe) -> dict[str, Any]:
     chosen: dict[str, Any] = {"value": None, "placeholder": "Chosen for the data"}
     settings: dict[str, Any] = {
-        "epochs": st.number_input("Epochs", 1, 100_000, help="Passes over the items.", **chosen, **widget("epochs")),
+        "epochs": st.number_input("Epochs", 1, 100_000, help=EPOCHS_HELP, **chosen, **widget("epochs")),
         "batch_size": st.number_input("Batch size", 2, 1_000_000, **chosen, **widget("batch size")),
         "learning_rate": st.number_input(
             "Learning rate", 1e-7, 10.0, step=1e-3, format="%g", **chosen, **widget("rate")
@@ -157,6 +158,6 @@ def _more_settings(data: Dataset, recipe: Recipe) -> dict[str, Any]:
         about = "Also train on images flipped left to right. Good for photographs, and bad for digits or letters."
         settings["mirror"] = st.checkbox("Mirror the images", help=about, **widget("mirror"))
     if recipe.method == "end-model":
-        about = "The network is fitted to this label model's probabilities."
+        about = "The model is fitted to this label model's probabilities."
         settings["label_model"] = st.selectbox("Label model", LABEL_MODELS, help=about, **widget("label model"))
     return settings

@@ -22,13 +22,13 @@ def show_answer(data: Dataset, listed: list[Job]) -> None:
         best = scored.loc[scored["accuracy"].idxmax()]
         older = " It used older gold or data." if best["outdated"] else ""
         st.markdown(
-            f"The best network so far is right on **{percent(best['accuracy'])}** of the items without gold "
+            f"The best model so far is right on **{percent(best['accuracy'])}** of the items without gold "
             f"({sentence(best['run'])}).{older}"
         )
     elif len(done):
-        st.markdown(f"{counted(len(done), 'network')} trained, to label new items from their content alone.")
+        st.markdown(f"{counted(len(done), 'model')} trained, to label new items from their content alone.")
     else:
-        st.markdown("Train a network from weak labels. It can then label new items that no source has voted on.")
+        st.markdown("Train a model on the items themselves. It can then label new items, which need no votes.")
 
 
 def show_history(data: Dataset, listed: list[Job]) -> None:
@@ -92,8 +92,10 @@ def _overlay(listed: list[Job]) -> None:
 
 def _columns() -> dict[str, object]:
     return {
-        "seconds": st.column_config.NumberColumn(format="%.0f"),
-        "gold": st.column_config.NumberColumn(help="How many gold labels it used."),
-        "outdated": st.column_config.CheckboxColumn(help="The gold or the data have changed since it was launched."),
-        "started": st.column_config.DatetimeColumn(format="distance"),
+        **{name: name.capitalize() for name in ("run", "state", "device")},
+        "accuracy": st.column_config.NumberColumn("Accuracy", format="percent", step=0.001),
+        "seconds": st.column_config.NumberColumn("Seconds", format="%.0f"),
+        "gold": st.column_config.NumberColumn("Gold", help="How many gold labels it used."),
+        "outdated": st.column_config.CheckboxColumn("Outdated", help="The gold or the data have changed since."),
+        "started": st.column_config.DatetimeColumn("Started", format="distance"),
     }

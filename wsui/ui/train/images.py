@@ -49,7 +49,7 @@ def _features() -> None:
     with st.container(border=True):
         st.caption(
             "A frozen, pretrained network describes each image far better than its pixels do. This makes a copy of the "
-            "dataset, with its gold, whose label models and networks use those features."
+            "dataset, with its gold, whose label models and runs use those features."
         )
         backbone, clicked = _launcher("features", list(BACKBONES), "Compute features")
     if clicked:

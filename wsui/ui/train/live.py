@@ -5,6 +5,7 @@ import streamlit as st
 
 from wsui.plots import theme
 from wsui.plots.spec import title_of
+from wsui.plots.training import MOST_MARKERS
 from wsui.ui.chart import chart
 
 
@@ -20,14 +21,15 @@ def curves(figure: theme.Figure, key: str, growing: bool) -> None:
     ]
     colours = theme.darkened(theme.COLOURS, coloured=True) if st.context.theme.type == "dark" else theme.COLOURS
     legend = {"orient": "top", "title": None, "labelLimit": 320} if layout.showlegend else None
-    y_axis = {"title": layout.yaxis.title.text, "format": layout.yaxis.tickformat or "~g"}
+    y_axis = {"title": layout.yaxis.title.text, "format": layout.yaxis.tickformat or ".3~g"}
     encoding = {
-        "x": {"field": "epoch", "type": "quantitative", "axis": {"title": "Epoch", "tickMinStep": 1}},
+        "x": {"field": "epoch", "type": "quantitative", "axis": {"title": "Epoch", "tickMinStep": 1, "format": "d"}},
         "y": {"field": "value", "type": "quantitative", "axis": y_axis, "scale": {"zero": False}},
         "color": {"field": "name", "sort": None, "scale": {"range": list(colours)}, "legend": legend},
         "detail": {"field": "line"},
     }
     title = title_of(layout.to_plotly_json())
     st.container(height=40, border=False, vertical_alignment="center").text(title)
-    spec = {"mark": {"type": "line", "tooltip": True}, "encoding": encoding}
+    dotted = max(map(len, lines)) <= MOST_MARKERS  # One epoch alone draws no line.
+    spec = {"mark": {"type": "line", "point": dotted, "tooltip": True}, "encoding": encoding}
     st.vega_lite_chart(pd.concat(lines, ignore_index=True), spec, height=layout.height, key=f"{key}-live", alt=title)

@@ -17,7 +17,7 @@ from wsui.ui.train.live import curves
 from wsui.ui.train.samples import show_samples
 
 EXPLANATIONS = {
-    "accuracy": "On the items without gold. It is shown only: it chooses nothing.",
+    "accuracy": "On the items without gold. This curve never steers the training.",
     "loss": "What the method lowers. Stages and methods have different losses.",
     "worst_case": "Against the worst labeling that the gold allows. It is no certificate.",
     "held_out": "Higher is better. This is what auto chooses by.",
@@ -49,7 +49,10 @@ def _details(data: Dataset, job: Job) -> None:
     _curves(job)
     if job.state == "done":
         show_samples(data, job)
-        with st.expander("The same in Python"):
+        with st.expander("In Python"):
+            st.caption("Label new items with the downloaded model:")
+            st.code(runs.usage(job, data), language="python")
+            st.caption("Repeat this run:")
             st.code(runs.script(job), language="python")
 
 
@@ -79,7 +82,7 @@ def _outcome(job: Job) -> None:
             MEDIA_TYPES["csv"],
             help="A row per item: its id, the model's label and a probability per class.",
         )
-        download("Model", path.read_bytes, f"model-{job.id}.safetensors", help="Open it with `wsui.load_model`.")
+        download("Model", path.read_bytes, runs.model_name(job), help="Open it with `wsui.load_model`: see In Python.")
 
 
 def _curves(job: Job) -> None:
