@@ -11,6 +11,7 @@ import wsui
 from tests.support import planted
 from wsui.cli import main
 from wsui.data.dataset import Dataset
+from wsui.experiments.estimate import estimate
 from wsui.experiments.leaderboard import leaderboard
 from wsui.methods.table import METHODS
 from wsui.ui.labels.ranking import verdict
@@ -87,6 +88,17 @@ def test_no_gold_and_all_gold(open_page, data, expected):
 def test_the_leaderboard_leaves_out_columns_that_are_empty(open_page):
     app = filled(open_page("labels", replace(planted(200, 4, gold=0), truth=None)))
     assert list(app.dataframe[0].value.columns) == ["Label model", "Coverage", "Seconds"]
+
+
+def test_biased_gold_compares_the_models_but_makes_no_claim_for_the_other_items(open_page):
+    data = planted(300, 4, gold=0)
+    data = replace(data.with_gold(np.where(np.ptp(data.votes.dense(), axis=1) == 0, data.truth, -1)), truth=None)
+    data = data.with_gold(np.where(data.gold == 0, 0, np.where(np.arange(300) < 30, data.gold, -1)))
+    assert estimate(wsui.fit(data, "mv")) is None
+    app = filled(open_page("labels", data, method="mv"), "Mistakes")
+    assert figures(app)["Accuracy on imported gold"] == f"{estimate(wsui.fit(data, 'mv'), 'biased gold').accuracy:.1%}"
+    assert figures(app)["Certified error"] == "not certified"
+    assert "of them right" not in words(app) and "labels that are no random sample" in words(app)
 
 
 def test_a_dataset_with_neither_votes_nor_gold_says_what_to_do(open_page):

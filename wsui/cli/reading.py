@@ -3,6 +3,7 @@
 import argparse
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ INPUTS = f"a file, a folder, a {SUFFIX} bundle, workspace:NAME for a dataset of 
 _BESIDE = ("gold", "features", "bags", "proportions", "images")
 _OF_FILES = (*_BESIDE, "votes", "role", "holds", "coding", "classes", "abstain", "merge", "field", "decimal")
 _PER_FILE = ("header", "sheet", "separator", "encoding")
+_OPENERS: dict[str, Callable[[str], Dataset]] = {"demo:": demo, "workspace:": from_workspace}
 _FLAGS = {"roles": "--role COLUMN=ROLE"}
 _OPTIONS = "roles|coding|classes|abstain|merge|field|decimal|header|sheet|separator|encoding|images"
 _OPTION = re.compile(rf"(?:(?<=[Ss]et )|(?<=with )|(?<=under )|(?<=folder as ))({_OPTIONS})\b")
@@ -75,7 +77,7 @@ def read(args: argparse.Namespace, path: str | Path) -> Dataset:
 
 def _whole(args: argparse.Namespace, path: str) -> Dataset:
     kind, colon, name = path.partition(":")
-    opener = {"demo": demo, "workspace": from_workspace}.get(kind) if colon else None
+    opener = _OPENERS.get(kind + colon)
     if opener is None and not path.lower().endswith(SUFFIX):
         return _from_files(args, path)
     if given := [option for option in (*_OF_FILES, *_PER_FILE) if getattr(args, option)]:

@@ -16,7 +16,7 @@ from wsui.methods.result import Fitted, Result
 from wsui.methods.table import fit_model
 from wsui.progress import Progress, part, silent
 
-TRUTH, GOLD = "hidden truth", "gold"
+TRUTH, GOLD, BIASED = "hidden truth", "gold", "biased gold"
 FOLDS = 5
 
 
@@ -25,7 +25,7 @@ class Estimate:
     """A method's labels for items whose class is known and was kept from it. An estimate is no guarantee."""
 
     basis: str
-    """``TRUTH`` or ``GOLD``."""
+    """``TRUTH``, ``GOLD`` or ``BIASED``."""
     items: np.ndarray
     truth: np.ndarray
     labels: np.ndarray
@@ -56,6 +56,8 @@ class Estimate:
         """How it was made, to follow the word "accuracy"."""
         if self.basis == TRUTH:
             return f"measured on the hidden truth of {len(self.items):,} items without gold"
+        if self.basis == BIASED:
+            return f"cross-validated on {len(self.items):,} imported gold labels that are no random sample"
         return f"cross-validated on {len(self.items):,} random gold labels"
 
 
@@ -74,10 +76,16 @@ def scored_items(data: Dataset) -> dict[str, np.ndarray]:
     return {basis: items for basis, items in ((TRUTH, hidden), (GOLD, random_gold(data))) if len(items) >= FOLDS}
 
 
+def every_basis(data: Dataset) -> dict[str, np.ndarray]:
+    """The ``scored_items``, then any imported gold that is no random sample. That one is used only when asked for."""
+    imported = np.flatnonzero(data.origin == Origin.IMPORTED)
+    return scored_items(data) | ({BIASED: imported} if len(imported) >= FOLDS and sample_bias(data) else {})
+
+
 def chosen_basis(data: Dataset, basis: str | None) -> str:
     """The basis that was asked for, or else the first that the data allows."""
-    if basis not in (None, TRUTH, GOLD):
-        raise unknown("basis", basis, (TRUTH, GOLD))
+    if basis not in (None, TRUTH, GOLD, BIASED):
+        raise unknown("basis", basis, (TRUTH, GOLD, BIASED))
     return basis or next(iter(scored_items(data)), GOLD)
 
 
@@ -85,9 +93,10 @@ def estimate(result: Result, basis: str | None = None, progress: Progress = sile
     """Estimate a result's accuracy on the items without gold; None where too few classes are known to try.
 
     ``basis`` is "hidden truth" or "gold"; by default the first that the data allows. On the gold the method is
-    fitted again five times, each time without the fifth that it is then scored on.
+    fitted again five times, each time without the fifth that it is then scored on. "biased gold" does the same on
+    imported gold that is no random sample, which compares methods but need not hold for the other items.
     """
-    data, bases, basis = result.data, scored_items(result.data), chosen_basis(result.data, basis)
+    data, bases, basis = result.data, every_basis(result.data), chosen_basis(result.data, basis)
     if basis not in bases:
         return None
     items = bases[basis]

@@ -47,7 +47,7 @@ def ranking(standings: pd.DataFrame, chosen: str | None = None) -> theme.Figure:
         height=110 + 22 * len(rows),
         showlegend=True,
         shapes=shapes,
-        xaxis=theme.axis("Accuracy on the items without gold", percent=True),
+        xaxis=theme.axis("Accuracy", percent=True),
         yaxis=theme.category_axis(rows.index, range=[len(rows) - 0.5, -0.5], showgrid=True),
     )
 

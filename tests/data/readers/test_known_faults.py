@@ -36,7 +36,7 @@ def test_signs_without_gold_are_asked_about(tmp_path):
 
 def test_three_values_are_asked_about_in_a_table_and_follow_snorkel_in_an_array(tmp_path):
     path = write(tmp_path / "a.csv", "a,b\n1,-1\n0,1\n")
-    assert answered(refused(path, match="-1, 0 and \\+1"), "Every value", path).classes == ("-1", "0", "1")
+    assert answered(refused(path, match="-1, 0 and 1"), "Every value", path).classes == ("-1", "0", "1")
     data = load(arrays(tmp_path, votes=[[1, -1], [0, 1]]))
     assert votes(data) == [[1, -1], [0, 1]] and "Snorkel" in " ".join(data.notes)
 

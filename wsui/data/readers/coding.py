@@ -35,7 +35,7 @@ def choose_coding(draft: Draft, votes: set[str], gold: set[str], reading: Readin
             return "flyingsquid"
     elif draft.numbered and "0" in votes:
         return "snorkel"
-    values = "-1, 0 and +1" if "0" in votes else "-1 and +1"
+    values = "-1, 0 and 1" if "0" in votes else "-1 and 1"
     raise _question(f"The votes of {draft.file!r} are {values}, and no gold shows whether -1 abstains.")
 
 
@@ -59,7 +59,7 @@ def _votes_follow_signs(draft: Draft, reading: Reading) -> bool:
 def _question(cause: str) -> InputError:
     choices = {meaning: name for name, meaning in CODINGS.items()}
     return InputError(
-        f'{cause} Set coding to "snorkel" if -1 abstains, "flyingsquid" if -1 and +1 are the classes and 0 abstains, '
+        f'{cause} Set coding to "snorkel" if -1 abstains, "flyingsquid" if -1 and 1 are the classes and 0 abstains, '
         'or "classes" if every value is a class.',
         Question(f"{cause} What does -1 mean?", "coding", choices),
     )

@@ -9,14 +9,14 @@ import streamlit as st
 
 from wsui.data.dataset import CONTENT, Dataset
 from wsui.experiments.board import Board, Run
-from wsui.experiments.estimate import GOLD, TRUTH, chosen_basis, scored_items
+from wsui.experiments.estimate import BIASED, GOLD, TRUTH, every_basis
 from wsui.experiments.leaderboard import BASELINES, ORDER
 from wsui.learning.embedding import cached_backbones, embed
 from wsui.learning.options import backbones_for
 from wsui.methods.table import METHODS
 from wsui.ui import state
 
-_BASES = {TRUTH: "Hidden truth", GOLD: "Gold, cross-validated"}
+_BASES = {TRUTH: "Hidden truth", GOLD: "Random gold, cross-validated", BIASED: "Imported gold (no random sample)"}
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,9 @@ def _board(version: Hashable, confidence: float, backbone: str | None, _data: Da
 
 
 def _basis(data: Dataset) -> str:
-    bases = state.cached("bases", lambda: list(scored_items(data)))
+    bases = state.cached("bases", lambda: list(every_basis(data)))
     if len(bases) < 2:
-        return bases[0] if bases else chosen_basis(data, None)
+        return bases[0] if bases else GOLD
     return st.radio(
         "Measure accuracy on",
         bases,

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from wsui.errors import counted
+from wsui.experiments.estimate import BIASED
 from wsui.experiments.leaderboard import BASELINES, NOISE, Entry, standings
 from wsui.methods.table import METHODS
 from wsui.plots.labels import ranking
@@ -53,7 +54,7 @@ def follow(chosen: Choice, entries: Mapping[str, Entry], every_method: bool) -> 
         method, share, words = chosen.board.doing
         count = f"{done} of {len(runs)} label models done. " if every_method else ""
         st.progress(
-            (done + min(max(share, 0), 1)) / len(runs), count + sentence(f"{method}: {words}" if method else "")
+            (done + min(max(share, 0), 1)) / len(runs), count + (f"**{method}**: {sentence(words)}" if method else "")
         )
 
     if waiting:
@@ -70,7 +71,8 @@ def show(chosen: Choice, entries: Mapping[str, Entry]) -> None:
     estimate = next((entry.estimate for entry in fitted if entry.estimate), None)
     with st.container():
         if estimate:
-            st.markdown(verdict(rows, so_far=len(entries) < len(METHODS)))
+            caveat = " The other items may rank them differently." * (estimate.basis == BIASED)
+            st.markdown(verdict(rows, so_far=len(entries) < len(METHODS)) + caveat)
         else:
             st.info("Comparing the label models takes hidden truth, or at least 5 gold labels drawn at random.")
         if estimate or (rows["certified"] < 1).any():

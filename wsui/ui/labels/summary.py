@@ -6,7 +6,7 @@ import streamlit as st
 
 from wsui.analysis.metrics import class_report
 from wsui.errors import counted, listed
-from wsui.experiments.estimate import Estimate
+from wsui.experiments.estimate import BIASED, Estimate
 from wsui.experiments.leaderboard import Entry, beyond_noise, coverage, plug_in_loss
 from wsui.methods.result import Result
 from wsui.ui import state
@@ -65,7 +65,7 @@ def headline(result: Result, estimate: Estimate | None) -> str:
     unlabeled, bound = len(result.data) - len(result.data.gold_items), result.bound
     if not unlabeled:
         return "Every item has gold, so there is nothing left to label."
-    right = f", about {percent(estimate.accuracy)} of them right" if estimate else ""
+    right = f", about {percent(estimate.accuracy)} of them right" if estimate and estimate.basis != BIASED else ""
     promise = f"With {100 * bound.confidence:g}% confidence, at most {percent(bound.certified)} are wrong."
     return (
         f"The label model {result.method} labels {counted(unlabeled, 'item')}{right}. "
@@ -93,7 +93,7 @@ def _figures(result: Result, entry: Entry | None) -> None:
         value, below = ("unknown", "too little random gold") if entry else ("…", "being estimated")
     with accuracy:
         _metric(
-            "Estimated accuracy",
+            "Accuracy on imported gold" if estimate and estimate.basis == BIASED else "Estimated accuracy",
             value,
             below,
             "With its interval, which is approximate where it is cross-validated. An estimate, and no guarantee.",
