@@ -41,6 +41,16 @@ def overlap(data: Dataset) -> pd.DataFrame:
     return _square(data, pair_counts(data).both / len(data))
 
 
+def repeats(data: Dataset) -> pd.DataFrame:
+    """Sources x sources: the share of the row's votes that the column casts too.
+
+    >>> repeats(Dataset.from_arrays([[0, 0], [1, -1]])).to_numpy().tolist()
+    [[1.0, 0.5], [1.0, 1.0]]
+    """
+    counts = pair_counts(data)
+    return _square(data, share(counts.both - counts.differ, counts.both.diagonal()[:, None]))
+
+
 def shared_errors(data: Dataset) -> pd.DataFrame:
     """Sources x sources: how much more often both are wrong than independent errors would make them.
 

@@ -16,7 +16,15 @@ def certificate_trail(trail: Sequence[Standing]) -> theme.Figure:
         "Estimated": ([point.error for point in trail], {"color": theme.ORANGE, "dash": "dash"}),
     }
     traces = [
-        {"type": "scatter", "mode": "lines", "name": name, "x": gold, "y": errors, "line": line}
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "marker": {"size": 4},
+            "name": name,
+            "x": gold,
+            "y": errors,
+            "line": line,
+        }
         for name, (errors, line) in series.items()
     ]
     whole: theme.Spec = {"dtick": 1} if gold and gold[-1] - gold[0] < 6 else {}

@@ -79,9 +79,9 @@ def _offer(annotator: Annotator, result: Result, error: float, target: float) ->
         return
     needed = labels_needed(data, error, target, state.confidence())
     if needed is None or target <= error:
-        st.markdown(f"No audit is likely to certify {percent(target)} for labels that are {percent(error)} wrong.")
+        st.markdown(f"No audit is likely to certify an error of {percent(target)} where {percent(error)} is expected.")
     else:
-        st.markdown(f"Certifying {percent(target)} is likely to take **{counted(needed, 'label')}**.")
+        st.markdown(f"Certifying an error of {percent(target)} is likely to take **{counted(needed, 'label')}**.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         planned = st.number_input(
             "Items to audit",
@@ -95,10 +95,9 @@ def _offer(annotator: Annotator, result: Result, error: float, target: float) ->
         if st.button("Start the audit", type="primary"):
             annotator.start_audit(result, planned)
             st.rerun()
-    st.caption(
-        f"Without it these labels are certified at {percent(result.bound.certified)}. An audit can't be taken back, "
-        "and each one makes the next a little wider."
-    )
+    certified = result.bound.certified
+    now = "these labels are not certified" if certified >= 1 else f"the certified error is {percent(certified)}"
+    st.caption(f"Without it {now}. An audit can't be taken back, and each one makes the next a little wider.")
 
 
 def show_open(annotator: Annotator) -> bool:

@@ -76,12 +76,12 @@ def _metrics(data: Dataset, audit: Audit | None, standing: Standing | None) -> N
         spread = f" Its interval is {percent(standing.interval[0])} to {percent(standing.interval[1])}."
     estimated.metric(
         "Estimated error",
-        percent(standing.error, "none") if standing else "…",
+        percent(standing.error, "unknown") if standing else "…",
         help=f"The likely error of {whose} with no guarantee. {standing.basis if standing else ''}{spread}",
     )
     certified.metric(
         "Certified error",
-        "…" if standing is None else "none" if standing.bound.certified >= 1 else f"≤{standing.bound.certified:.1%}",
+        "…" if standing is None else "unknown" if standing.bound.certified >= 1 else f"≤{standing.bound.certified:.1%}",
         help=f"With {100 * state.confidence():g}% confidence, the error of {whose} on the items without gold is at "
         "most this. It stays true whenever you stop, whatever you skip, and however you mix the queues.",
     )
@@ -110,4 +110,4 @@ def _outlook(data: Dataset, standing: Standing) -> str:
     random, audit = ("nearly every item" if need is None else f"about {counted(need, 'label')}" for need in needs)
     slow = bound.certified < 1 and (data.origin == Origin.IMPORTED).any()
     warning = "Beside imported gold, random labels move the certificate slowly. " * bool(slow)
-    return f"{warning}Certifying {target:.0%} is likely to take {random} here, or {audit} in an audit."
+    return f"{warning}Certifying an error of {target:.0%} is likely to take {random} here, or {audit} in an audit."

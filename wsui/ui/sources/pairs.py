@@ -5,7 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from wsui.analysis.flags import busiest
-from wsui.analysis.pairs import cluster_order, disagreement, neighbours, overlap, shared_errors
+from wsui.analysis.pairs import cluster_order, disagreement, neighbours, overlap, repeats, shared_errors
 from wsui.data.dataset import Dataset
 from wsui.plots.sources import MOST_NAMED, pair_matrix
 from wsui.ui import state
@@ -17,7 +17,12 @@ VIEWS = {
     "Disagreement": (
         disagreement,
         "disagree",
-        "How often two sources differ, among the items that both vote on. Blocks of low values are near-copies.",
+        "How often two sources differ, among the items that both vote on.",
+    ),
+    "Repeats": (
+        repeats,
+        "both vote",
+        "The share of the row's votes that the column casts too. A row with a high value adds little to that column.",
     ),
     "Overlap": (overlap, "both vote", "The share of all items that both sources vote on."),
     "Shared errors": (
@@ -34,9 +39,10 @@ def show(data: Dataset) -> PairClick | None:
     if len(data.sources) < 2:
         return None
     st.subheader("Which sources repeat each other?")
+    first = "Repeats" if data.memo("one class each", lambda: _one_class_each(data)) else "Disagreement"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         view = st.segmented_control(
-            "Matrix", list(VIEWS), default="Disagreement", required=True, key="pair-view", label_visibility="collapsed"
+            "Matrix", list(VIEWS), default=first, required=True, key="pair-view", label_visibility="collapsed"
         )
         count, centre = _selection(data)
     if view == "Shared errors" and not len(data.gold_items):
@@ -53,6 +59,12 @@ def show(data: Dataset) -> PairClick | None:
         return None
     row, column = points[0]["customdata"]
     return PairClick(table.index[row], table.index[column], kind)
+
+
+def _one_class_each(data: Dataset) -> bool:
+    """Whether each source votes for one class only, so that any two either always or never disagree."""
+    cast = np.asarray(data.votes.one_hot.sum(axis=0)).reshape(len(data.sources), -1)
+    return bool((np.count_nonzero(cast, axis=1) <= 1).all())
 
 
 def _selection(data: Dataset) -> tuple[int, str | None]:

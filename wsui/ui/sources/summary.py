@@ -14,6 +14,7 @@ from wsui.data.dataset import Dataset
 from wsui.data.provenance import Origin
 from wsui.errors import counted
 from wsui.ui import state
+from wsui.ui.gold import bias_warning
 from wsui.ui.text import literal, percent
 
 _MOST_LISTED = 6
@@ -53,6 +54,7 @@ class Findings:
 
 def show(data: Dataset, findings: Findings) -> None:
     st.markdown(f"{_best(data, findings)} {_repeats(findings)}")
+    bias_warning(data)
     if findings.report["gold_votes"].sum() == 0:
         state.page_link("annotate", "Label some items to measure the sources")
     elif targeted := np.count_nonzero(data.origin == Origin.TARGETED):
