@@ -2,6 +2,7 @@ import argparse
 
 import pytest
 
+import wsui
 from tests.data.readers.files import WIDE, assert_is_wide, write
 from tests.support import planted
 from wsui.cli import main
@@ -48,6 +49,8 @@ def test_a_stored_dataset_and_a_bundle_bring_their_answers(workspace, tmp_path):
     for path in ("workspace:my: crowd", f"workspace:{identifier}", tmp_path / "sent.wsui"):
         assert read_with(path).annotation.draws.tolist() == items.tolist()
     assert len(workspace.datasets()) == 1
+    with pytest.raises(wsui.InputError, match="import_bundle"):
+        wsui.load(tmp_path / "sent.wsui")
 
 
 @pytest.mark.parametrize(

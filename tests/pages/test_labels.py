@@ -115,7 +115,7 @@ def test_a_rare_class_that_is_missed_is_not_hidden_by_accuracy(open_page):
     truth = (np.arange(400) % 20 == 0).astype(int)
     data = Dataset.from_arrays(np.zeros((400, 3), int), truth=truth, classes=["fine", "fraud"]).reveal(40)
     app = filled(open_page("labels", data, method="mv"), "Mistakes")
-    assert "most items of 'fraud' get another label" in app.warning[0].value
+    assert "most items of class 'fraud' get another label" in app.warning[0].value
     assert app.dataframe[0].value["Recall"].to_dict() == {"fine": 1, "fraud": 0}
 
 

@@ -100,6 +100,22 @@ def test_wrench_as_a_folder_and_a_zip(tmp_path):
         assert (data.gold.tolist(), data.truth.tolist(), data.texts[2]) == ([-1, 1, -1], [0, 1, 1], "test")
 
 
+def test_a_gold_file_overrides_only_where_it_means_another_class(tmp_path):
+    entries = {name: {"label": 1, "weak_labels": [0, 1]} for name in "ab"}
+    write(tmp_path / "task" / "valid.json", entries)
+    write(tmp_path / "task" / "label.json", {"0": "ham", "1": "spam"})
+    data = load(tmp_path / "task", gold=write(tmp_path / "gold.csv", "id,label\nvalid-a,spam\nvalid-b,ham\n"))
+    assert data.gold.tolist() == [1, 0]
+    assert any(note.endswith("overrides the true label of 'valid-b'.") for note in data.notes)
+
+
+def test_exported_gold_says_that_it_leaves_the_audit_behind(tmp_path):
+    audited = load(path := write(tmp_path / "a.csv", "id,a,b\n1,x,y\n2,y,y\n"))
+    table = gold_table(audited.with_gold(np.array([0, -1]), np.full(2, Origin.AUDIT)))
+    table.to_csv(tmp_path / "gold.csv", index=False)
+    assert any("export the whole dataset" in note for note in load(path, gold=tmp_path / "gold.csv").notes)
+
+
 def annotation(person, label, field="kind", **more):
     return {"completed_by": person, "result": [{"from_name": field, "value": {"choices": [label]}}], **more}
 

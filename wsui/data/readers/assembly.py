@@ -23,6 +23,9 @@ def assemble(draft: Draft, proportions: Proportions | None, reading: Reading) ->
         )
     classes = find_classes(draft, np.empty(0, int) if proportions is None else proportions.words, reading)
     labels = {key: classes.of_label[columns[key]] for key in ("gold", "truth", "complementary") if key in columns}
+    for file, ids, old, new in draft.replaced:
+        if (differ := classes.of_label[old] != classes.of_label[new]).any():
+            reading.warn(f"{file!r} overrides the true label of {listed(ids[differ])}.")
     gold, truth = _gold_and_truth(labels.get("gold"), labels.get("truth"), columns.get("split"), reading)
     bags = shares = None
     if proportions is not None:

@@ -48,6 +48,8 @@ class Draft:
     """Whether labels are class numbers, as in arrays, rather than names."""
     in_rows: bool = True
     """Whether the items have an order by which a file without ids can be joined."""
+    replaced: list[tuple[str, pd.Index, np.ndarray, np.ndarray]] = field(default_factory=list)
+    """Where a file gave true labels in other words: the file, the ids, and the old and new words."""
 
     @property
     def names(self) -> pd.Index:

@@ -35,6 +35,8 @@ def read_rows(content: bytes, file: str, reading: Reading) -> Table | dict[str, 
         raise pickled(file)
     if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
         raise InputError(f"wsui can't read {suffix} files. Save {file!r} as .xlsx or .csv.")
+    if suffix == ".wsui":
+        raise InputError(f"{file!r} is a bundle. Open it by itself, or with wsui.workspace.bundle.import_bundle.")
     if suffix in _EXCEL:
         return without_total(read_workbook(content, file, reading), reading)
     if suffix in _PARQUET:

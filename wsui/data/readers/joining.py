@@ -41,7 +41,7 @@ def rows_of(ids: pd.Index, other: Draft, in_rows: bool, reading: Reading) -> np.
 
 def join(main: Draft, side: Draft, reading: Reading) -> None:
     """Give the items of ``main`` what a file of gold, features or bags says about them."""
-    _copy_columns(main, side, rows_of(main.names, side, main.in_rows, reading), reading)
+    _copy_columns(main, side, rows_of(main.names, side, main.in_rows, reading))
 
 
 def stack(drafts: Sequence[Draft], names: Sequence[str], reading: Reading) -> Draft:
@@ -85,7 +85,7 @@ def merge(drafts: Sequence[Draft], reading: Reading, expect_overlap: bool = True
             main.grow(new)
         rows = np.full(main.size, -1)
         rows[place] = np.arange(other.size)
-        _copy_columns(main, other, rows, reading)
+        _copy_columns(main, other, rows)
         answers.append(_answers(other, place, sources))
     main.sources = sources
     main.votes = single_votes(pd.concat(answers, ignore_index=True), main.names, sources, reading) if sources else None
@@ -102,8 +102,8 @@ def _answers(draft: Draft, items: np.ndarray, sources: list[str]) -> pd.DataFram
     )
 
 
-def _copy_columns(main: Draft, other: Draft, rows: np.ndarray, reading: Reading) -> None:
-    main.classes = main.classes or other.classes
+def _copy_columns(main: Draft, other: Draft, rows: np.ndarray) -> None:
+    main.classes, main.replaced = main.classes or other.classes, main.replaced + other.replaced
     for key, values in other.columns.items():
         new = spread(key, values, rows)
         old = main.columns.setdefault(key, new)
@@ -125,6 +125,6 @@ def _copy_columns(main: Draft, other: Draft, rows: np.ndarray, reading: Reading)
                 key in ("gold", "truth")
                 and (differ := (old != new) & (old != BLANKS[key]) & (new != BLANKS[key])).any()
             ):
-                reading.warn(f"{other.file!r} overrides the true label of {listed(main.names[differ])}.")
+                main.replaced.append((other.file, main.names[differ], old[differ], new[differ]))
             given = is_given(key, new)
             old[given] = new[given]

@@ -14,6 +14,7 @@ import pandas as pd
 from wsui.data.chance import chance_warning
 from wsui.data.dataset import Dataset
 from wsui.data.gold_table import with_gold_table
+from wsui.data.provenance import Origin
 from wsui.data.readers.assembly import assemble
 from wsui.data.readers.files import read_rows
 from wsui.data.readers.gathering import Gathering, Source
@@ -45,6 +46,11 @@ def read_dataset(
         data = assemble(gathering.joined(), gathering.proportions, reading)
     if gathering.gold_record is not None:
         data = with_gold_table(data, gathering.gold_record)
+        if (data.origin == Origin.AUDIT).any():
+            reading.warn(
+                "Exported gold holds an audit's answers but not the labels that it checked, so they certify nothing "
+                "here. To keep an audit, export the whole dataset on the Data page."
+            )
     _point_out_gaps(data, reading)
     main = [source for source in sources if isinstance(source, Path) and reading.parts.get(source.name) == "votes"]
     return replace(data, name=_name([*main, *sources][0]), notes=tuple(reading.notes))

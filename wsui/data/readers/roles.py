@@ -1,7 +1,5 @@
 """The roles of a table's columns."""
 
-
-
 from wsui.data.readers.options import ROLES
 from wsui.data.readers.reading import Reading
 from wsui.data.readers.table import Column, Table

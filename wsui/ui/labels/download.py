@@ -29,7 +29,7 @@ def buttons(result: Result, key: str) -> None:
         label_visibility="collapsed",
         size="large",
     )
-    stem = "-".join([*re.findall(r"\w+", result.data.name[:60]), result.method, "labels"])
+    stem = "-".join(re.findall(r"[\w-]+", f"{result.data.name[:60]} {result.method} {key}"))
     st.download_button(
         f"Download {key}",
         lambda: labels_bytes(result, kind),

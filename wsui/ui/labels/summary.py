@@ -35,7 +35,9 @@ def show(result: Result, entries: Mapping[str, Entry]) -> None:
             st.warning(f"This model does worse here than {name} ({percent(other.accuracy)}), beyond the noise.")
             break
     if estimate and (missed := _missed_classes(estimate, result.data.classes)):
-        st.warning(sentence(f"Accuracy hides that most items of {listed(missed)} get another label. See Mistakes."))
+        st.warning(
+            sentence(f"Accuracy hides that most items of class {listed(missed)} get another label. See Mistakes.")
+        )
     if result.bound.certified >= 1 - 1 / len(result.data.classes):
         state.page_link("annotate", "Add gold on the Annotate page")
     _tighter_audit(result)
