@@ -46,6 +46,36 @@ def test_the_saving(level, sentence):
     assert answers.saving(rows_of({"gold-only": [0.5, 0.6, 0.7, 0.8, 0.9], "auto": [level] * 5})).sentence == sentence
 
 
+def weak_rows():
+    """The last two budgets buy the same 30 bags, as there are no more."""
+    bags = np.array([4, 9, 19, 30, 30])
+    return pd.concat(
+        [
+            rows_of({"supervised": [0.5, 0.6, 0.7, 0.8, 0.9]}),
+            rows_of({"llp:8": [0.2, 0.3, 0.4, 0.85, 0.85]}, buys="bags").assign(labels=bags, cost=2 * bags),
+            rows_of({"scl-nl": [0.1] * 5, "ure": [0.2] * 5}, buys="complementary").assign(labels=[*4 * BUDGETS] * 2),
+        ]
+    )
+
+
+def test_a_method_that_is_cheaper_but_worse_matches_nothing():
+    assert answers.saving(weak_rows(), "llp:8") is None
+
+
+def test_kinds_of_label_are_ranked_at_a_cost_that_all_reach():
+    assert answers.findings(weak_rows())[0] == (
+        "A cost of 60 buys an accuracy of 85.0% from bags of 8 (llp), 76.1% from gold labels (supervised) "
+        "and 20.0% from complementary labels (ure)."
+    )
+    assert answers.at_equal_cost(weak_rows(), {"bags": 2 / 3}).startswith("A cost of 20 buys an accuracy of 85.0%")
+    assert answers.at_equal_cost(weak_rows(), {"bags": 0.01}) is None
+    assert answers.at_equal_cost(rows_of({"mv": [0.5] * 5})) is None
+
+
+def test_the_table_has_the_last_bags_at_the_first_budget_that_buys_them():
+    assert summary_table(weak_rows())["llp (bags of 8)"].tolist()[2:] == ["40.0 (19 bags)", "85.0 (30 bags)", ""]
+
+
 def test_a_flat_stretch_of_the_random_curve_is_no_saving():
     level = [0.7, 0.9, 0.9, 0.9, 0.9]
     assert "save nothing" in answers.targeted_saving(rows_of({"auto": level, "auto:targeted": level}))

@@ -1,7 +1,10 @@
+import json
 from dataclasses import replace
 
+from tests.experiments.test_sweep_answers import weak_rows
 from tests.support import planted
-from wsui import jobs
+from wsui import demo, jobs
+from wsui.jobs.sweep import ROWS
 
 
 def labeled(elements, label):
@@ -24,6 +27,19 @@ def test_a_sweep_runs_as_a_job_and_every_view_of_it_draws(open_page, workspace):
     for measure in ("f1", "certified", "plug_in"):
         app.session_state["measure"] = measure
         assert not app.run().exception and len(app.get("plotly_chart")) == 1
+
+
+def test_a_sweep_of_trained_models_leads_with_equal_cost_and_offers_no_certificate(open_page, workspace):
+    rows = weak_rows().assign(f1=0.5, certified=None, plug_in=None, true_error=None, basis="hidden truth")
+    folder = workspace.folder(workspace.add(demo())) / "jobs" / "sweep-1"
+    folder.mkdir(parents=True)
+    spec = {"kind": "sweep", "title": "Weak", "created": "2026-01-01T00:00:00+00:00", "fingerprint": None}
+    (folder / "job.json").write_text(json.dumps(spec | {"params": {"methods": list(rows["method"].unique())}}))
+    (folder / "status.json").write_text(json.dumps({"state": "done", "done": 1, "message": "", "seconds": 1}))
+    (folder / ROWS).write_text(json.dumps(rows.to_dict("list")))
+    app = open_page("budgets")
+    assert app.markdown[0].value.startswith("**A cost of 60 buys")
+    assert labeled(app.get("button_group"), "Measure").options == ["Accuracy", "Macro F1"]
 
 
 def test_bad_budgets_start_no_job(open_page, workspace):

@@ -35,8 +35,9 @@ def budget_curves(
     if measure == "accuracy":
         traces += _catching_up(rows, prices if priced else {"gold": 1})
     failed = curves[curves["failed"] > 0]
+    places = _round_costs(curves["x"]) if priced else curves["x"]
     layout: Spec = {
-        "xaxis": theme.axis("Cost of the labels" if priced else "Gold labels", **_scale(curves["x"], log)),
+        "xaxis": theme.axis("Cost of the labels" if priced else "Gold labels", **_scale(places, log)),
         "yaxis": theme.axis(MEASURES[measure], percent=True),
     }
     if not failed.empty:
@@ -149,6 +150,18 @@ def _catching_up(rows: pd.DataFrame, prices: Mapping[str, float] | None) -> list
             "hovertemplate": f"{theme.escape(found.sentence)}<extra></extra>",
         }
     ]
+
+
+def _round_costs(costs: pd.Series) -> list[float]:
+    """Round numbers across the costs, which themselves are as odd as the prices and the sizes of bags make them.
+
+    >>> _round_costs(pd.Series([24, 92, 187.5, 400]))
+    [25.0, 50.0, 100.0, 250.0]
+    """
+    low, high = costs.min(), costs.max()
+    rounded = (step * 10.0**power for power in range(-3, 12) for step in (1, 2.5, 5))
+    within = [cost for cost in rounded if low <= cost <= high]
+    return within if low > 0 and len(within) > 1 else costs.tolist()
 
 
 def _scale(places: Sequence[float] | pd.Series, log: bool) -> Spec:

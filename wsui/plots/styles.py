@@ -52,7 +52,11 @@ def on_page(spec: Spec, dark: bool) -> Spec:
     layout, entries = spec["layout"], _legend_entries(spec)
     layout.pop("title", None)
     layout.update(paper_bgcolor=_CLEAR, plot_bgcolor=_CLEAR, font={"size": _SCREEN_FONT})
+    layout["modebar"] = {"bgcolor": _CLEAR, "color": theme.GREY, "activecolor": theme.GREY}
     layout["margin"] = {"t": 28, **layout.get("margin", {})}
+    for name, axis in layout.items():
+        if name.startswith(("xaxis", "yaxis")) and "title" in axis:  # Plotly would set it above the chart's title.
+            axis["title"]["font"] = {"size": _SCREEN_FONT}
     for trace in entries:
         trace["name"] = theme.short(theme.plain(trace["name"]), 44)
     if len(entries) <= 8:

@@ -9,14 +9,15 @@ import pandas as pd
 from wsui.analysis.intervals import exact_interval
 from wsui.errors import InputError, counted
 from wsui.experiments.estimate import GOLD
-from wsui.experiments.sweep.series import BASELINES, series_named
+from wsui.experiments.sweep.series import BASELINES, NOUNS, series_named
 from wsui.experiments.sweep.summary import mean_curves, one_group
 
 _FARTHEST = 10
 """An extrapolation reaches at most this many times the largest budget."""
 _MISFIT = 0.15
 """A law that misses the last two points by more than this share of the last error is not followed further."""
-_NOUNS = {"gold": "label", "complementary": "complementary label", "bags": "bag"}
+_SAME_COST = 0.9
+"""Bags are bought whole, so a curve's first point stands for costs down to this share of its own."""
 
 
 @dataclass(frozen=True)
@@ -66,11 +67,13 @@ def saving(rows: pd.DataFrame, method: str | None = None, prices: Mapping[str, f
     ]
     labels, baseline, theirs = min(matches, key=lambda match: np.inf if match[0] is None else match[0])
     cost = None if labels is None else float(np.interp(labels, theirs["labels"], theirs["cost"]))
-    ours = f"{series.label} with {counted(round(first['labels']), _NOUNS[series.buys])}"
+    ours = f"{series.label} with {counted(round(first['labels']), NOUNS[series.buys])}"
     if labels is None or cost is None:
         sentence = f"{ours} beats {baseline} with {theirs['labels'].max():,.0f}, the most that was tried."
     elif cost <= first["cost"]:
         sentence = f"{baseline} is already as good as {ours}, so nothing is saved."
+    elif labels <= theirs["labels"].min():
+        return None  # The baseline is ahead from its first point, and was not tried with less.
     else:
         sentence = f"{ours} matches {baseline} with {labels:,.0f}."
     return Saving(method, float(first["cost"]), float(first["mean"]), cost, sentence)
@@ -89,15 +92,38 @@ def targeted_saving(rows: pd.DataFrame) -> str | None:
     return None
 
 
+def at_equal_cost(rows: pd.DataFrame, prices: Mapping[str, float] | None = None) -> str | None:
+    """The kinds of label, best first and each by its best method, at the highest cost that all of them reach."""
+    curves = mean_curves(one_group(rows), prices=prices).dropna(subset="mean")
+    kinds = curves["method"].map(lambda method: series_named(method).buys)
+    cost = curves["cost"].groupby(kinds).max().min()
+    levels = {
+        series_named(method): np.interp(np.log1p(cost), np.log1p(curve["cost"]), curve["mean"])
+        for method, curve in curves.groupby("method", sort=False)
+        if _SAME_COST * curve["cost"].min() <= cost <= curve["cost"].max()
+    }
+    best: dict[str, str] = {}
+    for series in sorted(levels, key=lambda series: -levels[series]):
+        kind = f"bags of {series.bag_size}" if series.bag_size else f"{series.buys} labels"
+        best.setdefault(series.buys, f"{levels[series]:.1%} from {kind} ({series.method})")
+    if len(best) < 2:
+        return None
+    *better, worst = best.values()
+    return f"A cost of {cost:,.{0 if cost >= 10 else 2}f} buys an accuracy of {', '.join(better)} and {worst}."
+
+
 def findings(rows: pd.DataFrame, prices: Mapping[str, float] | None = None) -> list[str]:
-    """The sentences that sum up the curves of one group, the saving first."""
+    """The sentences that sum up the curves of one group, the main one first."""
     if one_group(rows)["accuracy"].isna().all():
         return ["Every cell failed."]
     last = mean_curves(rows).dropna(subset="mean").drop_duplicates("method", keep="last")
     best, saved = last.loc[last["mean"].idxmax()], saving(rows, prices=prices)
     series = series_named(best["method"])
-    peak = f"{series.label} ends highest, at {best['mean']:.1%} with {counted(round(best['labels']), _NOUNS[series.buys])}."
-    return [sentence for sentence in (saved and saved.sentence, peak, targeted_saving(rows)) if sentence]
+    peak = (
+        f"{series.label} ends highest, at {best['mean']:.1%} with {counted(round(best['labels']), NOUNS[series.buys])}."
+    )
+    sentences = (at_equal_cost(rows, prices), saved and saved.sentence, peak, targeted_saving(rows))
+    return [sentence for sentence in sentences if sentence]
 
 
 def check_target(target: float) -> None:

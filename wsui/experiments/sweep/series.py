@@ -11,6 +11,7 @@ TRAINED_AUTO = "train-auto"
 TRAINED = {TRAINED_AUTO if name == "auto" else name: method for name, method in options.METHODS.items()}
 BASELINES = ("gold-only", "supervised")
 BAG_SIZE = 16
+NOUNS = {"gold": "label", "complementary": "complementary label", "bags": "bag"}
 PRICES = {"gold": 1.0, "complementary": 0.25, "bags": 2.0}
 """The price of one gold label, one complementary label and one bag's proportions, until the user sets them."""
 
@@ -40,14 +41,14 @@ class Series:
             return f"{self.method} (bags of {self.bag_size})"
         if self.targeted:
             return f"{self.method} (targeted)"
-        return f"{self.method} (complementary)" if self.buys != "gold" and self.method == TRAINED_AUTO else self.method
+        return f"{self.method} (complementary)" if self.buys != "gold" else self.method
 
 
 def series_named(name: str) -> Series:
     """Read a method's name, which may end in ``:targeted``, ``:complementary``, or a bag size.
 
     >>> [series_named(name).label for name in ("auto:targeted", "llp:32", "scl-nl", "train-auto:complementary")]
-    ['auto (targeted)', 'llp (bags of 32)', 'scl-nl', 'train-auto (complementary)']
+    ['auto (targeted)', 'llp (bags of 32)', 'scl-nl (complementary)', 'train-auto (complementary)']
     """
     method, _, variant = str(name).partition(":")
     if method not in METHODS and method not in TRAINED:

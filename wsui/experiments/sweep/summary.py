@@ -6,7 +6,7 @@ import pandas as pd
 
 from wsui.errors import InputError, counted, unknown
 from wsui.experiments.sweep.plan import full_prices
-from wsui.experiments.sweep.series import series_named
+from wsui.experiments.sweep.series import NOUNS, series_named
 
 MEASURES = {"accuracy": "Accuracy", "f1": "Macro F1", "certified": "Certified error"}
 
@@ -49,7 +49,7 @@ def mean_curves(
     curves = curves.assign(mean=repeats.mean(), error=repeats.sem(), repeats=repeats.count()).reset_index()
     order = {method: place for place, method in enumerate(rows["method"].unique())}
     curves = curves.sort_values(point, key=lambda column: column.map(order) if column.name == "method" else column)
-    return curves.drop_duplicates(["group", "method", "labels"], keep="last").reset_index(drop=True)
+    return curves.drop_duplicates(["group", "method", "labels"]).reset_index(drop=True)
 
 
 def summary_table(rows: pd.DataFrame, measure: str = "accuracy") -> pd.DataFrame:
@@ -59,6 +59,7 @@ def summary_table(rows: pd.DataFrame, measure: str = "accuracy") -> pd.DataFrame
     """
     curves, names = mean_curves(rows, measure), group_names(rows)
     curves["text"] = [_entry(*point) for point in curves[["mean", "error", "failed"]].itertuples(index=False)]
+    curves["text"] += [_bought(*point) for point in curves[["method", "labels"]].itertuples(index=False)]
     if len(names) > 1:
         curves, index = curves.drop_duplicates(["group", "method"], keep="last"), "group"
     else:
@@ -77,6 +78,12 @@ def failures(rows: pd.DataFrame) -> dict[str, str]:
         where = f"{'budgets' if len(budgets) > 1 else 'budget'} {', '.join(map(str, budgets))}"
         found[str(reason)] = f"{methods} failed in {counted(len(cells), 'cell')}, at {where}."
     return found
+
+
+def _bought(method: str, labels: float) -> str:
+    """Weak labels may run out before the budget does, so their entries say how many there were."""
+    buys = series_named(method).buys
+    return "" if buys == "gold" else f" ({counted(round(labels), NOUNS[buys])})"
 
 
 def _entry(mean: float, error: float, failed: int) -> str:

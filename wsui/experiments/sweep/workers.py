@@ -51,7 +51,7 @@ def _on_cluster(replays: Mapping[str, Replay], cells: Sequence[Cell], address: s
     try:
         from distributed import Client, as_completed
     except ImportError:
-        raise InputError("A Dask cluster needs the extra: pip install 'wsui[dask]'.") from None
+        raise InputError('A Dask cluster needs the extra. In a clone of wsui, run: pip install ".[dask]"') from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

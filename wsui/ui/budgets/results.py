@@ -40,6 +40,8 @@ def show_results(job: Job, below: DeltaGenerator | None = None) -> None:
     rows, answer = one_group(everything, group), st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = {**MEASURES, _PLUG_IN: "Plug-in against true error"}
+        if all(series_named(method).trained for method in job.params["methods"]):
+            del shown["certified"], shown[_PLUG_IN]
         measure = st.segmented_control(
             "Measure",
             shown,
@@ -55,11 +57,14 @@ def show_results(job: Job, below: DeltaGenerator | None = None) -> None:
     prices = full_prices(job.params.get("prices"))
     if (rows["buys"] != "gold").any():
         prices = price_inputs(f"prices-{job.id}", prices)
+        st.caption("Other prices move the curves at once. A curve ends early where there are no more items to label.")
     with answer:
         _answer(job, rows, prices)
     with figure:
         if measure == _PLUG_IN:
             _plug_in(rows)
+        elif measure == "certified" and rows[measure].isna().all():
+            st.info(f"{_MEANINGS[measure]} No method here has one so far.", icon=":material/info:")
         else:
             chart(budget_curves(rows, measure, log=log, prices=prices), "budget-curves")
             st.caption(f"{_MEANINGS[measure]} {answers.trust(rows)}")

@@ -17,8 +17,15 @@ from wsui.ui.text import refusal
 
 _PRICED = {
     "gold": "Price of a gold label",
-    "complementary": "Of a “not this class” label",
+    "complementary": "Of a complementary label",
     "bags": "Of a bag's proportions",
+}
+_LEARNS_FROM = {
+    "any": "trained",
+    "votes": "trained on votes",
+    "gold": "trained on gold",
+    "bags": "bags",
+    "complementary": "complementary",
 }
 
 
@@ -52,7 +59,7 @@ def setup_form(data: Dataset, last: Mapping[str, Any]) -> None:
             "Add the gold-only curve",
             baseline in before,
             key=f"{key}-baseline",
-            help="A model that learns from the gold items alone. The gap to it is what weak labels save.",
+            help=f"`{baseline}` learns from the gold items alone. The gap to it is what weak labels save.",
         )
         targeted = bool(data.sources) and st.checkbox(
             "Compare targeted with random labeling",
@@ -66,11 +73,21 @@ def setup_form(data: Dataset, last: Mapping[str, Any]) -> None:
         params |= trained
     params["methods"] = list(dict.fromkeys(methods + ["auto", "auto:targeted"] * targeted + [baseline] * plain))
     others, more = _more(last, key)
+    _warn_of_work(params)
     if st.button("Run the sweep", type="primary", icon=":material/play_arrow:"):
         try:
             _submit(data, params | more, others)
         except InputError as error:
             refusal(error)
+
+
+def _warn_of_work(params: Mapping[str, Any]) -> None:
+    if params.get("training", {}).get("model") not in (None, *options.FLAT_MODELS):
+        trained = sum(series_named(method).trained for method in params["methods"])
+        models = counted(trained * len(params["budgets"]) * params["repeats"], "model")
+        st.caption(
+            f"This trains up to {models}, and without a GPU each can take minutes. For a first look, choose mlp."
+        )
 
 
 def _methods(data: Dataset, baseline: str, before: list[str], key: str) -> list[str]:
@@ -81,9 +98,10 @@ def _methods(data: Dataset, baseline: str, before: list[str], key: str) -> list[
         "Methods",
         offered,
         [name for name in dict.fromkeys(name.partition(":")[0] for name in before) if name in offered],
-        format_func=lambda name: f"{name} (trained)" if name in TRAINED else name,
+        format_func=lambda name: f"{name} ({_LEARNS_FROM[TRAINED[name].supervision]})" if name in TRAINED else name,
         key=f"{key}-methods",
-        help="Label models, and networks trained on the votes, on bag proportions or on “not this class” labels.",
+        help="Label models, and models that are trained on the items. A **bag** is a group of items of which only the "
+        "class proportions are known. A **complementary label** names a class that an item is not.",
     )
 
 
@@ -102,8 +120,10 @@ def _trained(
             format_func=lambda name: name or "none",
         )
         models = options.models_for(data, backbone)
-        model = st.selectbox("Network", models, _place(models, earlier.get("model")), key=f"{key}-model-{backbone}")
-        epochs = st.number_input("Epochs", 1, None, earlier.get("epochs"), placeholder="automatic", key=f"{key}-epochs")
+        model = st.selectbox("Model", models, _place(models, earlier.get("model")), key=f"{key}-model-{backbone}")
+        epochs = st.number_input(
+            "Epochs", 1, None, earlier.get("epochs"), placeholder="Chosen for the data", key=f"{key}-epochs"
+        )
         if bagged := [method for method in methods if series_named(method).bag_size]:
             sizes = sorted({series_named(name).bag_size for name in before} - {0}) or [BAG_SIZE]
             typed = read_budgets(st.text_input("Bag sizes", " ".join(map(str, sizes)), key=f"{key}-sizes"))
