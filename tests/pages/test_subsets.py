@@ -132,10 +132,12 @@ def test_an_infeasible_bound_is_explained_and_has_no_floor(open_page):
 
 def test_without_gold_the_page_says_what_to_do(open_page):
     app = open_page("subsets", planted(gold=0))
-    assert numbers(app)["Certified error"] == "none" and numbers(app)["Plug-in worst case"] == "no gold"
+    assert numbers(app)["Certified error"] == "not certified" and numbers(app)["Plug-in worst case"] == "no gold"
     assert "there is no gold" in app.warning[0].value
     assert all(button.disabled for button in app.button if button.label.startswith("pgmv"))
     assert "needs gold" in words(open_tab(app, "Searches"))
+    blind = open_tab(open_page("subsets", planted(gold=0).for_fit()), "Saved")
+    assert not blind.get("plotly_chart")
 
 
 @pytest.mark.parametrize(

@@ -65,12 +65,17 @@ def show_grounds(current: Assessment, choice: Choice) -> None:
 def show_charts(current: Assessment, choice: Choice) -> None:
     """The subset against the best single source and the vote of all, and the trail."""
     data = current.data
+    if current.gold_error is None and current.true_error is None:
+        return
     others = {name: assessed(data, subset) for name, subset in state.cached("rivals", lambda: rivals(data)).items()}
     floor = state.cached(("floor", current.subset, current.worst_case.kind), current.floor)
     table = side_by_side({"Ticked sources": current, **others})
     table["floor"] = pd.Series({"Ticked sources": floor}, dtype=float)
     chart(subset_comparison(table), "subset-comparison")
     st.caption(" ".join(_comparison_notes(current, others.get("Best single source"), floor)))
+    if len(choice.trail) < 2:
+        st.caption("Tick a source or move a slider, and the trail of the bounds appears here.")
+        return
     trail = pd.DataFrame([step.numbers for step in choice.trail], index=[step.change for step in choice.trail])
     chart(bound_trail(trail), "subset-trail")
 
@@ -111,10 +116,10 @@ def _answer(current: Assessment) -> str:
 
 def _value(current: Assessment, name: str, number: float) -> str:
     if name == "certified" and number >= 1:
-        return "none"
+        return "not certified"
     if not len(current.data.gold_items):
         return percent(number, "no gold")
-    return percent(number, "infeasible" if current.worst_case.infeasible else "none")
+    return percent(number, "infeasible" if current.worst_case.infeasible else "no value")
 
 
 def _comparison_notes(current: Assessment, single: Assessment | None, floor: float | None) -> list[str]:
