@@ -1,7 +1,7 @@
 import json
 import subprocess
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pandas as pd
 import pytest
@@ -43,11 +43,11 @@ def words(app):
     return " ".join(part.value for part in (*app.markdown, *app.caption, *app.info, *app.warning, *app.error))
 
 
-def stored_run(workspace, dataset_id, number, accuracy, state="done", message=""):
+def stored_run(workspace, dataset_id, number, accuracy, state="done", message="", **made):
     data = workspace.load(dataset_id)
     folder = workspace.folder(dataset_id) / "jobs" / f"train-{number}"
     folder.mkdir(parents=True)
-    params = {"number": number, "recipe": asdict(Recipe("end-model", "linear", seed=number))}
+    params = {"number": number, "recipe": asdict(Recipe("end-model", "linear", seed=number, **made))}
     spec = {"kind": "train", "title": f"Run {number}", "created": f"2026-01-0{number}T00:00:00+00:00", "params": params}
     (folder / "job.json").write_text(json.dumps(spec | {"fingerprint": data.fingerprint}))
     result = asdict(runs.Summary("CPU", 100, 600, accuracy, 0.5, ("A *note*.",)))
@@ -110,6 +110,13 @@ def test_a_finished_run_shows_its_results_and_says_when_the_gold_has_changed(ope
         "Run 3: end-model on auto, linear, seed 2",
         workspace.load(dataset_id).fingerprint,
     )
+
+
+def test_a_run_on_labels_made_from_the_gold_shows_its_mistakes_on_that_gold(open_page, workspace):
+    data = demo("shifted-domains")
+    dataset_id = workspace.add(replace(data.with_gold(data.truth), truth=None))
+    stored_run(workspace, dataset_id, 1, 0.9, bags={"size": 8, "kind": "random"})
+    assert "Mistakes" in labeled(open_page("train").get("button_group"), "Which items").options
 
 
 def test_runs_are_overlaid_and_a_damaged_one_leaves_the_rest(open_page, workspace):

@@ -12,13 +12,15 @@ RANDOM, UNSURE, MISTAKES = "At random", "Least confident", "Mistakes"
 
 
 def show_samples(data: Dataset, job: Job) -> None:
-    """Items without gold, with the model's label and its confidence."""
-    judged = state.cached(("predictions", job.id), lambda: runs.judged(runs.predictions_of(job), data))
+    """Items whose gold the run did not see, with the model's label and its confidence."""
+    judged = state.cached(
+        ("predictions", job.id), lambda: runs.judged(runs.predictions_of(job), runs.recipe_of(job).outline(data))
+    )
     if judged.empty:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text("Sample predictions", width="stretch")
-        choices = [RANDOM, UNSURE, *([MISTAKES] if data.truth is not None else [])]
+        choices = [RANDOM, UNSURE, *([MISTAKES] if (judged["truth"] != "").any() else [])]
         which = st.segmented_control(
             "Which items", choices, default=RANDOM, required=True, label_visibility="collapsed", key="train-samples"
         )
