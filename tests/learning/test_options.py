@@ -6,6 +6,7 @@ import pytest
 import wsui
 from tests.learning.cases import blobs, patches
 from tests.support import ROOT, planted
+from wsui.data.weak import with_bags
 from wsui.learning import devices, options
 
 
@@ -16,6 +17,7 @@ def test_what_applies():
     assert options.methods_for(planted()) == options.methods_for(blobs()) == []
     assert options.models_for(blobs()) == options.models_for(patches(), "dinov2") == ["mlp", "linear"]
     assert options.models_for(patches())[0] == "cnn"
+    assert [options.models_for(with_bags(patches(), size))[0] for size in (16, 96)] == ["cnn", "mlp"]
 
 
 def test_votes_without_content_are_refused():

@@ -54,6 +54,7 @@ MODELS = {
     "wide-resnet": "Wide ResNet 28-2.",
     "densenet": "DenseNet-BC-40, with growth rate 24.",
 }
+LARGE_BAG = 48
 FLAT_MODELS = ("linear", "mlp")
 BACKBONES = {
     "resnet18": Backbone("resnet18.a1_in1k", "ResNet-18, pretrained on ImageNet.", (224, 160, 128, 96), 1.8),
@@ -111,10 +112,18 @@ def methods_for(data: Dataset) -> list[str]:
     return [name for name in METHODS if not _missing(name, kinds)]
 
 
+def _has_large_bags(data: Dataset) -> bool:
+    """Large bags say so little in each step that a convolutional network needs many more epochs to get started."""
+    if data.bags is None or data.proportions is None:
+        return False
+    return bool((data.bags >= 0).sum() >= LARGE_BAG * len(data.proportions))
+
+
 def models_for(data: Dataset, backbone: str | None = None) -> list[str]:
     """The models that apply, the default first."""
     kind = input_kind(data, backbone=backbone)
-    default = "linear" if kind == "texts" else "cnn" if kind == "images" and backbone is None else "mlp"
+    convolves = kind == "images" and backbone is None and not _has_large_bags(data)
+    default = "linear" if kind == "texts" else "cnn" if convolves else "mlp"
     names = MODELS if has_images(data) and backbone is None else FLAT_MODELS
     return [default, *(name for name in names if name != default)]
 
