@@ -11,11 +11,13 @@ from wsui.data.dataset import Dataset
 from wsui.data.provenance import Audit
 from wsui.errors import InputError
 from wsui.experiments.estimate import GOLD, estimate
-from wsui.methods.fitting import as_result, fit
+from wsui.methods.fitting import as_result, fit, own_labels
 from wsui.methods.result import Bound, Fitted, Result
+from wsui.methods.table import fit_model
 from wsui.progress import Progress, silent
 
 _LEAST_AUDITED = 10
+_LEAST_HALVED = 20
 _FROZEN = "These labels were frozen by an audit, which keeps no probabilities: each label is given as 1."
 
 
@@ -28,6 +30,8 @@ class Standing:
     error: float | None = None
     interval: tuple[float, float] | None = None
     basis: str = "It takes five random gold labels."
+    moved: float | None = None
+    """The share of the items without gold that get another label when the model is fitted on half the gold."""
 
 
 def model_standing(data: Dataset, confidence: float = 0.95, progress: Progress = silent) -> Standing:
@@ -37,7 +41,17 @@ def model_standing(data: Dataset, confidence: float = 0.95, progress: Progress =
         return Standing(len(data.gold_items), result.bound)
     low, high = found.interval
     basis = f"{found.description.capitalize()}."
-    return Standing(len(data.gold_items), result.bound, 1 - found.accuracy, (1 - high, 1 - low), basis)
+    moved = _moved(result, progress) if len(found.items) >= _LEAST_HALVED else None
+    return Standing(len(data.gold_items), result.bound, 1 - found.accuracy, (1 - high, 1 - low), basis, moved)
+
+
+def _moved(result: Result, progress: Progress) -> float | None:
+    data, unlabeled = result.data.for_fit(), result.data.gold < 0
+    if not unlabeled.any():
+        return None
+    half = data.keep_gold(np.random.default_rng(0).permutation(data.gold_items)[::2])
+    labels = own_labels(half, fit_model(half, result.method, progress=progress))
+    return float((labels != result.labels)[unlabeled].mean())
 
 
 def audit_standing(data: Dataset, audit: Audit, confidence: float = 0.95) -> Standing:

@@ -9,7 +9,7 @@ from wsui.data.dataset import Dataset
 from wsui.data.provenance import Audit, Origin
 from wsui.errors import InputError, counted
 from wsui.experiments.estimate import GOLD, estimate
-from wsui.experiments.standing import audit_standing, audited_result, modest_target
+from wsui.experiments.standing import audit_standing, modest_target
 from wsui.experiments.subsets import assess
 from wsui.methods.fitting import fit
 from wsui.methods.result import Result
@@ -28,7 +28,9 @@ def show_planning(annotator: Annotator) -> None:
     records = annotator.workspace.records(annotator.dataset_id, "subsets").all()
     subsets = {f"subset: {name}": record.get("sources") for name, record in records.items()}
     with st.container(border=True):
-        st.markdown("An audit freezes the labels of a method or a saved subset, and checks them on fresh random items.")
+        st.markdown(
+            "An audit freezes the labels of a label model or a saved subset, and checks them on fresh random items."
+        )
         row = st.container(horizontal=True)
         choice = row.selectbox("Labels to audit", [*METHODS, *subsets], key="audit-method", width=240)
         try:
@@ -67,7 +69,7 @@ def _goal(method: str, expected: float | None) -> tuple[float, float]:
         "Expected error (%)", 0.0, 100.0, round(start, 1), 1.0, "%.1f", f"audit-error-{suffix}", origin, width=180
     )
     aim = round(100 * modest_target(state.dataset(), start / 100, state.confidence()), 1)
-    target = st.number_input("Target (%)", 0.1, 100.0, aim, 1.0, "%.1f", f"audit-target-{suffix}", width=180)
+    target = st.number_input("Error to certify (%)", 0.1, 100.0, aim, 1.0, "%.1f", f"audit-target-{suffix}", width=180)
     return error / 100, target / 100
 
 
@@ -118,10 +120,8 @@ def show_open(annotator: Annotator) -> bool:
 
 
 def _download(data: Dataset, number: int) -> None:
-    audit = data.annotation.audits[number - 1]
-    result = state.cached(("audited", number), lambda: audited_result(data, audit, state.confidence()))
     with st.container(horizontal=True, vertical_alignment="center"):
-        download.buttons(result, "audited labels")
+        download.buttons(download.audited(data, number), "audited labels")
 
 
 def _earlier(data: Dataset) -> None:

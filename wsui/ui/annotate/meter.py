@@ -19,6 +19,7 @@ from wsui.workspace.watch import Watch, watch_of
 
 SKIPPED = "annotate-skipped"
 _OUTLOOK = "annotate-outlook"
+_SETTLED = 0.02
 
 
 def watch_for(queue: str) -> Watch:
@@ -55,10 +56,11 @@ def _figures(annotator: Annotator, queue: str, watch: Watch) -> None:
         if queue != REVIEW:
             draws = audit.draws if audit else data.annotation.draws
             _unanswered(queue, skipped, lent, 0 if queue == TARGETED else int(np.count_nonzero(data.gold[draws] < 0)))
-        if queue == RANDOM and standing:
+        if queue in (RANDOM, TARGETED) and standing:
             if st.session_state.get(_OUTLOOK, (None,))[0] is not standing:
-                st.session_state[_OUTLOOK] = standing, _outlook(data, standing)
-            st.caption(st.session_state[_OUTLOOK][1])
+                st.session_state[_OUTLOOK] = standing, f"{_settling(standing)}{_outlook(data, standing)}"
+            if outlook := st.session_state[_OUTLOOK][1]:
+                st.markdown(f"**Is more gold worth it?** {outlook}")
     if len(watch.trail) > 1:
         chart(certificate_trail(watch.trail), "annotate-trail")
 
@@ -100,6 +102,15 @@ def _unanswered(queue: str, skipped: int, lent: int, owed: int) -> None:
         st.rerun()
 
 
+def _settling(standing: Standing) -> str:
+    """How much the labels still depend on the gold."""
+    if standing.moved is None:
+        return ""
+    verdict = "More is unlikely to improve them much. " * (standing.moved < _SETTLED)
+    moved = percent(standing.moved)
+    return f"With half the gold, {moved} of the labels would differ, so the other half gained at most that. {verdict}"
+
+
 def _outlook(data: Dataset, standing: Standing) -> str:
     """What a clearly better certificate would take."""
     error, bound = standing.error, standing.bound
@@ -110,4 +121,4 @@ def _outlook(data: Dataset, standing: Standing) -> str:
     random, audit = ("nearly every item" if need is None else f"about {counted(need, 'label')}" for need in needs)
     slow = bound.certified < 1 and (data.origin == Origin.IMPORTED).any()
     warning = "Beside imported gold, random labels move the certificate slowly. " * bool(slow)
-    return f"{warning}Certifying an error of {target:.0%} is likely to take {random} here, or {audit} in an audit."
+    return f"{warning}Certifying an error of {target:.0%} is likely to take {random} at random, or {audit} in an audit."
