@@ -1,3 +1,5 @@
+import json
+
 import pandas as pd
 
 import wsui
@@ -30,3 +32,6 @@ def test_tick_go_back_reload_and_download(workspace, server, page):
         page.get_by_role("button", name="Download labels").click()
     expected = assess(data, [*start, "source 5"]).result().to_frame()
     assert pd.read_csv(download.value.path())["label"].tolist() == expected["label"].tolist()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Certificate").click()
+    assert set(json.loads(download.value.path().read_text())["settings"]["sources"]) == {*start, "source 5"}

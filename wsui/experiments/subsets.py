@@ -54,7 +54,8 @@ class Assessment:
     def result(self) -> Result:
         """The subset's labels, as ``wsui.fit`` would return them."""
         model = replace(subset_model(self.data.for_fit(), self.subset), plug_in=self.bound.plug_in)
-        return as_result(self.data, model, "subset", confidence=self.bound.confidence)
+        settings = {"sources": list(self.sources), "flipped": list(self.flipped)}
+        return as_result(self.data, model, "subset", confidence=self.bound.confidence, settings=settings)
 
 
 def assess(

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from wsui.data.tables import MEDIA_TYPES, table_bytes
+from wsui.data.tables import MEDIA_TYPES
 from wsui.errors import counted, listed
 from wsui.experiments.subsets import Assessment, rivals, side_by_side
 from wsui.plots.subsets import MEASURES, bound_trail, subset_comparison
@@ -11,6 +11,7 @@ from wsui.ui import state
 from wsui.ui.chart import chart
 from wsui.ui.subsets.choice import Choice, assessed
 from wsui.ui.text import literal, percent, sentence
+from wsui.workspace.export import labels_bytes, record_bytes
 
 MEANINGS = {
     "certified": "A guarantee. At the chosen confidence, the share of wrong labels among the items without gold is at "
@@ -81,16 +82,25 @@ def show_charts(current: Assessment, choice: Choice) -> None:
 
 
 def download_button(current: Assessment | None) -> None:
-    """The ticked subset's labels. The file is made only on a click."""
+    """The ticked subset's labels and certificate. A file is made only on a click."""
     st.download_button(
         "Download labels",
-        (lambda: table_bytes(current.result().to_frame(), "csv")) if current else b"",
+        (lambda: labels_bytes(current.result(), "csv")) if current else b"",
         "subset-labels.csv",
         MEDIA_TYPES["csv"],
         icon=":material/download:",
         on_click="ignore",
         disabled=current is None,
         help="A CSV file with the ticked sources' label for every item. Gold items keep their gold label.",
+    )
+    st.download_button(
+        "Certificate",
+        (lambda: record_bytes(current.result())) if current else b"",
+        "subset-labels.record.json",
+        "application/json",
+        on_click="ignore",
+        disabled=current is None,
+        help="To keep beside the labels.",
     )
 
 
