@@ -22,7 +22,7 @@ def test_from_upload_to_downloaded_labels(server, page, tmp_path):
     settle(page)
     page.get_by_test_id("stSidebarNavLink").filter(has_text="Labels").click()
     page.get_by_text("cross-validated on 80 random gold labels").first.wait_for()
-    page.get_by_text("Why 1 method could not be scored").wait_for()
+    page.get_by_text("Why 1 label model could not be scored").wait_for()
     page.get_by_test_id("stProgress").wait_for(state="detached")
     settle(page)
     assert page.locator(".js-plotly-plot .ytick").count() == len(METHODS) - 1

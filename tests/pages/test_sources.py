@@ -24,8 +24,8 @@ def test_the_page_names_the_best_source_and_flags_a_copy(open_page):
     assert "**oracle**, right on 100 of 100 votes" in words(app)
     assert "badge[copy] twin (see a)" in words(app)
     assert app.dataframe[0].value.loc["twin", "flags"] == "copy of a"
-    for view in ("Overlap", "Shared errors"):
-        assert not app.segmented_control(key="pair-view").set_value(view).run().exception
+    for view in ("Repeats", "Overlap", "Shared errors"):
+        assert not app.segmented_control[0].set_value(view).run().exception
 
 
 def test_a_source_opens_with_its_wrong_items_and_text_stays_text(open_page):

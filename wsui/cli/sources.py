@@ -6,9 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from wsui.analysis.flags import flag_phrases, source_flags
+from wsui.analysis.representative import sample_bias
 from wsui.analysis.sources import committee_potential, source_report
 from wsui.cli.common import add_confidence_argument, add_json_argument, print_json
-from wsui.cli.reading import add_reading_arguments, read
+from wsui.cli.reading import INPUTS, add_reading_arguments, read
 from wsui.errors import counted
 from wsui.methods.majority import require_sources
 
@@ -16,7 +17,7 @@ _SHARES = ["coverage", "overlap", "conflict", "accuracy", "accuracy_low", "accur
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, help="the votes: a file or a folder")
+    parser.add_argument("file", type=Path, help=INPUTS)
     add_reading_arguments(parser)
     add_confidence_argument(parser)
     add_json_argument(parser)
@@ -26,15 +27,17 @@ def run(args: argparse.Namespace) -> None:
     data = read(args, args.file)
     require_sources(data)
     report, flags = source_report(data, args.confidence), source_flags(data, args.confidence)
-    potential = committee_potential(data)
+    potential, bias = committee_potential(data), sample_bias(data)
     if args.json:
-        sizes = {"items": len(data), "classes": data.classes, "gold": len(data.gold_items)}
+        sizes = {"items": len(data), "classes": data.classes, "gold": len(data.gold_items), "gold_bias": bias}
         figures = {"committee_potential": potential, "sources": report.reset_index(), "flags": flags}
         print_json({**sizes, "confidence": args.confidence, **figures})
         return
     sizes_line = f"{counted(len(data), 'item')}, {counted(len(report), 'source')}, {len(data.gold_items):,} gold"
     print(sizes_line if pd.isna(potential) else f"{sizes_line}; committee potential {potential:.1f}", end="\n\n")
     print(_as_text(report.assign(flags=flag_phrases(flags))))
+    if bias:
+        print(f"\nThe imported gold is no random sample, so it certifies nothing: {bias}.")
 
 
 def _as_text(report: pd.DataFrame) -> str:

@@ -47,8 +47,8 @@ def show_lead(data: Dataset | None) -> None:
         return
     st.markdown(f"##### {literal(data.name)} has {contents(data)}.")
     st.caption(
-        "A *source* is a rule, a model or a person that votes on the items' classes, or abstains. "
-        "*Gold* labels are the few that are known to be true."
+        "A *source* is a rule, a model or a person that votes on the items' classes, or abstains. " * bool(data.sources)
+        + "*Gold* labels are the few that are known to be true."
     )
     bias_warning(data)
 
@@ -67,7 +67,7 @@ def show_chart(data: Dataset) -> None:
         steps = (
             {"sources": "Inspect the sources", "labels": "Get the best labels"}
             if data.sources
-            else {"train": "Train a classifier"}
+            else {"train": "Train a classifier", "budgets": "Compare kinds of label"}
         )
         for name, label in (steps | {"annotate": "Add gold"}).items():
             state.page_link(name, label)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from wsui.analysis.metrics import class_report
 from wsui.errors import counted, listed
-from wsui.experiments.estimate import BIASED, Estimate
+from wsui.experiments.estimate import BIASED, GOLD, TRUTH, Estimate
 from wsui.experiments.leaderboard import Entry, beyond_noise, coverage, plug_in_loss
 from wsui.methods.result import Result
 from wsui.ui import state
@@ -19,6 +19,7 @@ CERTIFIED = (
 )
 PLUG_IN = "The worst case if the error rates measured on the gold were exact. They are not, so this is no guarantee."
 COVERAGE = "The share of the items without gold whose label the model decides. The tie rule labels the others."
+_ACCURACY_NAMES = {GOLD: "Estimated accuracy", TRUTH: "Accuracy on hidden truth", BIASED: "Accuracy on imported gold"}
 BASELINE_NAMES = {"mv": "majority vote", "constant": "the constant guess"}
 
 
@@ -95,7 +96,7 @@ def _figures(result: Result, entry: Entry | None) -> None:
         value, below = ("unknown", "too little random gold") if entry else ("…", "being estimated")
     with accuracy:
         _metric(
-            "Accuracy on imported gold" if estimate and estimate.basis == BIASED else "Estimated accuracy",
+            _ACCURACY_NAMES[estimate.basis if estimate else GOLD],
             value,
             below,
             "With its interval, which is approximate where it is cross-validated. An estimate, and no guarantee.",

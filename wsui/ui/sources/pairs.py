@@ -11,6 +11,7 @@ from wsui.plots.sources import MOST_NAMED, pair_matrix
 from wsui.ui import state
 from wsui.ui.chart import chart
 from wsui.ui.sources.clicks import PairClick, fresh
+from wsui.ui.text import literal
 
 SIZES = (30, MOST_NAMED, 150, 400, 1_000)
 VIEWS = {
@@ -42,7 +43,7 @@ def show(data: Dataset) -> PairClick | None:
     first = "Repeats" if data.memo("one class each", lambda: _one_class_each(data)) else "Disagreement"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         view = st.segmented_control(
-            "Matrix", list(VIEWS), default=first, required=True, key="pair-view", label_visibility="collapsed"
+            "Matrix", list(VIEWS), default=first, required=True, key=f"pairs-{first}", label_visibility="collapsed"
         )
         count, centre = _selection(data)
     if view == "Shared errors" and not len(data.gold_items):
@@ -54,17 +55,23 @@ def show(data: Dataset) -> PairClick | None:
     _, kind, meaning = VIEWS[view]
     action = "Click a cell for its items." if count <= MOST_NAMED else f"Show up to {MOST_NAMED} to click a cell."
     blanks = " Grey pairs have no such item." * bool(np.isnan(table.to_numpy()[np.triu_indices(count, 1)]).any())
-    st.caption(f"{meaning}{blanks} {action}")
+    st.caption(f"{meaning}{_closest(table) if view == 'Repeats' else ''}{blanks} {action}")
     if not points:
         return None
     row, column = points[0]["customdata"]
     return PairClick(table.index[row], table.index[column], kind)
 
 
+def _closest(table: pd.DataFrame) -> str:
+    shares = np.nan_to_num(table.to_numpy()) * (1 - np.eye(len(table)))
+    row, column = np.unravel_index(shares.argmax(), shares.shape)
+    first, second = literal(table.index[row]), literal(table.index[column])
+    return f" The highest: {shares.max():.0%} of the votes of **{first}**, by **{second}**." if shares.any() else ""
+
+
 def _one_class_each(data: Dataset) -> bool:
     """Whether each source votes for one class only, so that any two either always or never disagree."""
-    cast = np.asarray(data.votes.one_hot.sum(axis=0)).reshape(len(data.sources), -1)
-    return bool((np.count_nonzero(cast, axis=1) <= 1).all())
+    return bool((np.count_nonzero(data.votes.totals, axis=1) <= 1).all())
 
 
 def _selection(data: Dataset) -> tuple[int, str | None]:

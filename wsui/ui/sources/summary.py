@@ -53,7 +53,7 @@ class Findings:
 
 
 def show(data: Dataset, findings: Findings) -> None:
-    st.markdown(f"{_best(data, findings)} {_repeats(findings)}")
+    st.markdown(f"{_best(data, findings)} {_harm(findings)}{_repeats(findings)}")
     bias_warning(data)
     if findings.report["gold_votes"].sum() == 0:
         state.page_link("annotate", "Label some items to measure the sources")
@@ -77,10 +77,15 @@ def _best(data: Dataset, findings: Findings) -> str:
     return f"{which} is **{literal(name)}**, right on {right:,} of {counted(cast, 'vote')} ({right / cast:.0%})."
 
 
+def _harm(findings: Findings) -> str:
+    count = int((findings.flags["flag"] == "harmful").sum())
+    return f"{counted(count, 'source')} harm{'s' * (count == 1)} the majority vote. " if count else ""
+
+
 def _repeats(findings: Findings) -> str:
     count = int((findings.flags["other"] != "").sum())
     if not count:
-        return "No source repeats another." if len(findings.report) > 1 else ""
+        return "No source merely repeats another." if len(findings.report) > 1 else ""
     return f"{counted(count, 'source')} merely repeat{'s' * (count == 1)} another."
 
 
@@ -109,7 +114,8 @@ def _flags(data: Dataset, flags: pd.DataFrame) -> None:
         names = [literal(source) + (f" (see {literal(other)})" if other else "") for source, other in pairs]
         more = f" and {len(rows) - len(names):,} more" if len(rows) > len(names) else ""
         colour = "gray" if flag == NO_EVIDENCE else "orange"
-        lines.append((f":{colour}-badge[{flag}] {'; '.join(names)}{more}", FLAGS[flag]))
+        which = counted(len(rows), "source") if more and flag == NO_EVIDENCE else "; ".join(names) + more
+        lines.append((f":{colour}-badge[{flag}] {which}", FLAGS[flag]))
     if lines:
         with st.container(border=True, gap="xsmall"):
             for line, meaning in lines:
