@@ -28,7 +28,7 @@ def test_a_launch_is_followed_to_its_end_across_a_reload_and_a_restart(workspace
             page.goto(f"{server.url}/train")
             page.get_by_text("Queued").wait_for()
             held.release(force=True)
-            page.get_by_text("The best network so far").wait_for(timeout=240_000)
+            page.get_by_text("The best model so far").wait_for(timeout=240_000)
             settle(page)
             expect(page.locator(".js-plotly-plot")).to_have_count(2)
             for name in ("Predictions", "Model"):
