@@ -62,7 +62,7 @@ def test_a_changed_file_is_read_again_and_a_broken_one_is_reported(images_read, 
     paths[1].write_text("no image")
     after = embed(data, "resnet18")
     assert (after.features[0] != before[0]).any() and (after.features[2] == before[2]).all()
-    assert "1 of the images could not be read" in after.notes[-1]
+    assert after.notes[-1] == f"1 of the images could not be read, and stayed blank: '{data.ids[1]}'."
 
 
 def test_offline_gives_a_clear_message(monkeypatch):

@@ -69,8 +69,8 @@ def test_images_of_another_size_or_colour_or_in_files(tmp_path):
         Image.fromarray(image).save(path)
     for items in (data.images, larger, paths):
         assert (model.predict(items) == data.truth).mean() > 0.9
-    with pytest.raises(wsui.InputError, match="cannot be read"):
-        model.predict([tmp_path / "moved.png"])
+    with pytest.raises(wsui.InputError, match="cannot be read: 'moved"):
+        model.predict([*paths, tmp_path / "moved.png"])
 
 
 def test_to_frame():

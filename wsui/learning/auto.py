@@ -109,7 +109,8 @@ def train_auto(run: Run, labels: Labels, settings: Settings) -> nn.Module:
     network, last = trained[best], replace(first, epochs=later.epochs) if best.hops is None else later
     run.stage("the best, on all labels", network, best.objective(labels, neighbours, inputs.logits(network)), last)
     table = ", ".join(f"{candidate.name} {score:.4f}" for candidate, score in scores.items())
+    why = "" if scores[best] == max(scores.values()) else ", which is preferred unless clearly beaten"
     run.notes.append(
-        f"Chose {best.name}. Mean log-likelihood of the labels of {len(judged):,} held-out items: {table}."
+        f"Chose {best.name}{why}. Mean log-likelihood of the labels of {len(judged):,} held-out items: {table}."
     )
     return network

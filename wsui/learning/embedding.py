@@ -11,7 +11,7 @@ import numpy as np
 
 from wsui.data.cache import cache_folder
 from wsui.data.dataset import Dataset
-from wsui.errors import InputError
+from wsui.errors import InputError, listed
 from wsui.learning.options import BACKBONES, backbones_for, check_backbone
 from wsui.progress import Progress, silent
 
@@ -31,7 +31,7 @@ def embed(data: Dataset, backbone: str, *, device: str = "auto", progress: Progr
     features, unreadable = image_features(data, backbone, side, device, progress)
     names = tuple(f"{backbone} {number}" for number in range(features.shape[1]))
     note = f"The features come from the pretrained weights {BACKBONES[backbone].weights}, at {side} px."
-    notes = (*data.notes, note, *unreadable_notes(unreadable, len(data)))
+    notes = (*data.notes, note, *unreadable_notes(data, unreadable))
     return replace(data, features=features, feature_names=names, notes=notes)
 
 
@@ -40,15 +40,22 @@ def cached_backbones(data: Dataset) -> list[str]:
     return [name for name in backbones_for(data) if _cached_side(data, name)]
 
 
-def unreadable_notes(count: int, total: int) -> tuple[str, ...]:
+def unreadable_notes(data: Dataset, unreadable: np.ndarray) -> tuple[str, ...]:
     """A sentence on the images that could not be read, if any. Most of several being unreadable is refused."""
+    count, total = len(unreadable), len(data)
     if count == total or count > max(total / 2, 10):
         raise InputError(f"{count:,} of the {total:,} images cannot be read. Were they moved? Open their folder again.")
-    return (f"{count:,} of the images could not be read, and count as blank.",) if count else ()
+    return (
+        (f"{count:,} of the images could not be read, and stayed blank: {listed(data.ids[unreadable], 3)}.",)
+        if count
+        else ()
+    )
 
 
-def image_features(data: Dataset, backbone: str, side: int, device: str, progress: Progress) -> tuple[np.ndarray, int]:
-    """Items x features at ``side`` pixels, and how many images were unreadable. Those get the mean features."""
+def image_features(
+    data: Dataset, backbone: str, side: int, device: str, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """Items x features at ``side`` pixels, and which images were unreadable. Those get the mean features."""
     keys = _image_keys(data)
     with _cache(_cache_file(backbone, side)) as cache:
         rows = [cache.execute("SELECT features FROM images WHERE key = ?", (key,)).fetchone() for key in keys]
@@ -67,11 +74,11 @@ def image_features(data: Dataset, backbone: str, side: int, device: str, progres
             with cache:
                 cache.executemany("REPLACE INTO images VALUES (?, ?)", [(keys[item], blobs[item]) for item in items])
     readable = np.array([bool(blob) for blob in blobs])
-    unreadable_notes(int((~readable).sum()), len(data))
+    unreadable_notes(data, np.flatnonzero(~readable))
     found = np.frombuffer(b"".join(blobs), "<f2").reshape(readable.sum(), -1).astype(np.float32)
     features = np.tile(found.mean(axis=0), (len(data), 1))
     features[readable] = found
-    return features, int((~readable).sum())
+    return features, np.flatnonzero(~readable)
 
 
 def _cache_file(backbone: str, side: int) -> Path:

@@ -51,7 +51,10 @@ class Encoder:
             self.kind == "images" and isinstance(items, list | tuple) and all(isinstance(i, str | Path) for i in items)
         )
         content: dict[str, Any] = {"image_paths" if are_paths else self.kind: items}
-        return Dataset.from_arrays(None, **content)
+        data = Dataset.from_arrays(None, **content)
+        if are_paths and len(unreadable := load_images(data, 1)[1]):  # Or a mistyped name would get a label.
+            raise InputError(f"These images cannot be read: {listed(Path(items[at]).name for at in unreadable)}.")
+        return data
 
     def encode(self, data: Dataset, device: str, progress: Progress = silent) -> Values:
         """The values of other items."""
@@ -88,7 +91,7 @@ def fit_encoder(
         side = affordable_side(backbone, len(data), device)
         features, unreadable = image_features(data, backbone, side, device, progress)
         encoder = Encoder("images", features.shape[1:], *_moments(features, 0), backbone=backbone, side=side)
-        return encoder, features, unreadable_notes(unreadable, len(data))
+        return encoder, features, unreadable_notes(data, unreadable)
     if kind == "images":
         shape = _image_shape(data)
         pixels, notes = _pixels(data, shape, progress)
@@ -119,7 +122,7 @@ def _pixels(data: Dataset, shape: tuple[int, ...], progress: Progress) -> tuple[
     """Items x channels x height x width bytes."""
     channels, height, width = shape
     if data.images is not None and data.images.shape[1:3] == (height, width):
-        pixels, unreadable = data.images, np.empty(0)
+        pixels, unreadable = data.images, np.empty(0, np.intp)
     elif height == width:
         pixels, unreadable = load_images(data, height, progress=progress)
     else:
@@ -127,7 +130,7 @@ def _pixels(data: Dataset, shape: tuple[int, ...], progress: Progress) -> tuple[
     pixels = pixels.reshape(len(data), height, width, -1).transpose(0, 3, 1, 2)
     if pixels.shape[1] > channels:
         pixels = pixels.mean(axis=1, dtype=np.float32, keepdims=True).round().astype(np.uint8)
-    return np.broadcast_to(pixels, (len(data), *shape)), unreadable_notes(len(unreadable), len(data))
+    return np.broadcast_to(pixels, (len(data), *shape)), unreadable_notes(data, unreadable)
 
 
 def _counter(**settings: Any) -> Any:
