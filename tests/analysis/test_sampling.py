@@ -23,6 +23,16 @@ def test_the_fixed_limit_inverts_the_hypergeometric_test(sample):
     assert most_errors(errors, drawn, rest, log(alpha)) == expected
 
 
+@settings(derandomize=True, deadline=None)
+@given(samples)
+def test_the_anytime_limit_is_the_largest_total_that_the_literal_mixture_allows(sample):
+    errors, right, rest, alpha = sample
+    drawn, totals = errors + right + 1, errors + np.arange(rest + 1)
+    likelihood = hypergeom.pmf(errors, drawn + rest, totals, drawn)
+    plausible = np.cumsum(likelihood) / (totals + 1) * alpha < likelihood
+    assert most_errors_anytime(errors, drawn, rest, log(alpha)) == np.flatnonzero(plausible).max()
+
+
 @pytest.mark.parametrize("limit", [most_errors, most_errors_anytime])
 @settings(derandomize=True, deadline=None)
 @given(samples)

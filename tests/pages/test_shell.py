@@ -29,3 +29,11 @@ def test_the_gold_budget_outlasts_the_tab(open_page):
     app.select_slider(key="gold_budget").set_value(25).run()
     assert "25 gold" in app.sidebar.caption[0].value
     assert "25 gold" in open_page("figures").sidebar.caption[0].value
+
+
+def test_the_stored_gold_comes_back_after_another_budget(open_page, workspace):
+    data = planted(gold=37, seed=5)
+    app = open_page("figures", data)
+    app.select_slider(key="gold_budget").set_value(200).run()
+    app.select_slider(key="gold_budget").set_value(37).run()
+    assert workspace.load(workspace.datasets()[0].id).fingerprint == data.fingerprint

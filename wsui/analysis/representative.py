@@ -1,8 +1,9 @@
 """Whether imported gold can pass for a random sample of the items."""
 
 import numpy as np
-from scipy.special import chdtrc, gammaln
+from scipy.special import chdtrc
 
+from wsui.analysis.sampling import log_hypergeometric
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Origin
 from wsui.data.votes import Votes
@@ -57,8 +58,5 @@ def _principal_axes(votes: Votes, share: np.ndarray) -> tuple[np.ndarray, np.nda
 
 def _tail(count: int, marked: int, size: int, total: int) -> float:
     """The smaller hypergeometric tail at ``count`` marked items in a sample of ``size``."""
-    possible = np.arange(max(0, size + marked - total), min(size, marked) + 1)
-    cells = (possible, marked - possible, size - possible, total - marked - size + possible)
-    log_weights = -np.sum([gammaln(cell + 1) for cell in cells], axis=0)
-    weights = np.exp(log_weights - log_weights.max())
-    return float(min(weights[possible <= count].sum(), weights[possible >= count].sum()) / weights.sum())
+    chances = np.exp(log_hypergeometric(np.arange(size + 1), size, total - size)(marked))
+    return float(min(chances[: count + 1].sum(), chances[count:].sum()))

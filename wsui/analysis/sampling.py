@@ -5,14 +5,12 @@ over many subsets makes too small for a float.
 """
 
 from bisect import bisect_left
+from collections.abc import Callable
 from functools import lru_cache
-from math import lgamma
+from math import lgamma, log
 
 import numpy as np
 from scipy.special import gammaln
-
-_RATIOS = np.array([0.02, 0.15, 0.3, 0.45, 0.58, 0.7, 0.8, 0.88, 0.94])
-_LOG_STAKES = np.log([0.14, 0.14, 0.16, 0.16, 0.14, 0.11, 0.08, 0.04, 0.03])
 
 
 @lru_cache(maxsize=4096)
@@ -22,37 +20,43 @@ def most_errors(errors: int, drawn: int, rest: int, log_alpha: float) -> int:
     >>> most_errors(errors=5, drawn=100, rest=1000, log_alpha=np.log(0.05))
     104
     """
-    total = drawn + rest
-    seen = np.arange(errors + 1)
-    orders = lgamma(drawn + 1) - gammaln(seen + 1) - gammaln(drawn - seen + 1)
-    orders += lgamma(rest + 1) - lgamma(total + 1)
-
-    def refuted(unseen: int) -> bool:
-        wrong = errors + unseen
-        terms = orders - gammaln(wrong - seen + 1) - gammaln(rest - wrong + seen + 1)
-        return bool(np.logaddexp.reduce(terms) + lgamma(wrong + 1) + lgamma(total - wrong + 1) <= log_alpha)
-
-    return bisect_left(range(1, rest + 1), True, key=refuted)
+    log_chances = log_hypergeometric(np.arange(errors + 1), drawn, rest)
+    return _largest_plausible(rest, lambda unseen: np.logaddexp.reduce(log_chances(errors + unseen)) <= log_alpha)
 
 
 @lru_cache(maxsize=4096)
 def most_errors_anytime(errors: int, drawn: int, rest: int, log_alpha: float) -> int:
     """A limit that holds at every sample size at once, so the drawing may stop for any reason.
 
-    Against each supposed number of errors, bet that the next draw is wrong only ``r`` times as often as supposed, with
-    the stake spread over several ``r``. If the supposition is true the wealth is a martingale, and by Ville's
-    inequality it ever reaches 1 / alpha with probability at most alpha. The wealth is least when the errors come
-    first, and that order gives the closed form.
+    Against a supposed total of K errors, take the mean likelihood of the draws under totals of 0 to K, over their
+    likelihood under K. If K is true that ratio is a supermartingale, and by Ville's inequality it ever reaches
+    1 / alpha with probability at most alpha. The sum of the likelihoods is a hypergeometric tail with one more draw.
 
     >>> most_errors_anytime(errors=5, drawn=100, rest=1000, log_alpha=np.log(0.05))
-    139
+    138
     """
-    right = drawn - errors
-    after_errors = _LOG_STAKES + errors * np.log(_RATIOS)
+    log_chance = log_hypergeometric(np.array([errors]), drawn, rest)
+    log_tail = log_hypergeometric(np.arange(errors + 1, drawn + 2), drawn + 1, rest)
 
     def refuted(unseen: int) -> bool:
-        gains = gammaln(rest + right + 1 - _RATIOS * unseen) - gammaln(rest + 1 - _RATIOS * unseen)
-        odds = lgamma(rest + right + 1 - unseen) - lgamma(rest + 1 - unseen)
-        return bool(np.logaddexp.reduce(after_errors + gains) - odds >= -log_alpha)
+        total = errors + unseen
+        log_mean = np.logaddexp.reduce(log_tail(total + 1)) + log((drawn + rest + 1) / (drawn + 1) / (total + 1))
+        return log_mean - log_chance(total)[0] >= -log_alpha
 
+    return _largest_plausible(rest, refuted)
+
+
+def log_hypergeometric(counts: np.ndarray, drawn: int, rest: int) -> Callable[[int], np.ndarray]:
+    """The log probability of drawing each of ``counts`` marked items, as a function of the marked items in all."""
+    total = drawn + rest
+    fixed = lgamma(drawn + 1) + lgamma(rest + 1) - lgamma(total + 1) - gammaln(counts + 1) - gammaln(drawn - counts + 1)
+
+    def given(marked: int) -> np.ndarray:
+        left = marked - counts
+        return fixed + lgamma(marked + 1) + lgamma(total - marked + 1) - gammaln(left + 1) - gammaln(rest - left + 1)
+
+    return given
+
+
+def _largest_plausible(rest: int, refuted: Callable[[int], bool]) -> int:
     return bisect_left(range(1, rest + 1), True, key=refuted)

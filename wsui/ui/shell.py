@@ -89,17 +89,19 @@ def _gold_controls(store: Workspace) -> None:
 
 
 def _budget_slider(store: Workspace, identifier: str, data: Dataset) -> None:
+    """The stored gold keeps its own stop on the slider, so a budget can always be taken back."""
     if data.truth is None:
         return
-    budget, seed = store.gold_budget(identifier) or (len(store.stored(identifier).gold_items), 0)
-    known = int((data.truth >= 0).sum())
-    options = sorted({budget, known // 2, *(size for size in BUDGETS if size < known)})
+    stored, known = len(store.stored(identifier).gold_items), int((data.truth >= 0).sum())
+    budget, seed = store.gold_budget(identifier) or (stored, 0)
+    options = sorted({stored, budget, known // 2, *(size for size in BUDGETS if size < known)})
     if len(options) < 2:
         return
 
     def reveal() -> None:
+        chosen = st.session_state["gold_budget"]
         try:
-            store.set_gold_budget(identifier, st.session_state["gold_budget"], seed)
+            store.set_gold_budget(identifier, None if chosen == stored else chosen, seed)
         except InputError as error:
             refusal(error)
 
@@ -110,5 +112,6 @@ def _budget_slider(store: Workspace, identifier: str, data: Dataset) -> None:
         format_func="{:,}".format,
         key="gold_budget",
         on_change=reveal,
-        help="This dataset has hidden truth. This many random items are revealed as gold; the rest only score.",
+        help="This dataset has hidden truth. This many random items are revealed as gold; the rest only score. "
+        f"At {stored:,}, the gold is the one that the dataset was kept with.",
     )

@@ -126,11 +126,12 @@ class Workspace:
         setting = read_manifest(self.folder(dataset_id)).get("gold_budget")
         return (setting[0], setting[1]) if setting else None
 
-    def set_gold_budget(self, dataset_id: str, budget: int, seed: int = 0) -> None:
-        """From now on, ``load`` reveals this many hidden labels as the gold."""
+    def set_gold_budget(self, dataset_id: str, budget: int | None, seed: int = 0) -> None:
+        """From now on, ``load`` reveals this many hidden labels as the gold; with None, it gives the stored gold."""
         with self.lock(dataset_id):
-            self.stored(dataset_id).reveal(budget, seed)
-            self._amend(dataset_id, gold_budget=[int(budget), int(seed)])
+            if budget is not None:
+                self.stored(dataset_id).reveal(budget, seed)
+            self._amend(dataset_id, gold_budget=None if budget is None else [int(budget), int(seed)])
 
     def replace(self, dataset_id: str, data: Dataset, progress: Progress = silent) -> None:
         """Store other content, such as further sources, under the same id and name. ``data`` may come from ``load``."""
