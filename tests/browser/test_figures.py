@@ -27,7 +27,8 @@ DEFECTS = """async spec => {
         if (a.left < frame.left || a.right > frame.right || a.top < frame.top || a.bottom > frame.bottom)
             defects.push(`${a.words} is clipped`);
         for (const b of texts.slice(0, place))
-            if (!(a.slanted && b.slanted) && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)
+            if (!(a.slanted && b.slanted)
+                && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)
                 defects.push(`${a.words} overlaps ${b.words}`);
     });
     if (plot.querySelector('.legend .scrollbar')?.getAttribute('height') > 0) defects.push('the legend scrolls');

@@ -75,9 +75,10 @@ def open_image(path: str | Path, at_least: int | None = None) -> Image.Image | N
 
 
 def is_image(path: str | Path) -> bool:
-    """Whether a file starts as an image of an allowed size. Far quicker than decoding it."""
+    """Whether a file is an image of an allowed size, as far as can be told without decoding it."""
     try:
-        with _opened(path):
+        with _opened(path) as image:
+            image.verify()
             return True
     except Exception:
         return False
