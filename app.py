@@ -21,7 +21,7 @@ PAGES = {
 
 def main() -> None:
     """Draw the navigation, the sidebar and the page that was asked for."""
-    st.set_page_config(page_icon=":material/fact_check:", layout="wide", initial_sidebar_state=250)
+    st.set_page_config(page_icon=str(HERE / "assets" / "icon.svg"), layout="wide", initial_sidebar_state=250)
     st.logo(str(HERE / "assets" / "logo.svg"), size="large")
     shell.show(
         {name: st.Page(HERE / "pages" / f"{name}.py", title=name.title(), icon=icon) for name, icon in PAGES.items()}
