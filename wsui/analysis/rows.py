@@ -39,7 +39,7 @@ class Rows:
     def n_sources(self) -> int:
         return self.mass.shape[1] // self.n_classes
 
-    def take(self, rows: np.ndarray) -> Rows:
+    def take(self, rows: np.ndarray | slice) -> Rows:
         """Some of the rows."""
         return Rows(self.mass[rows], self.sizes[rows], self.n_classes)
 

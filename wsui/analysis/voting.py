@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wsui.data.dataset import Dataset
-from wsui.data.votes import Votes
+from wsui.data.votes import Votes, row_blocks
 
 TIE_RULE = (
     "A tie, or an item with no vote, goes to the most common gold class if that is among the tied; "
@@ -27,11 +27,9 @@ class Subset:
         if not self.flipped and len(self.members) == votes.shape[1]:
             return votes.counts
         counts = np.zeros((votes.shape[0], votes.n_classes), np.float32)
-        columns = votes.by_source
         for source in self.members:
-            cast = slice(columns.indptr[source], columns.indptr[source + 1])
-            classes = 2 - columns.data[cast] if source in self.flipped else columns.data[cast] - 1
-            counts.ravel()[columns.indices[cast].astype(np.intp) * votes.n_classes + classes] += 1
+            items, classes = votes.of_source(source)
+            counts.ravel()[items * votes.n_classes + (1 - classes if source in self.flipped else classes)] += 1
         return counts
 
 
@@ -65,8 +63,11 @@ def decide(scores: np.ndarray, order: np.ndarray) -> np.ndarray:
     >>> decide(np.array([[2, 1, 0], [1, 0, 1], [0, 0, 0]]), np.array([1, 2, 0])).tolist()
     [0, 2, 1]
     """
-    by_class = scores.T[order]
-    return order[(by_class >= by_class.max(axis=0) - TIE_MARGIN).argmax(axis=0)].astype(np.int32)
+    labels = np.empty(len(scores), np.int32)
+    for block in row_blocks(len(scores)):
+        by_class = scores[block].T[order]
+        labels[block] = order[(by_class >= by_class.max(axis=0) - TIE_MARGIN).argmax(axis=0)]
+    return labels
 
 
 def tied(scores: np.ndarray) -> np.ndarray:

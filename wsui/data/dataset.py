@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from wsui.data import validation
@@ -110,7 +111,7 @@ class Dataset:
         known = arrays["gold"] if arrays["gold"] is not None else np.full(n_items, -1, np.int32)
         width = 0 if arrays["features"] is None else arrays["features"].shape[1]
         return cls(
-            ids=pd.RangeIndex(n_items).astype(str) if item_ids is None else item_ids,
+            ids=pd.Index(pa.array(np.arange(n_items)).cast(pa.string()), dtype="str") if item_ids is None else item_ids,
             sources=validation.names(sources, held.shape[1], "sources", "source "),
             classes=class_names,
             votes=held,

@@ -91,5 +91,7 @@ def _side_by_side(*parts: Votes) -> Votes:
     n_classes, soft = parts[0].n_classes, None
     if any(part.soft is not None for part in parts):
         check_limit("cells in a table", sum(part.shape[0] * part.shape[1] for part in parts) * n_classes)
-        soft = np.concatenate([part.mass.toarray().reshape(*part.shape, n_classes) for part in parts], axis=1)
+        soft = np.concatenate(
+            [part.mass.toarray().reshape(*part.shape, n_classes) for part in parts], axis=1, dtype=np.float32
+        )
     return Votes(sp.hstack([part.matrix for part in parts], format="csr"), n_classes, soft)

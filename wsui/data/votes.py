@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +12,13 @@ import scipy.sparse as sp
 
 Selection = np.ndarray | Sequence[int] | slice | None
 """Positions, a mask or a slice; ``None`` takes all."""
-_BLOCK = 16_384
+_BLOCK = 4_096
+_SCANS_PER_TRANSPOSE = 4
+
+
+def row_blocks(n_rows: int, size: int = _BLOCK) -> list[slice]:
+    """Slices that cover the rows. Fresh memory for a temporary copy of a million rows costs more than the work."""
+    return [slice(first, first + size) for first in range(0, n_rows, size)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +51,17 @@ class Votes:
     @classmethod
     def from_dense(cls, votes: np.ndarray, n_classes: int, soft: np.ndarray | None = None) -> Votes:
         """From valid class numbers, where -1 abstains."""
-        cast = votes >= 0
+        blocks = row_blocks(len(votes))
         starts = np.zeros(len(votes) + 1, np.int32 if votes.size < 2**31 else np.int64)
-        np.cumsum(np.count_nonzero(cast, axis=1), out=starts[1:])
-        columns = np.broadcast_to(np.arange(votes.shape[1], dtype=starts.dtype), votes.shape)[cast]
-        values = votes[cast].astype(np.int16)
-        values += 1
+        for block in blocks:
+            starts[1:][block] = np.count_nonzero(votes[block] >= 0, axis=1)
+        np.cumsum(starts, out=starts)
+        columns, values = np.empty(starts[-1], starts.dtype), np.empty(starts[-1], np.int16)
+        for block in blocks:
+            cast = np.flatnonzero(votes[block] >= 0)
+            place = slice(starts[block.start], starts[block.start] + len(cast))
+            columns[place] = cast % votes.shape[1]
+            np.add(votes[block].take(cast), 1, out=values[place], dtype=np.int16, casting="unsafe")
         return cls(sp.csr_array((values, columns, starts), shape=votes.shape), n_classes, soft)
 
     @property
@@ -65,6 +77,19 @@ class Votes:
     def by_source(self) -> sp.csc_array:
         """``matrix`` stored column by column."""
         return self.matrix.tocsc()
+
+    def of_source(self, source: int) -> tuple[np.ndarray, np.ndarray]:
+        """The items that a source votes on, and its class for each. The first few are found without ``by_source``."""
+        if next(self._scans) < _SCANS_PER_TRANSPOSE:
+            places = np.flatnonzero(self.matrix.indices == source).astype(self.matrix.indptr.dtype)
+            return np.searchsorted(self.matrix.indptr, places, "right") - 1, self.matrix.data[places] - 1
+        columns = self.by_source
+        cast = slice(columns.indptr[source], columns.indptr[source + 1])
+        return columns.indices[cast].astype(np.intp), columns.data[cast] - 1
+
+    @cached_property
+    def _scans(self) -> Iterator[int]:
+        return iter(range(sys.maxsize))
 
     def take(self, items: Selection = None, sources: Selection = None) -> Votes:
         """The votes of some sources on some items."""
@@ -101,7 +126,7 @@ class Votes:
         columns += matrix.data
         columns -= 1
         shape = (self.shape[0], self.shape[1] * self.n_classes)
-        return sp.csr_array((np.ones(matrix.nnz, np.float32), columns, matrix.indptr), shape=shape)
+        return sp.csr_array((np.ones(matrix.nnz), columns, matrix.indptr), shape=shape)
 
     @cached_property
     def mass(self) -> sp.csr_array:
@@ -123,14 +148,20 @@ class Votes:
 
     @cached_property
     def patterns(self) -> Patterns:
-        """The distinct rows of hard votes, found by a 64-bit hash of each row."""
+        """The distinct rows of hard votes, found by a 64-bit hash of each row.
+
+        Where nearly all of many rows differ, each item is a group of its own, which saves a copy of the matrix.
+        """
         keys = np.random.default_rng(0).integers(0, 2**64, self.one_hot.shape[1], dtype=np.uint64)
         starts, hashes = self.one_hot.indptr, np.empty(self.shape[0], np.uint64)
-        for first in range(0, len(hashes), _BLOCK):
-            edges = starts[first : first + _BLOCK + 1]
+        for block in row_blocks(len(hashes)):
+            edges = starts[block.start : block.stop + 1]
             running = np.cumulative_sum(keys[self.one_hot.indices[edges[0] : edges[-1]]], include_initial=True)
-            hashes[first : first + _BLOCK] = np.diff(running[edges - edges[0]])
+            hashes[block] = np.diff(running[edges - edges[0]])
         _, of_item, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
+        if len(sizes) > max(_BLOCK, 0.99 * len(hashes)):
+            hard = self if self.soft is None else Votes(self.matrix, self.n_classes)
+            return Patterns(hard, np.arange(len(hashes)), np.ones(len(hashes), np.intp))
         example = np.empty(len(sizes), np.intp)
         example[of_item] = np.arange(len(of_item))
         example.sort()

@@ -6,6 +6,7 @@ import numpy as np
 
 from wsui.analysis.rows import gold_counts, probabilities, row_sums, systematic
 from wsui.data.dataset import Dataset
+from wsui.data.votes import row_blocks
 from wsui.methods.auto.groundwork import ContentViews, Groundwork, groundwork
 from wsui.methods.auto.posterior import Design, Mode, Prior, Regression
 from wsui.progress import Progress, silent
@@ -16,6 +17,7 @@ REVERSED_LOG_ODDS = -4.0
 """With two classes, most of the sources may also be flipped, and every view with them."""
 NEGLIGIBLE = 0.02
 WEIGHING_ROWS = 500
+_ROWS_AT_ONCE = 125_000
 RENEWALS = 2
 
 
@@ -99,8 +101,10 @@ def _modes(design: Design, counts: np.ndarray, priors: list[Prior]) -> list[Mode
 
 
 def _averaged(shares: np.ndarray, modes: list[Mode], design: Design) -> np.ndarray:
-    proba = probabilities(modes[0].logits(design))
-    proba *= shares[0]
-    for share, mode in zip(shares[1:], modes[1:], strict=True):
-        proba += share * probabilities(mode.logits(design))
+    n_rows = len(design.votes)
+    proba = np.zeros((n_rows, design.votes.n_classes))
+    for block in row_blocks(n_rows, _ROWS_AT_ONCE):
+        part = design if n_rows <= _ROWS_AT_ONCE else design.take(block)
+        for share, mode in zip(shares, modes, strict=True):
+            proba[block] += share * probabilities(mode.logits(part))
     return proba

@@ -27,7 +27,7 @@ class Design:
     views: list[np.ndarray]
     blocks: list[Matrix]
 
-    def take(self, rows: np.ndarray) -> Design:
+    def take(self, rows: np.ndarray | slice) -> Design:
         """Some of the rows."""
         return Design(self.votes.take(rows), [view[rows] for view in self.views], [part[rows] for part in self.blocks])
 
