@@ -4,7 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-TOPICS = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
+ONLY_BY_NAME = {"thesis", "weak_labels"}  # They take long, and the first redraws the manual's images.
+TOPICS = sorted({path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py")} - ONLY_BY_NAME)
 
 failed = []
 for topic in sys.argv[1:] or TOPICS:

@@ -33,6 +33,7 @@ def link(page, name):
 
 
 def start_up(page):
+    page.wait_for_timeout(1500)  # Chromium's own start is not the dashboard's.
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         with serve(folder) as server:
@@ -68,7 +69,8 @@ def memory(page, server, workspace):
 
 def main():
     with browse() as page:
-        start_up(page)
+        for _ in range(3):
+            start_up(page)
         for part in (clicks, memory):
             with tempfile.TemporaryDirectory() as folder, serve(folder) as server:
                 part(page, server, Workspace(folder))

@@ -48,20 +48,24 @@ def unescaped(cells: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(cells, f"^'({_FORMULA})", r"\1")
 
 
-def _escaped(cells: pd.Series) -> pd.Series:
-    if pd.api.types.is_numeric_dtype(cells):
-        return cells
-    text = cells.astype("str")
-    risky = text.str.contains(f"^{_FORMULA}") & ~text.str.match(_NUMBER)
-    return text.mask(risky, "'" + text[risky])
+def _fields(cells: pd.Series, alone: bool) -> pa.Array:
+    """A column as CSV fields. Arrow's own writer would quote every text, and that of pandas is ten times slower."""
+    if pd.api.types.is_float_dtype(cells):
+        return pa.array(cells).cast(pa.string()).fill_null('""' if alone else "")
+    text = cells.astype("str").fillna("").reset_index(drop=True)
+    if not pd.api.types.is_numeric_dtype(cells):
+        risky = text.str.contains(f"^{_FORMULA}") & ~text.str.match(_NUMBER)
+        text = text.mask(risky, "'" + text[risky])
+    quoted = text.str.contains('[",\r\n]') | ((text == "") & alone)
+    return pa.array(text.mask(quoted, '"' + text[quoted].str.replace('"', '""') + '"'), pa.string())
 
 
 def _csv(frame: pd.DataFrame) -> bytes:
-    safe = pd.DataFrame(
-        {place: _escaped(cells.reset_index(drop=True)) for place, (_, cells) in enumerate(frame.items())}
-    )
-    header = _escaped(pd.Series(frame.columns, dtype="str")).tolist()
-    text = safe.to_csv(index=False, header=header, lineterminator="\r\n")
+    alone = frame.shape[1] == 1
+    header = ",".join(_fields(pd.Series(frame.columns, dtype="str"), alone).to_pylist())
+    columns = [_fields(cells, alone) for _, cells in frame.items()]
+    rows = pc.binary_join_element_wise(*columns, ",").to_pylist() if columns else []
+    text = "\r\n".join([header, *rows, ""])
     return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark to recognise UTF-8.
 
 

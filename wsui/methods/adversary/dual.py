@@ -14,6 +14,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from scipy.optimize import Bounds, minimize
+from threadpoolctl import ThreadpoolController
 
 from wsui.methods.adversary.constraints import Constraints
 from wsui.progress import Progress, silent
@@ -24,6 +25,7 @@ SETTLED = 1e-4
 """Cooling ends once a tenth of the temperature changes the value by less than this."""
 STEPS = 150
 """The most steps at each temperature."""
+_THREADS = ThreadpoolController()
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,9 +114,11 @@ def descend(
     memory = 20 if len(start) < 5_000 else 4  # With many parameters, a long memory costs more than the function does.
     options = {"maxiter": STEPS, "ftol": tolerance, "gtol": 1e-9, "maxcor": memory}
     bounds = Bounds(least, np.inf)
-    return minimize(
-        objective, start, method="L-BFGS-B", jac=True, bounds=bounds, callback=after_step, options=options
-    ).x
+    # NumPy and SciPy each bring a BLAS. Called in turn, their waiting threads slow each other by more than they gain.
+    with _THREADS.limit(limits=1, user_api="blas"):
+        return minimize(
+            objective, start, method="L-BFGS-B", jac=True, bounds=bounds, callback=after_step, options=options
+        ).x
 
 
 def solve(
