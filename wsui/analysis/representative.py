@@ -13,7 +13,7 @@ FALSE_ALARM = 1e-4
 """About how often a truly random sample is taken for a biased one. Each of the two tests gets half."""
 _TESTED_SINGLY = 4
 _TESTED_JOINTLY = 40
-_COVARIANCE_ROWS = 20_000
+_COVARIANCE_ROWS = 5_000
 _LEAST_VARIANCE = 2.5
 
 
