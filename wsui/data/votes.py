@@ -136,8 +136,13 @@ class Votes:
     @cached_property
     def counts(self) -> np.ndarray:
         """Items x classes: how many sources vote for each class."""
-        entries = (self.one_hot.data, self.matrix.data - 1, self.matrix.indptr)
-        return sp.csr_array(entries, shape=(self.shape[0], self.n_classes)).toarray()
+        counts = np.empty((self.shape[0], self.n_classes), np.float32)
+        for block in row_blocks(len(counts)):
+            starts = self.matrix.indptr[block.start : block.stop + 1]
+            classes = self.matrix.data[starts[0] : starts[-1]] - 1
+            entries = (np.ones(len(classes), np.float32), classes, starts - starts[0])
+            counts[block] = sp.csr_array(entries, shape=counts[block].shape).toarray()
+        return counts
 
     @cached_property
     def totals(self) -> np.ndarray:

@@ -28,7 +28,7 @@ def fit(data: Dataset, *, use_content: bool = True, progress: Progress = silent)
     names = [view.name for view in ground.views] + [similarity.name for similarity in ground.similarities]
     coefficients = model.shares @ np.array([mode.coefficients for mode in model.modes])
     return Fitted(
-        model.proba[ground.of_item],
+        model.proba if len(model.proba) == len(data) else model.proba[ground.of_item],
         predict,
         weights=_weights(model, coefficients),
         details={"views": dict(zip(names, coefficients.tolist(), strict=True))},
