@@ -10,10 +10,9 @@ from wsui.ui.text import refusal
 st.title("Labels")
 data = state.dataset()
 if not data.sources and not len(data.gold_items):
-    st.info("Label models need votes or gold, and this dataset has neither. Add votes, or train from what it has.")
-    state.page_link("data")
-    state.page_link("train")
-    st.stop()
+    state.stop_for_lack_of_votes(
+        "Label models need votes or gold, and this dataset has neither. Add votes, or train from what it has."
+    )
 
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:

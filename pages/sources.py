@@ -8,10 +8,9 @@ from wsui.ui.sources import accuracy, clicks, pairs, summary
 st.title("Sources")
 data = state.dataset()
 if not data.sources:
-    st.info("This dataset has no sources. Add votes on the Data page, or train from the labels that it has.")
-    state.page_link("data")
-    state.page_link("train")
-    st.stop()
+    state.stop_for_lack_of_votes(
+        "This dataset has no sources. Add votes on the Data page, or train from the labels that it has."
+    )
 
 with state.progress("Measuring the sources"):
     findings = state.cached("source findings", lambda: summary.Findings.of(data, state.confidence()))

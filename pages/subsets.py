@@ -9,10 +9,9 @@ from wsui.ui.subsets.choice import assessed, current_choice, publish
 st.title("Subsets")
 data = state.dataset()
 if not data.sources:
-    st.info("This dataset has no sources to choose from. Add votes on the Data page, or train from its labels.")
-    state.page_link("data")
-    state.page_link("train")
-    st.stop()
+    state.stop_for_lack_of_votes(
+        "This dataset has no sources to choose from. Add votes on the Data page, or train from its labels."
+    )
 
 # The places are laid out first and filled in the order of urgency, so that the bound never waits for a chart.
 # Nothing above the checkboxes changes its height, so none moves from under the pointer.

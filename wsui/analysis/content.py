@@ -57,7 +57,7 @@ def _features(data: Dataset) -> Content | None:
 
 
 def _pixels(data: Dataset, progress: Progress = silent) -> Content | None:
-    if data.images is None and data.image_paths is None:
+    if not data.has_images:
         return None
     channels = 1 if data.images is not None and data.images.ndim == 3 else 3
     side = THUMBNAIL_SIDE if data.images is None else min(THUMBNAIL_SIDE, *data.images.shape[1:3])
@@ -65,7 +65,7 @@ def _pixels(data: Dataset, progress: Progress = silent) -> Content | None:
     def read(items: Dataset, progress: Progress = silent) -> np.ndarray:
         from wsui.data.images import load_images
 
-        if items.images is None and items.image_paths is None:
+        if not items.has_images:
             raise InputError("The model uses the items' images. Give the new items as a Dataset with images.")
         pixels = load_images(items, side, progress=progress)[0].reshape(len(items), side * side, -1)
         if pixels.shape[2] != channels:

@@ -142,6 +142,11 @@ class Dataset:
         """Positions of the items with gold."""
         return np.flatnonzero(self.gold >= 0)
 
+    @property
+    def has_images(self) -> bool:
+        """Whether the items have images, as pixels or as files."""
+        return self.images is not None or self.image_paths is not None
+
     def source_numbers(self, names: Sequence[str]) -> tuple[int, ...]:
         """Positions of the named sources."""
         position = self.memo("source positions", lambda: {name: j for j, name in enumerate(self.sources)})

@@ -36,7 +36,7 @@ def load_images(
     and N x size x size x 3 otherwise. Unreadable rows are black.
     """
     positions = np.arange(len(data)) if items is None else np.asarray(items)
-    if data.images is None and data.image_paths is None:
+    if not data.has_images:
         raise InputError("This dataset has no images.")
     if data.images is not None and data.images.shape[1:3] == (size, size):
         return data.images if items is None else data.images[positions], np.empty(0, np.intp)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,7 +12,6 @@ import scipy.sparse as sp
 Selection = np.ndarray | Sequence[int] | slice | None
 """Positions, a mask or a slice; ``None`` takes all."""
 _BLOCK = 4_096
-_SCANS_PER_TRANSPOSE = 4
 
 
 def row_blocks(n_rows: int, size: int = _BLOCK) -> list[slice]:
@@ -79,17 +77,10 @@ class Votes:
         return self.matrix.tocsc()
 
     def of_source(self, source: int) -> tuple[np.ndarray, np.ndarray]:
-        """The items that a source votes on, and its class for each. The first few are found without ``by_source``."""
-        if next(self._scans) < _SCANS_PER_TRANSPOSE:
-            places = np.flatnonzero(self.matrix.indices == source).astype(self.matrix.indptr.dtype)
-            return np.searchsorted(self.matrix.indptr, places, "right") - 1, self.matrix.data[places] - 1
+        """The items that a source votes on, and its class for each."""
         columns = self.by_source
         cast = slice(columns.indptr[source], columns.indptr[source + 1])
         return columns.indices[cast].astype(np.intp), columns.data[cast] - 1
-
-    @cached_property
-    def _scans(self) -> Iterator[int]:
-        return iter(range(sys.maxsize))
 
     def take(self, items: Selection = None, sources: Selection = None) -> Votes:
         """The votes of some sources on some items."""
@@ -150,6 +141,11 @@ class Votes:
         totals = np.zeros(self.one_hot.shape[1], np.int64)
         np.add.at(totals, self.one_hot.indices, 1)
         return totals.reshape(-1, self.n_classes)
+
+    @property
+    def cast(self) -> np.ndarray:
+        """How many votes each source casts."""
+        return self.totals.sum(axis=1)
 
     @cached_property
     def patterns(self) -> Patterns:

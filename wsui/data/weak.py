@@ -110,7 +110,7 @@ def _points(data: Dataset) -> Any:
 
     if data.features is not None:
         return StandardScaler().fit_transform(data.features)
-    if data.images is not None or data.image_paths is not None:
+    if data.has_images:
         return load_images(data, 16)[0].reshape(len(data), -1).astype(np.float32)
     if data.texts is not None:
         return TfidfVectorizer(token_pattern=r"\S+|^\s*$").fit_transform(data.texts)

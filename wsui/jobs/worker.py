@@ -4,8 +4,8 @@ import shutil
 import sys
 import threading
 import traceback
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 from wsui.errors import InputError
 from wsui.jobs.control import LAUNCHES
@@ -29,8 +29,7 @@ def main(path: str, launch: str, root: str, dataset_id: str, home: str, queue: s
     with turn(workspace, queue, folder, status.waiting):
         status.start()
         try:
-            module, name = home.split(":")
-            result = getattr(import_module(module), name)(task)
+            result = resolve_name(home)(task)
             status.end("done", "Done", done=1, result=result or {})
         except Exception as error:
             status.end("failed", _cause(error))

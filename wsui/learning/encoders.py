@@ -16,7 +16,7 @@ from wsui.data.images import load_images
 from wsui.errors import InputError, listed
 from wsui.learning.backbones import affordable_side
 from wsui.learning.embedding import image_features, unreadable_notes
-from wsui.learning.options import has_images, input_kind
+from wsui.learning.options import input_kind
 from wsui.progress import Progress, silent
 
 Values: TypeAlias = np.ndarray | sp.csr_array
@@ -58,7 +58,7 @@ class Encoder:
 
     def encode(self, data: Dataset, device: str, progress: Progress = silent) -> Values:
         """The values of other items."""
-        if not (has_images(data) if self.kind == "images" else getattr(data, self.kind) is not None):
+        if not (data.has_images if self.kind == "images" else getattr(data, self.kind) is not None):
             raise InputError(f"This model reads {self.kind}, and the items have none.")
         if self.backbone is not None:
             return image_features(data, self.backbone, self.side, device, progress)[0]

@@ -72,14 +72,10 @@ NEEDS = {
 }
 
 
-def has_images(data: Dataset) -> bool:
-    return data.images is not None or data.image_paths is not None
-
-
 def input_kind(data: Dataset, model: str | None = None, backbone: str | None = None) -> str | None:
     """What a network reads: "images", "features" or "texts"; None where the items have no content."""
     needs_images = backbone is not None or model not in (None, *FLAT_MODELS)
-    if has_images(data) and (needs_images or data.features is None):
+    if data.has_images and (needs_images or data.features is None):
         return "images"
     if data.features is not None:
         return "features"
@@ -124,20 +120,20 @@ def models_for(data: Dataset, backbone: str | None = None) -> list[str]:
     kind = input_kind(data, backbone=backbone)
     convolves = kind == "images" and backbone is None and not _has_large_bags(data)
     default = "linear" if kind == "texts" else "cnn" if convolves else "mlp"
-    names = MODELS if has_images(data) and backbone is None else FLAT_MODELS
+    names = MODELS if data.has_images and backbone is None else FLAT_MODELS
     return [default, *(name for name in names if name != default)]
 
 
 def backbones_for(data: Dataset) -> list[str]:
     """The frozen backbones that apply."""
-    return list(BACKBONES) if has_images(data) else []
+    return list(BACKBONES) if data.has_images else []
 
 
 def check_backbone(data: Dataset, backbone: str) -> None:
     """Refuse an unknown backbone, or items that it cannot read."""
     if backbone not in BACKBONES:
         raise unknown("backbone", backbone, BACKBONES)
-    if not has_images(data):
+    if not data.has_images:
         raise InputError(f"The backbone {backbone} reads images, and these items have none. Train without it.")
 
 

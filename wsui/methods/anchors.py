@@ -45,7 +45,7 @@ def subset_anchor(data: Dataset, subset: Subset) -> Anchor:
     else:
         log_weight = _log_share_of_choice(SHARES["subset"], len(data.sources), size, smallest=2)
         log_weight, name = log_weight - flips + _log_pruning(data), f"a vote of {size} sources"
-    always_votes = data.votes.totals[list(subset.members)].sum(axis=1) == len(data)
+    always_votes = data.votes.cast[list(subset.members)] == len(data)
     never_ties = always_votes.all() and (size == 1 or (n_classes == 2 and size % 2 == 1))
     return Anchor(majority(data, subset), log_weight - (0 if never_ties else log(n_classes)), name, subset=subset)
 

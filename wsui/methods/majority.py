@@ -58,7 +58,7 @@ def ranked_sources(data: Dataset, count: int) -> list[Subset]:
     fallback = data.gold_items[data.gold[data.gold_items] == tie_order(data)[0]]
     silent = len(fallback) - np.bincount(data.votes.matrix[fallback].indices, minlength=len(cast))
     right = np.where(flip, wrong, cast - wrong) + silent
-    best = np.lexsort((np.array(data.sources), -data.votes.totals.sum(axis=1), -right))[:count].tolist()
+    best = np.lexsort((np.array(data.sources), -data.votes.cast, -right))[:count].tolist()
     return [Subset((source,), frozenset([source] if flip[source] else [])) for source in best]
 
 

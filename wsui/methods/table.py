@@ -8,7 +8,7 @@ it does not apply to.
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 from wsui.data.dataset import Dataset
@@ -26,8 +26,7 @@ class Method:
 
     @property
     def function(self) -> Callable[..., Fitted]:
-        module, name = self.home.split(":")
-        return getattr(import_module(f"wsui.methods.{module}"), name)
+        return resolve_name(f"wsui.methods.{self.home}")
 
 
 METHODS = {

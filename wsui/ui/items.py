@@ -40,10 +40,6 @@ class Card:
     fields: tuple[tuple[str, str], ...]
 
 
-def has_images(data: Dataset) -> bool:
-    return data.images is not None or data.image_paths is not None
-
-
 def card_of(data: Dataset, item: int, size: int, most_characters: int) -> Card:
     """An item with its image no larger than ``size``. Its row of features shows only where it has nothing else."""
     image, uri = item_image(data, item, size), None
@@ -55,10 +51,10 @@ def card_of(data: Dataset, item: int, size: int, most_characters: int) -> Card:
     text = "" if data.texts is None else data.texts[item]
     if len(text) > most_characters:
         text = f"{text[:most_characters]}… ({len(text) - most_characters:,} more characters)"
-    if image is None and has_images(data):
+    if image is None and data.has_images:
         text = f"(The image could not be read.) {text}"
     fields: tuple[tuple[str, str], ...] = ()
-    if data.features is not None and data.texts is None and not has_images(data):
+    if data.features is not None and data.texts is None and not data.has_images:
         values = (f"{value:g}" for value in data.features[item, :MOST_FIELDS])
         fields = tuple(zip(data.feature_names, values, strict=False))
     return Card(data.ids[item], uri, sharp, text, fields)
@@ -74,7 +70,7 @@ def show_items(data: Dataset, items: np.ndarray, key: str, notes: Notes | None =
     if not len(items):
         st.caption("There are no such items.")
         return
-    per_page = 18 if has_images(data) else 10
+    per_page = 18 if data.has_images else 10
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(counted(len(items), "item"), width="stretch")
         pages = -(-len(items) // per_page)
@@ -88,7 +84,7 @@ def show_cards(data: Dataset, items: np.ndarray, notes: Notes | None = None) -> 
         _html(card_of(data, item, 192, 1_000), {**gold_note(data, item), **(notes(item) if notes else {})})
         for item in items
     )
-    layout = "--least: 150px; --notes: block" if has_images(data) else "--least: 100%; --notes: inline"
+    layout = "--least: 150px; --notes: block" if data.has_images else "--least: 100%; --notes: inline"
     st.html(f'{_STYLE}<div class="wsui-items" style="{layout}">{cards}</div>')
 
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
 from cachetools import LRUCache
@@ -103,6 +103,14 @@ def progress(label: str) -> Iterator[Progress]:
 def page(name: str) -> Any:
     """A page by its name, such as "annotate", for ``st.switch_page``."""
     return st.session_state["pages"][name]
+
+
+def stop_for_lack_of_votes(advice: str) -> NoReturn:
+    """End a page that needs votes, with links to where they are added and to what works without them."""
+    st.info(advice)
+    page_link("data")
+    page_link("train")
+    st.stop()
 
 
 def page_link(name: str, label: str | None = None) -> None:

@@ -31,7 +31,7 @@ def sheet_bytes(annotator: Annotator, kind: str = "xlsx") -> bytes:
     sheet = pd.DataFrame({"id": data.ids[items], "label": "", "origin": origins[first]})
     if data.texts is not None:
         sheet["text"] = [text[:_CELL_LENGTH] for text in data.texts[items]]
-    elif data.features is not None and data.images is None and data.image_paths is None:
+    elif data.features is not None and not data.has_images:
         names = [f"feature: {name}" for name in data.feature_names[:_MOST_FEATURES]]
         sheet = pd.concat([sheet, pd.DataFrame(data.features[items, :_MOST_FEATURES], columns=names)], axis=1)
     content = table_bytes(sheet, kind)

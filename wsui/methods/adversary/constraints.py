@@ -102,7 +102,7 @@ def measured_constraints(data: Dataset, risk_confidence: float | None = None, on
     require_gold(data)
     items = np.flatnonzero(data.gold < 0) if len(data.gold_items) < len(data) else data.gold_items
     pool, on_gold = data.votes.take(items), data.votes.take(data.gold_items)
-    cast, gold_votes = _votes_cast(pool), _votes_cast(on_gold)
+    cast, gold_votes = pool.cast, on_gold.cast
     usable = np.flatnonzero((cast > 0) & (gold_votes > 0))
     if not len(usable):
         raise InputError("No source votes on both a gold item and an item without gold. Add gold, or use auto.")
@@ -110,7 +110,7 @@ def measured_constraints(data: Dataset, risk_confidence: float | None = None, on
     truth = np.eye(len(data.classes))[:, data.gold[data.gold_items]]
     agreed = support_of(on_gold).T @ truth.ravel()
     squared = data.votes.soft is not None and not one_sided
-    most_on_gold, most = (_risk_without_agreement(part) if squared else _votes_cast(part) for part in (on_gold, pool))
+    most_on_gold, most = (_risk_without_agreement(part) if squared else part.cast for part in (on_gold, pool))
     risk = (most_on_gold - agreed) / np.maximum(gold_votes, 1)
 
     # In an order set by content, so that not even the rounding depends on how the dataset is arranged.
@@ -126,14 +126,10 @@ def measured_constraints(data: Dataset, risk_confidence: float | None = None, on
     return Constraints(items, sources, rows, row_of_item, low, high, gold_votes, risk_confidence is None, notes)
 
 
-def _votes_cast(votes: Votes) -> np.ndarray:
-    return np.bincount(votes.matrix.indices, minlength=votes.shape[1])
-
-
 def _risk_without_agreement(votes: Votes) -> np.ndarray:
     """Per source, the sum over its votes of (|vote|^2 + 1) / 2: its Brier loss plus its agreement."""
     squares = votes.mass.astype(float).power(2).sum(axis=0).reshape(votes.shape[1], -1).sum(axis=1)
-    return (squares + _votes_cast(votes)) / 2
+    return (squares + votes.cast) / 2
 
 
 def _intervals(risk: np.ndarray, gold_votes: np.ndarray, confidence: float) -> tuple[np.ndarray, np.ndarray]:

@@ -15,7 +15,7 @@ from wsui.methods.auto.neighbours import Similarity, agreement, similarities
 from wsui.methods.auto.posterior import Design, Prior
 from wsui.methods.auto.views import vote_views
 from wsui.methods.confusion import affords_tables
-from wsui.progress import Progress
+from wsui.progress import Progress, part
 
 TRUST = 0.55
 VOTE_SLOPES = 0.25
@@ -132,7 +132,7 @@ class Groundwork:
 def groundwork(data: Dataset, use_content: bool, progress: Progress) -> Groundwork:
     """The dataset's groundwork, shared by all its budgets and folds."""
     progress(0, "Reading the items")
-    contents = all_content(data, lambda done, message: progress(0.4 * done, message)) if use_content else []
+    contents = all_content(data, part(progress, 0, 0.4)) if use_content else []
     progress(0.4, "Comparing the sources")
     return data.memo(("auto", len(contents)), lambda: Groundwork(data, contents))
 

@@ -22,7 +22,7 @@ def independent_error(data: Dataset, subset: Subset) -> float | None:
     if not len(data.gold_items) or classes < 2:
         return None
     shares = np.bincount(data.gold[data.gold_items], minlength=classes)[order] / len(data.gold_items)
-    coverage = np.diff(data.votes.by_source.indptr)[list(subset.members)] / len(data)
+    coverage = data.votes.cast[list(subset.members)] / len(data)
     rates = error_rates(data, subset, unmeasured=1 - 1 / classes)
     chances = np.column_stack([coverage * rates, 1 - coverage, coverage * (1 - rates)])
     if classes > 2:

@@ -50,7 +50,7 @@ def pairwise_obstacle(data: Dataset, members: tuple[int, ...]) -> str | None:
     """Why no subset of these sources can use the pairwise program, if that is so."""
     if len(data.classes) != 2:
         return f"it needs two classes, and the dataset has {len(data.classes)}"
-    cast = np.diff(data.votes.by_source.indptr)
+    cast = data.votes.cast
     silent = [data.sources[source] for source in members if cast[source] < len(data)]
     return f"it allows no abstentions, and there are some from {listed(silent, most=3)}" if silent else None
 

@@ -9,7 +9,6 @@ from wsui.data.readers import read_frame
 from wsui.data.tables import MEDIA_TYPES, table_bytes
 from wsui.errors import InputError, counted
 from wsui.ui.annotate.queues import QUEUES
-from wsui.ui.items import has_images
 from wsui.ui.text import refusal, sentence
 from wsui.workspace.annotator import Annotator
 from wsui.workspace.history import AUDIT
@@ -51,7 +50,7 @@ def _sheet(annotator: Annotator) -> None:
                 st.rerun()
     if lent:
         with st.container(horizontal=True):
-            for kind in ("xlsx",) if has_images(annotator.data) else ("xlsx", "csv"):
+            for kind in ("xlsx",) if annotator.data.has_images else ("xlsx", "csv"):
                 _download(f"Sheet ({_NAMES[kind]})", lambda k=kind: sheet_bytes(annotator, k), annotator, "sheet", kind)
 
 

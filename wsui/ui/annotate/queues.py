@@ -10,7 +10,6 @@ from wsui.ui import state
 from wsui.ui.annotate import audit, meter
 from wsui.ui.annotate.desk import GRID, Dealer, Desk, from_list
 from wsui.ui.annotate.keyboard import show_desk
-from wsui.ui.items import has_images
 from wsui.ui.text import sentence
 from wsui.workspace.annotator import Annotator
 from wsui.workspace.history import AUDIT, RANDOM, TARGETED
@@ -62,7 +61,7 @@ def show(annotator: Annotator) -> None:
 def grid_size(data: Dataset) -> int:
     """How many items to show at once."""
     meaning = "Click images, or shift-click a run of them, and press a class's key to label them all."
-    return GRID if has_images(data) and st.toggle("Grid", key="annotate-grid", help=meaning) else 1
+    return GRID if data.has_images and st.toggle("Grid", key="annotate-grid", help=meaning) else 1
 
 
 def _votes_toggle(data: Dataset) -> bool:

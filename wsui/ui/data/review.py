@@ -14,7 +14,7 @@ from wsui.ui.data import corrections
 from wsui.ui.data.intake import Intake, Outcome, end, uploader
 from wsui.ui.data.overview import contents, show_notes
 from wsui.ui.gold import bias_warning
-from wsui.ui.items import has_images, show_cards
+from wsui.ui.items import show_cards
 from wsui.ui.text import literal, refusal, sentence
 
 BUDGET = 100
@@ -36,7 +36,7 @@ def show(intake: Intake) -> None:
         refusal(problem)
     st.subheader("How it was read")
     show_notes([note for note in outcome.reading.notes if note not in _warnings(outcome)])
-    if outcome.data is not None and has_images(outcome.data):
+    if outcome.data is not None and outcome.data.has_images:
         show_cards(outcome.data, np.unique(np.linspace(0, len(outcome.data) - 1, 6).astype(int)))
     corrections.show(intake, outcome.reading)
     if uploads := uploader("Add files: gold, more votes, features, proportions or images", "data-more"):

@@ -10,7 +10,7 @@ from wsui.data.dataset import Dataset
 from wsui.data.readers.awa2 import read_awa2
 from wsui.data.readers.domainnet import read_domains
 from wsui.errors import InputError
-from wsui.learning.options import BACKBONES, has_images
+from wsui.learning.options import BACKBONES
 from wsui.ui import state
 from wsui.ui.jobs import follow
 from wsui.ui.paths import allowed_folders, path_input
@@ -31,7 +31,7 @@ PIXELS = "none (raw pixels)"
 def show_images(data: Dataset) -> None:
     """Both forms, each with its jobs."""
     st.subheader("Features for the label models")
-    if has_images(data):
+    if data.has_images:
         _features()
     else:
         st.caption("This dataset has no images to compute features from.")
