@@ -9,12 +9,12 @@ import wsui
 from tests.support import planted
 from wsui import plots
 from wsui.analysis.sources import source_confusion
+from wsui.certificates.result import Bound
 from wsui.experiments.estimate import estimate
 from wsui.experiments.explain import threshold_table
 from wsui.experiments.leaderboard import entry_of, standings
 from wsui.experiments.standing import Standing
 from wsui.experiments.subsets import assess, effects, side_by_side
-from wsui.methods.result import Bound
 
 
 def datasets(crowded):

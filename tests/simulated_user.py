@@ -9,8 +9,7 @@ import wsui
 from tests.support import planted, true_error
 from wsui.analysis.intervals import exact_interval
 from wsui.data.provenance import Origin
-from wsui.workspace import orders
-from wsui.workspace.annotator import Annotator
+from wsui.workspace.annotator import Annotator, orders
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,11 @@ from tests.support import ROOT
 LAYERS = [
     {"errors", "progress"},
     {"data"},
+    {"io"},
     {"analysis"},
+    {"content"},
     {"methods"},
+    {"certificates"},
     {"learning"},
     {"experiments"},
     {"workspace"},

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from wsui.analysis.pairs import disagreement
     from wsui.analysis.sources import source_report
+    from wsui.certificates.bound import bound
+    from wsui.certificates.fitting import fit
     from wsui.data.dataset import Dataset
     from wsui.data.demos import demo
-    from wsui.data.readers import load
     from wsui.errors import InputError
     from wsui.experiments.sweep import sweep
+    from wsui.io import load
     from wsui.learning.model import load_model
     from wsui.learning.training import train
-    from wsui.methods.bound import bound
-    from wsui.methods.fitting import fit
 
 __all__ = [
     "Dataset",
@@ -36,11 +36,11 @@ __all__ = [
 _HOMES = {
     "Dataset": "data.dataset",
     "InputError": "errors",
-    "bound": "methods.bound",
+    "bound": "certificates.bound",
     "demo": "data.demos",
     "disagreement": "analysis.pairs",
-    "fit": "methods.fitting",
-    "load": "data.readers",
+    "fit": "certificates.fitting",
+    "load": "io",
     "load_model": "learning.model",
     "source_report": "analysis.sources",
     "sweep": "experiments.sweep",

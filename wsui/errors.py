@@ -6,6 +6,9 @@ from difflib import get_close_matches
 from itertools import islice
 from typing import Any
 
+WARNING = "Warning: "
+"""Starts each of a dataset's notes that the user should act on."""
+
 
 @dataclass(frozen=True)
 class Question:

@@ -3,8 +3,8 @@ import pytest
 
 from tests.support import planted
 from wsui import Dataset, fit
-from wsui.analysis.imitation import imitations
 from wsui.analysis.voting import Subset, majority, with_flips
+from wsui.certificates.imitation import imitations
 
 
 def test_a_source_that_is_mostly_wrong_on_the_gold_is_flipped():

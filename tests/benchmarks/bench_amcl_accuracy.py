@@ -4,8 +4,8 @@ import numpy as np
 
 from tests.support import real, shared, true_error
 from wsui.analysis.sources import committee_potential
+from wsui.certificates.fitting import own_labels
 from wsui.data.dataset import Dataset
-from wsui.methods.fitting import own_labels
 from wsui.methods.table import fit_model
 
 METHODS = ("mv", "amcl-cc", "amcl-lr", "all", "minimax")

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from tests.support import real, shared, true_error
+from wsui.certificates.fitting import own_labels
 from wsui.data.dataset import Dataset
-from wsui.methods.fitting import own_labels
 from wsui.methods.table import fit_model
 
 SEEDS = range(1000, 1010)

@@ -5,8 +5,8 @@ import pandas as pd
 
 from tests.benchmarks.bench_auto import SEEDS, peers
 from tests.support import real
+from wsui.certificates.fitting import own_labels
 from wsui.experiments.replay import replay_targeted
-from wsui.methods.fitting import own_labels
 from wsui.methods.table import fit_model
 from wsui.methods.targeting import targeting_advice
 

@@ -1,4 +1,4 @@
-from tests.data.readers.files import write
+from tests.io.files import write
 from tests.live import settle
 
 

@@ -3,7 +3,7 @@ import argparse
 import pytest
 
 import wsui
-from tests.data.readers.files import WIDE, assert_is_wide, write
+from tests.io.files import WIDE, assert_is_wide, write
 from tests.support import planted
 from wsui.cli import main
 from wsui.cli.reading import add_reading_arguments, read

@@ -7,12 +7,12 @@ import pytest
 
 import wsui
 from tests.support import planted, true_error
+from wsui.certificates.result import Bound
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Audit, Origin
 from wsui.experiments.estimate import Estimate, estimate, random_gold
 from wsui.experiments.explain import least_certain, threshold_table, votes_behind
 from wsui.experiments.leaderboard import ORDER, Entry, leaderboard, standings
-from wsui.methods.result import Bound
 from wsui.methods.table import METHODS
 
 

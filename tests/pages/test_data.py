@@ -1,7 +1,7 @@
 import pytest
 from streamlit import config
 
-from tests.data.readers.files import WIDE, assert_is_wide, picture, write
+from tests.io.files import WIDE, assert_is_wide, picture, write
 from tests.support import planted
 from wsui.data.demos import DEMOS
 from wsui.data.images import item_image

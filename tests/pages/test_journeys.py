@@ -12,7 +12,7 @@ from tests.pages.test_labels import figures, filled, words
 from tests.support import shared
 from wsui.cli import main
 from wsui.data.gold_table import gold_table
-from wsui.data.tables import table_bytes
+from wsui.io.writing import table_bytes
 from wsui.workspace.annotator import Annotator
 from wsui.workspace.watch import watch_of
 

@@ -15,8 +15,8 @@ from tests.support import ROOT, planted
 from wsui.analysis.second_look import contradicted_gold
 from wsui.data.provenance import Origin
 from wsui.experiments.standing import audit_standing
-from wsui.workspace import answers, orders
-from wsui.workspace.annotator import Annotator
+from wsui.workspace import answers
+from wsui.workspace.annotator import Annotator, orders
 from wsui.workspace.store import ANSWERS
 from wsui.workspace.watch import Watch
 

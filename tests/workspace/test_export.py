@@ -8,7 +8,7 @@ import pytest
 import wsui
 from tests.support import planted
 from wsui.data.dataset import Dataset
-from wsui.data.tables import RECORD_SHEET
+from wsui.io.writing import RECORD_SHEET
 from wsui.workspace.export import label_new, label_record, save_labels
 
 

@@ -10,8 +10,8 @@ import wsui
 from tests.support import planted
 from wsui.data.gold_table import gold_table
 from wsui.data.provenance import Origin
-from wsui.data.readers import read_frame
-from wsui.data.tables import table_bytes
+from wsui.io import read_frame
+from wsui.io.writing import table_bytes
 from wsui.workspace.annotator import Annotator
 from wsui.workspace.sheets import import_labels, sheet_bytes
 

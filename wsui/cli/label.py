@@ -5,6 +5,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from wsui.certificates.fitting import fit
+from wsui.certificates.result import Result
 from wsui.cli.common import add_confidence_argument, add_json_argument, print_json, progress_bar
 from wsui.cli.reading import INPUTS, add_reading_arguments, read
 from wsui.data.dataset import Dataset
@@ -14,8 +16,6 @@ from wsui.experiments.leaderboard import plug_in_loss
 from wsui.experiments.standing import audited_result
 from wsui.learning.embedding import embed
 from wsui.learning.options import BACKBONES
-from wsui.methods.fitting import fit
-from wsui.methods.result import Result
 from wsui.methods.table import DEFAULT_METHOD, METHODS
 from wsui.workspace.export import label_paths, label_record, save_labels
 

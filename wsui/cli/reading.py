@@ -12,10 +12,10 @@ from wsui.cli.stored import from_bundle, from_workspace
 from wsui.data.dataset import Dataset
 from wsui.data.demos import demo
 from wsui.data.editing import hide_gold, rename_sources
-from wsui.data.readers.loading import read_dataset
-from wsui.data.readers.options import CODINGS, PARTS, ROLES, Options
-from wsui.data.readers.reading import Reading
 from wsui.errors import InputError
+from wsui.io.loading import read_dataset
+from wsui.io.options import CODINGS, PARTS, ROLES, Options
+from wsui.io.reading import Reading
 from wsui.workspace.bundle import SUFFIX
 
 INPUTS = f"a file, a folder, a {SUFFIX} bundle, workspace:NAME for a dataset of the dashboard, or demo:NAME"

@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from wsui.analysis.flags import flag_phrases, source_flags
-from wsui.analysis.representative import sample_bias
 from wsui.analysis.sources import committee_potential, source_report
+from wsui.certificates.representative import sample_bias
 from wsui.cli.common import add_confidence_argument, add_json_argument, print_json
 from wsui.cli.reading import INPUTS, add_reading_arguments, read
 from wsui.errors import counted

@@ -7,9 +7,9 @@ from pathlib import Path
 from wsui.cli.common import add_json_argument, print_json, progress_bar
 from wsui.cli.reading import add_reading_arguments, read
 from wsui.data.dataset import Dataset
-from wsui.data.tables import MEDIA_TYPES, table_bytes
 from wsui.data.weak import BAG_KINDS, COMPLEMENTARY_KINDS
 from wsui.errors import InputError
+from wsui.io.writing import MEDIA_TYPES, table_bytes
 from wsui.jobs.recipe import SETTINGS, Recipe
 from wsui.jobs.runs import launch_run, summarise
 from wsui.learning.options import BACKBONES, DEVICES, METHODS, MODELS

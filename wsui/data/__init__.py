@@ -1,1 +1,1 @@
-"""The Dataset, its readers and the demos."""
+"""The Dataset, its votes and sources, and the demos."""

@@ -6,18 +6,14 @@ from itertools import count
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
 
 from wsui.data import validation
 from wsui.data.chance import chance_warning
 from wsui.data.dataset import Dataset
+from wsui.data.ids import rows_by_id, rows_in_order
 from wsui.data.limits import check_limit
-from wsui.data.readers.draft import Draft
-from wsui.data.readers.joining import rows_of
-from wsui.data.readers.reading import Reading
-from wsui.data.readers.words import match_classes
-from wsui.data.votes import Votes
-from wsui.errors import InputError, counted, listed, unknown
+from wsui.data.spelling import match_classes
+from wsui.errors import WARNING, InputError, counted, listed, unknown
 
 
 def is_fully_labeled(data: Dataset) -> bool:
@@ -58,17 +54,20 @@ def add_sources(data: Dataset, other: Dataset) -> Dataset:
     class_of = match_classes(other.classes, data.classes)
     if len(strange := np.intersect1d(np.flatnonzero(class_of < 0), other.votes.matrix.data - 1)):
         raise unknown("class", other.classes[strange[0]], data.classes)
-    reading, other = Reading(), replace(other, sources=_apart(other.sources, data.sources))
-    counts_rows = other.ids.equals(pd.RangeIndex(len(other)).astype(str)) and not other.ids.isin(data.ids).all()
-    rows = rows_of(data.ids, Draft(other.name, len(other), None if counts_rows else other.ids), True, reading)
-    width = len(other.sources)
-    votes = other.votes.renumbered(np.arange(width), np.maximum(class_of, -1), width, len(data.classes))
-    votes = _padded(votes).take(np.where(rows < 0, len(other), rows))
-    reading.note(f"Added {counted(width, 'source')} from {other.name!r}: {listed(other.sources)}.")
-    if warning := chance_warning(replace(data, sources=other.sources, votes=votes)):
-        reading.warn(warning.replace("Every source", "Every added source"))
-    joined = _side_by_side(data.votes, votes)
-    return replace(data, sources=data.sources + other.sources, votes=joined, notes=(*data.notes, *reading.notes))
+    names, width = _apart(other.sources, data.sources), len(other.sources)
+    rows, notes = _rows_in(other, data.ids)
+    votes = other.votes.renumbered(np.arange(width), np.maximum(class_of, -1), width, len(data.classes)).reindexed(rows)
+    notes.append(f"Added {counted(width, 'source')} from {other.name!r}: {listed(names)}.")
+    if warning := chance_warning(replace(data, sources=names, votes=votes)):
+        notes.append(WARNING + warning.replace("Every source", "Every added source"))
+    return replace(data, sources=data.sources + names, votes=data.votes.beside(votes), notes=(*data.notes, *notes))
+
+
+def _rows_in(other: Dataset, ids: pd.Index) -> tuple[np.ndarray, list[str]]:
+    """For each of the ids, its row in ``other`` or -1; and notes on the match."""
+    if other.ids.equals(pd.RangeIndex(len(other)).astype(str)) and not other.ids.isin(ids).all():
+        return rows_in_order(len(ids), len(other), other.name)
+    return rows_by_id(ids, other.ids, other.name)
 
 
 def _apart(names: tuple[str, ...], taken: tuple[str, ...]) -> tuple[str, ...]:
@@ -79,19 +78,3 @@ def _apart(names: tuple[str, ...], taken: tuple[str, ...]) -> tuple[str, ...]:
         apart.append(next(new for new in numbered if new not in used) if name in old else name)
         used.add(apart[-1])
     return tuple(apart)
-
-
-def _padded(votes: Votes) -> Votes:
-    """With one more item, on which all abstain."""
-    matrix = sp.vstack([votes.matrix, sp.csr_array((1, votes.shape[1]), dtype=np.int16)], format="csr")
-    return Votes(matrix, votes.n_classes, None if votes.soft is None else np.pad(votes.soft, ((0, 1), (0, 0), (0, 0))))
-
-
-def _side_by_side(*parts: Votes) -> Votes:
-    n_classes, soft = parts[0].n_classes, None
-    if any(part.soft is not None for part in parts):
-        check_limit("cells in a table", sum(part.shape[0] * part.shape[1] for part in parts) * n_classes)
-        soft = np.concatenate(
-            [part.mass.toarray().reshape(*part.shape, n_classes) for part in parts], axis=1, dtype=np.float32
-        )
-    return Votes(sp.hstack([part.matrix for part in parts], format="csr"), n_classes, soft)

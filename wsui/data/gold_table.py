@@ -12,7 +12,7 @@ import pandas as pd
 
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Annotation, Origin
-from wsui.data.readers.words import folded, match_classes
+from wsui.data.spelling import folded, match_classes
 from wsui.errors import InputError, listed
 
 _ORIGINS = pd.Index(["", *(origin.name.lower() for origin in list(Origin)[1:])])

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
+
+from wsui.data.limits import check_limit
 
 Selection = np.ndarray | Sequence[int] | slice | None
 """Positions, a mask or a slice; ``None`` takes all."""
@@ -17,6 +20,14 @@ _BLOCK = 4_096
 def row_blocks(n_rows: int, size: int = _BLOCK) -> list[slice]:
     """Slices that cover the rows. Fresh memory for a temporary copy of a million rows costs more than the work."""
     return [slice(first, first + size) for first in range(0, n_rows, size)]
+
+
+class VoteList(NamedTuple):
+    """A place for each vote that was cast, ordered by item."""
+
+    item: np.ndarray
+    source: np.ndarray
+    label: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +73,13 @@ class Votes:
             np.add(votes[block].take(cast), 1, out=values[place], dtype=np.int16, casting="unsafe")
         return cls(sp.csr_array((values, columns, starts), shape=votes.shape), n_classes, soft)
 
+    @classmethod
+    def from_list(cls, votes: VoteList, shape: tuple[int, int], n_classes: int) -> Votes:
+        """From votes in any order, at most one for each item and source."""
+        index = np.int32 if len(votes.item) < 2**31 else np.int64
+        places = (votes.item.astype(index), votes.source.astype(index))
+        return cls(sp.csr_array((votes.label.astype(np.int16) + 1, places), shape=shape), n_classes)
+
     @property
     def shape(self) -> tuple[int, int]:
         return self.matrix.shape
@@ -70,6 +88,59 @@ class Votes:
     def complete(self) -> bool:
         """Whether every source votes on every item."""
         return bool(self.matrix.nnz == self.shape[0] * self.shape[1])
+
+    @property
+    def count(self) -> int:
+        """How many votes there are in all."""
+        return self.matrix.nnz
+
+    @property
+    def per_item(self) -> np.ndarray:
+        """How many votes each item has."""
+        return np.diff(self.matrix.indptr)
+
+    @property
+    def hard(self) -> Votes:
+        """The same votes without their probabilities."""
+        return self if self.soft is None else Votes(self.matrix, self.n_classes)
+
+    def to_list(self, items: Selection = None) -> VoteList:
+        """The hard votes on some items, which are numbered from 0 in the order given.
+
+        >>> [part.tolist() for part in Votes.from_dense(np.array([[0, 1], [-1, 0]]), 2).to_list([1])]
+        [[0], [1], [0]]
+        """
+        part = self.hard.take(items)
+        item = np.repeat(np.arange(part.shape[0], dtype=part.matrix.indices.dtype), part.per_item)
+        return VoteList(item, part.matrix.indices, part.matrix.data - 1)
+
+    def keep(self, kept: np.ndarray) -> Votes:
+        """Only the votes that ``kept``, a mask over ``to_list()``, marks. The others become abstentions."""
+        cast, soft = self.to_list(), self.soft
+        if soft is not None:
+            soft = soft.copy()
+            soft[cast.item[~kept], cast.source[~kept]] = 0
+        remaining = VoteList(*(part[kept] for part in cast))
+        return Votes(Votes.from_list(remaining, self.shape, self.n_classes).matrix, self.n_classes, soft)
+
+    def reindexed(self, rows: np.ndarray) -> Votes:
+        """The votes of these rows, where -1 gives an item on which every source abstains."""
+        matrix = sp.vstack([self.matrix, sp.csr_array((1, self.shape[1]), dtype=np.int16)], format="csr")
+        soft = None if self.soft is None else np.pad(self.soft, ((0, 1), (0, 0), (0, 0)))
+        return Votes(matrix, self.n_classes, soft).take(rows)
+
+    def beside(self, other: Votes) -> Votes:
+        """These sources, followed by other sources on the same items."""
+        parts, soft = (self, other), None
+        if self.soft is not None or other.soft is not None:
+            check_limit("cells in a table", self.shape[0] * (self.shape[1] + other.shape[1]) * self.n_classes)
+            dense = [part.mass.toarray().reshape(*part.shape, self.n_classes) for part in parts]
+            soft = np.concatenate(dense, axis=1, dtype=np.float32)
+        return Votes(sp.hstack([part.matrix for part in parts], format="csr"), self.n_classes, soft)
+
+    def to_sparse(self) -> sp.csr_array:
+        """The hard votes in the sparse form that ``Dataset.from_arrays`` takes and that files store."""
+        return self.matrix
 
     @cached_property
     def by_source(self) -> sp.csc_array:
@@ -161,8 +232,7 @@ class Votes:
             hashes[block] = np.diff(running[edges - edges[0]])
         _, of_item, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
         if len(sizes) > max(_BLOCK, 0.99 * len(hashes)):
-            hard = self if self.soft is None else Votes(self.matrix, self.n_classes)
-            return Patterns(hard, np.arange(len(hashes)), np.ones(len(hashes), np.intp))
+            return Patterns(self.hard, np.arange(len(hashes)), np.ones(len(hashes), np.intp))
         example = np.empty(len(sizes), np.intp)
         example[of_item] = np.arange(len(of_item))
         example.sort()

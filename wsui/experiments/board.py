@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
+from wsui.certificates.fitting import fit
+from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.experiments.leaderboard import Entry, entry_of
-from wsui.methods.fitting import fit
-from wsui.methods.result import Result
 from wsui.progress import Progress, part
 
 PAUSE_SECONDS = 2.0

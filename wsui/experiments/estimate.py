@@ -7,12 +7,13 @@ import numpy as np
 
 from wsui.analysis.intervals import exact_interval
 from wsui.analysis.metrics import accuracy, macro_f1
-from wsui.analysis.representative import sample_bias
+from wsui.certificates.fitting import own_labels
+from wsui.certificates.representative import sample_bias
+from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Origin
 from wsui.errors import unknown
-from wsui.methods.fitting import own_labels
-from wsui.methods.result import Fitted, Result
+from wsui.methods.model import Fitted
 from wsui.methods.table import fit_model
 from wsui.progress import Progress, part, silent
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from wsui.analysis.metrics import accuracy_above, count_above
+from wsui.certificates.result import Result
 from wsui.experiments.estimate import Estimate
-from wsui.methods.result import Result
 
 THRESHOLDS = np.r_[np.arange(100) / 100, 0.995, 0.999]
 

@@ -8,11 +8,11 @@ import pandas as pd
 
 from wsui.analysis.intervals import alpha_of
 from wsui.analysis.metrics import lead_p_value
+from wsui.certificates.fitting import fit
+from wsui.certificates.result import Bound, Result
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.experiments.estimate import Estimate, chosen_basis, estimate
-from wsui.methods.fitting import fit
-from wsui.methods.result import Bound, Result
 from wsui.methods.table import DEFAULT_METHOD, METHODS, method_named
 from wsui.progress import Progress, silent
 

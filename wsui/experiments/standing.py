@@ -6,13 +6,14 @@ from math import ceil
 import numpy as np
 
 from wsui.analysis.intervals import exact_interval
-from wsui.analysis.planning import labels_needed
+from wsui.certificates.fitting import as_result, fit, own_labels
+from wsui.certificates.planning import labels_needed
+from wsui.certificates.result import Bound, Result
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Audit
 from wsui.errors import InputError
 from wsui.experiments.estimate import GOLD, estimate
-from wsui.methods.fitting import as_result, fit, own_labels
-from wsui.methods.result import Bound, Fitted, Result
+from wsui.methods.model import Fitted
 from wsui.methods.table import fit_model
 from wsui.progress import Progress, silent
 

@@ -8,13 +8,13 @@ import pandas as pd
 
 from wsui.analysis.intervals import exact_interval
 from wsui.analysis.voting import Subset, majority, with_flips
+from wsui.certificates.bound import named_subset
+from wsui.certificates.certificate import certify
+from wsui.certificates.fitting import as_result
+from wsui.certificates.result import Bound, Result
 from wsui.data.dataset import Dataset
 from wsui.experiments.estimate import scored_items
-from wsui.methods.bound import named_subset
-from wsui.methods.certificate import certify
-from wsui.methods.fitting import as_result
 from wsui.methods.majority import ranked_sources, subset_model
-from wsui.methods.result import Bound, Result
 from wsui.methods.subsets.independence import independent_error
 from wsui.methods.subsets.shortlist import by_promise
 from wsui.methods.subsets.worst_case import WorstCase, floor, worst_case

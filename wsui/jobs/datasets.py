@@ -14,8 +14,8 @@ FIRST_GOLD = 100
 
 def download(task: Task) -> dict[str, str]:
     """Fetch one of torchvision's datasets by its ``name``."""
-    from wsui.data.readers import load
-    from wsui.data.readers.named import NAMED, downloaded
+    from wsui.io import load
+    from wsui.io.named import NAMED, downloaded
 
     name = task.params["name"]
     task.progress(0, "Downloading")

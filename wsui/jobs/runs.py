@@ -165,7 +165,7 @@ def judged(predictions: pd.DataFrame, data: Dataset) -> pd.DataFrame:
 
 def summarise(data: Dataset, predictions: pd.DataFrame, record: dict[str, Any]) -> Summary:
     """Score a model's predictions for the items that it was trained on. ``record`` is the model's."""
-    from wsui.methods.fitting import own_labels
+    from wsui.certificates.fitting import own_labels
     from wsui.methods.table import fit_model
 
     scored = judged(predictions, data).query("truth != ''")

@@ -14,9 +14,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from wsui.data.dataset import Dataset
-from wsui.data.readers.awa2 import read_awa2
-from wsui.data.readers.domainnet import Domains, read_domains
 from wsui.errors import InputError, listed, unknown
+from wsui.io.awa2 import read_awa2
+from wsui.io.domainnet import Domains, read_domains
 from wsui.learning.batches import Batch
 from wsui.learning.embedding import embed
 from wsui.learning.inputs import Inputs

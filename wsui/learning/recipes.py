@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from torch import nn
 
+from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.learning.auto import train_auto
@@ -15,7 +16,6 @@ from wsui.learning.loop import Run
 from wsui.learning.objectives import COMPLEMENTARY_LOSSES, Objective, SelfTraining, VirtualAdversarial, sharpened
 from wsui.learning.options import METHODS, supervision
 from wsui.learning.steps import Settings
-from wsui.methods.result import Result
 from wsui.methods.table import fit_model
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from wsui.data.dataset import Dataset
 from wsui.methods.adversary.logistic import Loss, fit_logistic
 from wsui.methods.adversary.programs import risk_constraints
-from wsui.methods.result import Fitted
+from wsui.methods.model import Fitted
 from wsui.progress import Progress, silent
 
 

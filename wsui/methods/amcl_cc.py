@@ -12,7 +12,7 @@ from wsui.data.dataset import Dataset
 from wsui.methods.adversary.constraints import Constraints, weighted_votes
 from wsui.methods.adversary.dual import COOLING, Play, Trace, descend, respond, solve
 from wsui.methods.adversary.programs import risk_constraints
-from wsui.methods.result import Fitted
+from wsui.methods.model import Fitted
 from wsui.progress import Progress, silent
 
 _LEAST = 1e-9

@@ -11,7 +11,7 @@ from wsui.errors import InputError
 from wsui.methods.adversary.dual import COOLING
 from wsui.methods.adversary.logistic import CROSS_ENTROPY, fit_logistic
 from wsui.methods.adversary.programs import risk_constraints
-from wsui.methods.result import Fitted
+from wsui.methods.model import Fitted
 from wsui.progress import Progress, silent
 
 

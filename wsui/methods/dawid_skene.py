@@ -12,7 +12,7 @@ from wsui.data.provenance import Origin
 from wsui.methods import confusion
 from wsui.methods.confusion import Evidence
 from wsui.methods.majority import require_sources
-from wsui.methods.result import Fitted
+from wsui.methods.model import Fitted
 
 STEPS = 30
 STEPS_ON_RULES = 1

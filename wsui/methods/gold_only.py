@@ -9,7 +9,7 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.methods.confusion import lead_of_own_class, normalised
 from wsui.methods.majority import fit_constant
-from wsui.methods.result import Fitted
+from wsui.methods.model import Fitted
 
 CONTENT_SCALE = 3.0
 """A row of content has length 1 where each vote has length 1; this lets it count as much as several votes."""

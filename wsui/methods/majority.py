@@ -7,7 +7,7 @@ import numpy as np
 from wsui.analysis.voting import Subset, gold_record, tie_order, with_flips
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
-from wsui.methods.result import Fitted
+from wsui.methods.model import Fitted
 
 
 def require_sources(data: Dataset) -> None:

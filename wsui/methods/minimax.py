@@ -11,7 +11,7 @@ from wsui.data.dataset import Dataset
 from wsui.methods.adversary.constraints import Constraints, weighted_votes
 from wsui.methods.adversary.dual import COOLING, Play, soft_maximum, solve
 from wsui.methods.adversary.programs import is_small, risk_constraints, solve_program
-from wsui.methods.result import Fitted
+from wsui.methods.model import Fitted
 from wsui.progress import Progress, silent
 
 _MOST_VARIABLES = 2_000

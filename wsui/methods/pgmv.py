@@ -17,7 +17,7 @@ from wsui.analysis.voting import Subset, with_flips
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, counted
 from wsui.methods.majority import require_gold, require_sources, subset_model
-from wsui.methods.result import Fitted
+from wsui.methods.model import Fitted
 from wsui.methods.subsets.greedy import Stage, search
 from wsui.methods.subsets.shortlist import by_promise
 from wsui.methods.subsets.steps import DistributionStep, PairwiseStep

@@ -13,7 +13,7 @@ from typing import Any
 
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, unknown
-from wsui.methods.result import Fitted
+from wsui.methods.model import Fitted
 from wsui.progress import Progress, silent
 
 
@@ -26,25 +26,33 @@ class Method:
 
     @property
     def function(self) -> Callable[..., Fitted]:
-        return resolve_name(f"wsui.methods.{self.home}")
+        return resolve_name(self.home)
 
 
 METHODS = {
-    "auto": Method("auto:fit", "Blends several views of the votes and the content, weighted by the gold."),
-    "mv": Method("majority:fit_all", "The majority vote of all sources."),
-    "mv-flip": Method("majority:fit_flipped", "The majority vote, with sources that are mostly wrong flipped."),
-    "best-source": Method("majority:fit_best_source", "The single source that does best on the gold."),
-    "constant": Method("majority:fit_constant", "The most common gold class, for every item."),
-    "gold-only": Method("gold_only:fit", "Logistic regression on the gold items alone."),
-    "dawid-skene": Method("dawid_skene:fit", "A confusion matrix per source, assuming independent errors."),
-    "all": Method("adversarial_labels:fit", "Adversarial label learning: a classifier against the worst labeling."),
-    "pgmv": Method("pgmv:fit_triple", "The three sources with the lowest plug-in worst case."),
-    "pgmv-p": Method("pgmv:fit_pairwise", "A greedy search of subsets under the pairwise program."),
-    "pgmv-d": Method("pgmv:fit_distribution", "A greedy search of subsets under the distribution program."),
-    "pgmv-certified": Method("pgmv_certified:fit", "The subset with the lowest certified error."),
-    "amcl-cc": Method("amcl_cc:fit", "The weighted vote with the lowest worst-case Brier loss."),
-    "amcl-lr": Method("amcl_lr:fit", "Logistic regression with the lowest worst-case cross-entropy."),
-    "minimax": Method("minimax:fit", "The rule with the lowest worst-case error of all."),
+    "auto": Method("wsui.methods.auto:fit", "Blends several views of the votes and the content, weighted by the gold."),
+    "mv": Method("wsui.methods.majority:fit_all", "The majority vote of all sources."),
+    "mv-flip": Method(
+        "wsui.methods.majority:fit_flipped", "The majority vote, with sources that are mostly wrong flipped."
+    ),
+    "best-source": Method("wsui.methods.majority:fit_best_source", "The single source that does best on the gold."),
+    "constant": Method("wsui.methods.majority:fit_constant", "The most common gold class, for every item."),
+    "gold-only": Method("wsui.methods.gold_only:fit", "Logistic regression on the gold items alone."),
+    "dawid-skene": Method(
+        "wsui.methods.dawid_skene:fit", "A confusion matrix per source, assuming independent errors."
+    ),
+    "all": Method(
+        "wsui.methods.adversarial_labels:fit", "Adversarial label learning: a classifier against the worst labeling."
+    ),
+    "pgmv": Method("wsui.methods.pgmv:fit_triple", "The three sources with the lowest plug-in worst case."),
+    "pgmv-p": Method("wsui.methods.pgmv:fit_pairwise", "A greedy search of subsets under the pairwise program."),
+    "pgmv-d": Method(
+        "wsui.methods.pgmv:fit_distribution", "A greedy search of subsets under the distribution program."
+    ),
+    "pgmv-certified": Method("wsui.certificates.pgmv_certified:fit", "The subset with the lowest certified error."),
+    "amcl-cc": Method("wsui.methods.amcl_cc:fit", "The weighted vote with the lowest worst-case Brier loss."),
+    "amcl-lr": Method("wsui.methods.amcl_lr:fit", "Logistic regression with the lowest worst-case cross-entropy."),
+    "minimax": Method("wsui.methods.minimax:fit", "The rule with the lowest worst-case error of all."),
 }
 DEFAULT_METHOD = "auto"
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pandas as pd
 import plotly.io
 
-from wsui.data.tables import table_bytes
 from wsui.errors import InputError, listed
+from wsui.io.writing import table_bytes
 from wsui.plots import spec as specs
 from wsui.plots import theme, typeset
 from wsui.plots.spec import Edits, edited, spec_of, title_of

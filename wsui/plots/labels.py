@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from wsui.analysis.metrics import calibration, confusion
+from wsui.certificates.result import Result
 from wsui.errors import InputError
 from wsui.experiments.estimate import Estimate
 from wsui.experiments.leaderboard import BEHIND
-from wsui.methods.result import Result
 from wsui.plots import theme
 
 __all__ = ["accuracy_by_coverage", "calibration_curve", "confusion_matrix", "convergence", "ranking", "source_weights"]

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from wsui.certificates.result import Result
 from wsui.experiments.subsets import Assessment
-from wsui.methods.result import Result
 from wsui.plots import theme
 
 __all__ = ["adversary_patterns", "bound_trail", "search_paths", "search_picks", "source_effects", "subset_comparison"]

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from wsui.analysis.representative import sample_bias
+from wsui.certificates.representative import sample_bias
 from wsui.data.dataset import Dataset
 from wsui.ui.text import sentence
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from wsui.data.readers.access import checked
 from wsui.errors import InputError
+from wsui.io.access import checked
 from wsui.ui.text import refusal
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
-from wsui.data.readers.access import checked
-from wsui.data.readers.archives import unpacked
 from wsui.errors import InputError
+from wsui.io.access import checked
+from wsui.io.archives import unpacked
 from wsui.progress import Progress, silent
 from wsui.workspace import files
 from wsui.workspace.entry import MANIFEST, read_entry, read_manifest

@@ -8,12 +8,11 @@ from typing import Any
 import pandas as pd
 
 from wsui.analysis.voting import TIE_RULE, decide, tie_order
+from wsui.certificates.result import Bound, Result
 from wsui.data.dataset import Dataset
-from wsui.data.readers.reading import WARNING
-from wsui.data.tables import MEDIA_TYPES, table_bytes
-from wsui.errors import InputError, listed
+from wsui.errors import WARNING, InputError, listed
 from wsui.experiments.leaderboard import plug_in_loss
-from wsui.methods.result import Bound, Result
+from wsui.io.writing import MEDIA_TYPES, table_bytes
 from wsui.workspace.files import write_atomically
 
 _NEW_ITEMS = "These items are new: the certificate of the fit covers only the items that it was fitted on."

@@ -10,8 +10,8 @@ from wsui.data.dataset import Dataset
 from wsui.data.gold_table import GoldRows, read_gold_rows
 from wsui.data.images import item_image
 from wsui.data.provenance import Origin
-from wsui.data.tables import RECORD_SHEET, table_bytes
 from wsui.errors import InputError, counted, listed
+from wsui.io.writing import RECORD_SHEET, table_bytes
 from wsui.workspace.annotator import Annotator
 from wsui.workspace.history import RANDOM, TARGETED, Event, origin_of
 

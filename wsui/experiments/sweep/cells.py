@@ -10,11 +10,11 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from wsui.analysis.metrics import accuracy, macro_f1
+from wsui.certificates.fitting import fit
+from wsui.certificates.result import Bound
 from wsui.errors import InputError
 from wsui.experiments.sweep.draws import Replay
 from wsui.experiments.sweep.series import TRAINED_AUTO, Series
-from wsui.methods.fitting import fit
-from wsui.methods.result import Bound
 from wsui.methods.table import method_named
 
 Scores = dict[str, Any]

@@ -11,7 +11,7 @@ from wsui.data.dataset import Dataset
 from wsui.methods.adversary.constraints import Constraints
 from wsui.methods.adversary.dual import Game, Play, respond, soft_maximum, solve
 from wsui.methods.adversary.programs import worst_case
-from wsui.methods.result import Fitted
+from wsui.methods.model import Fitted
 from wsui.progress import Progress, part
 
 

@@ -12,7 +12,7 @@ from wsui.errors import listed
 from wsui.methods.auto.blend import Blend, fit_blend
 from wsui.methods.auto.groundwork import VOTES_BLOCK
 from wsui.methods.confusion import lead_of_own_class, normalised
-from wsui.methods.result import Fitted
+from wsui.methods.model import Fitted
 from wsui.progress import Progress, silent
 
 

@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from wsui.analysis.planning import labels_needed
+from wsui.certificates.fitting import fit
+from wsui.certificates.planning import labels_needed
+from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Audit, Origin
 from wsui.errors import InputError, counted
 from wsui.experiments.estimate import GOLD, estimate
 from wsui.experiments.standing import audit_standing, modest_target
 from wsui.experiments.subsets import assess
-from wsui.methods.fitting import fit
-from wsui.methods.result import Result
 from wsui.methods.table import METHODS
 from wsui.ui import state
 from wsui.ui.chart import table

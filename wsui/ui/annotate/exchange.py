@@ -5,9 +5,9 @@ from collections.abc import Callable
 import streamlit as st
 
 from wsui.data.gold_table import gold_table
-from wsui.data.readers import read_frame
-from wsui.data.tables import MEDIA_TYPES, table_bytes
 from wsui.errors import InputError, counted
+from wsui.io import read_frame
+from wsui.io.writing import MEDIA_TYPES, table_bytes
 from wsui.ui.annotate.queues import QUEUES
 from wsui.ui.text import refusal, sentence
 from wsui.workspace.annotator import Annotator

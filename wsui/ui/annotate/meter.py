@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from wsui.analysis.planning import labels_needed
+from wsui.certificates.planning import labels_needed
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Audit, Origin
 from wsui.errors import InputError, counted

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from wsui.analysis.representative import sample_bias
+from wsui.certificates.representative import sample_bias
 from wsui.experiments.estimate import GOLD
 from wsui.experiments.sweep import answers
 from wsui.experiments.sweep.cells import SCORES

@@ -6,10 +6,10 @@ from typing import Any
 
 import streamlit as st
 
-from wsui.data.readers.array_files import ARRAY_SUFFIXES
-from wsui.data.readers.options import CODINGS, ONE_COLUMN, PARTS, ROLES
-from wsui.data.readers.reading import Preview, Reading
 from wsui.errors import counted
+from wsui.io.array_files import ARRAY_SUFFIXES
+from wsui.io.options import CODINGS, ONE_COLUMN, PARTS, ROLES
+from wsui.io.reading import Preview, Reading
 from wsui.ui.data.intake import Intake
 from wsui.ui.text import literal
 

@@ -6,8 +6,8 @@ import streamlit as st
 
 from wsui.data.dataset import Dataset
 from wsui.data.editing import rename_sources
-from wsui.data.readers.options import Options
 from wsui.errors import InputError, counted
+from wsui.io.options import Options
 from wsui.ui import state
 from wsui.ui.data.intake import Intake, begin, uploader
 from wsui.ui.text import refusal

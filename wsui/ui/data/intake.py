@@ -10,11 +10,11 @@ from typing import Any
 import streamlit as st
 
 from wsui.data.dataset import Dataset
-from wsui.data.readers.archives import safe_parts
-from wsui.data.readers.loading import read_dataset
-from wsui.data.readers.options import Options
-from wsui.data.readers.reading import Reading
 from wsui.errors import InputError, Question
+from wsui.io.archives import safe_parts
+from wsui.io.loading import read_dataset
+from wsui.io.options import Options
+from wsui.io.reading import Reading
 from wsui.progress import Progress
 from wsui.ui.paths import allowed_folders
 from wsui.workspace.files import writing

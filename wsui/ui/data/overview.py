@@ -7,8 +7,7 @@ import streamlit as st
 
 from wsui.analysis.sources import source_report
 from wsui.data.dataset import Dataset
-from wsui.data.readers.reading import WARNING
-from wsui.errors import counted
+from wsui.errors import WARNING, counted
 from wsui.plots.data import class_balance
 from wsui.plots.sources import accuracy_forest
 from wsui.ui import state

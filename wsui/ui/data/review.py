@@ -7,8 +7,7 @@ import streamlit as st
 
 from wsui.data.dataset import Dataset
 from wsui.data.editing import add_sources, hide_gold, is_fully_labeled
-from wsui.data.readers.reading import WARNING
-from wsui.errors import InputError, Question, counted, listed
+from wsui.errors import WARNING, InputError, Question, counted, listed
 from wsui.ui import state
 from wsui.ui.data import corrections
 from wsui.ui.data.intake import Intake, Outcome, end, uploader

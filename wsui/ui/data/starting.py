@@ -6,8 +6,8 @@ import streamlit as st
 
 from wsui import jobs
 from wsui.data.demos import DEMOS, demo
-from wsui.data.readers.named import NAMED
 from wsui.errors import InputError
+from wsui.io.named import NAMED
 from wsui.ui import state
 from wsui.ui.data.intake import Intake, begin, uploader
 from wsui.ui.jobs import follow

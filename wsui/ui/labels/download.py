@@ -4,10 +4,10 @@ import re
 
 import streamlit as st
 
+from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
-from wsui.data.tables import MEDIA_TYPES
 from wsui.experiments.standing import audited_result
-from wsui.methods.result import Result
+from wsui.io.writing import MEDIA_TYPES
 from wsui.ui import state
 from wsui.workspace.export import labels_bytes, record_bytes
 

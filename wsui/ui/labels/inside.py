@@ -6,11 +6,11 @@ import streamlit as st
 
 from wsui.analysis.metrics import calibration, calibration_error, class_report, confusion
 from wsui.analysis.voting import TIE_RULE, tied
+from wsui.certificates.result import Result
 from wsui.errors import counted
 from wsui.experiments.estimate import Estimate
 from wsui.experiments.explain import THRESHOLDS, least_certain, threshold_table, votes_behind
 from wsui.experiments.leaderboard import Entry
-from wsui.methods.result import Result
 from wsui.methods.table import METHODS
 from wsui.plots import labels as plots
 from wsui.ui import state

@@ -4,12 +4,11 @@ from typing import Any
 
 import streamlit as st
 
+from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
-from wsui.data.readers.options import Options
-from wsui.data.readers.reading import WARNING
-from wsui.errors import InputError, counted
+from wsui.errors import WARNING, InputError, counted
 from wsui.experiments.leaderboard import Entry
-from wsui.methods.result import Result
+from wsui.io.options import Options
 from wsui.progress import Progress
 from wsui.ui import state
 from wsui.ui.data.intake import Intake

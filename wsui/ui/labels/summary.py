@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import streamlit as st
 
 from wsui.analysis.metrics import class_report
+from wsui.certificates.result import Result
 from wsui.errors import counted, listed
 from wsui.experiments.estimate import BIASED, GOLD, TRUTH, Estimate
 from wsui.experiments.leaderboard import Entry, beyond_noise, coverage, plug_in_loss
-from wsui.methods.result import Result
 from wsui.ui import state
 from wsui.ui.labels import download
 from wsui.ui.text import percent, sentence

@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from wsui.data.tables import MEDIA_TYPES
 from wsui.errors import counted, listed
 from wsui.experiments.subsets import Assessment, rivals, side_by_side
+from wsui.io.writing import MEDIA_TYPES
 from wsui.plots.subsets import MEASURES, bound_trail, subset_comparison
 from wsui.ui import state
 from wsui.ui.chart import chart

@@ -5,13 +5,13 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from wsui.certificates.fitting import fit
+from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
 from wsui.errors import counted
 from wsui.experiments.estimate import TRUTH, estimate, scored_items
 from wsui.experiments.subsets import Assessment
-from wsui.methods.fitting import fit
 from wsui.methods.pgmv import search_obstacle
-from wsui.methods.result import Result
 from wsui.methods.table import METHODS
 from wsui.plots.subsets import search_paths, search_picks
 from wsui.ui import state

@@ -7,9 +7,9 @@ import streamlit as st
 
 from wsui import jobs
 from wsui.data.dataset import Dataset
-from wsui.data.readers.awa2 import read_awa2
-from wsui.data.readers.domainnet import read_domains
 from wsui.errors import InputError
+from wsui.io.awa2 import read_awa2
+from wsui.io.domainnet import read_domains
 from wsui.learning.options import BACKBONES
 from wsui.ui import state
 from wsui.ui.jobs import follow

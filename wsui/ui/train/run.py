@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from wsui.data.dataset import Dataset
-from wsui.data.tables import MEDIA_TYPES, table_bytes
 from wsui.errors import counted
+from wsui.io.writing import MEDIA_TYPES, table_bytes
 from wsui.jobs import Job, runs
 from wsui.plots.training import QUANTITIES, training_curve
 from wsui.ui.jobs import job_panel

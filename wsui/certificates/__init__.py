@@ -1,0 +1,1 @@
+"""Which gold may test which labels, and the error that it then certifies."""

@@ -1,0 +1,100 @@
+"""Labels for every item, with their certificate."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wsui.analysis.voting import decide, tie_order, tied
+from wsui.data.dataset import Dataset
+from wsui.data.provenance import Origin
+from wsui.errors import InputError, listed
+from wsui.methods.model import Fitted
+
+
+@dataclass(frozen=True)
+class Bound:
+    """How wrong a labeling can be on the items without gold."""
+
+    certified: float
+    """Holds with probability ``confidence`` over the draw of the gold; 1.0 where nothing can be certified."""
+    plug_in: float | None
+    """The worst case if the measured error rates were exact. No guarantee; None where infeasible or undefined."""
+    confidence: float
+    reason: str
+    """In plain words: what the certificate rests on or, where it says nothing, why and what would help."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """Labels for every item of a dataset, with their certificate. Gold items keep their gold label."""
+
+    method: str
+    settings: Mapping[str, Any]
+    seed: int
+    data: Dataset
+    model: Fitted
+    proba: np.ndarray
+    labels: np.ndarray
+    bound: Bound
+    seconds: float
+
+    def __repr__(self) -> str:
+        return f"Result({self.method!r}, {len(self.labels):,} labels, certified error {self.bound.certified:.1%})"
+
+    @property
+    def fingerprint(self) -> str:
+        return self.data.fingerprint
+
+    @property
+    def weights(self) -> np.ndarray | None:
+        return self.model.weights
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.model.notes
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """Names of the sources that the labels depend on."""
+        if self.model.subset is not None:
+            return tuple(self.data.sources[source] for source in self.model.subset.members)
+        if self.weights is not None:
+            return tuple(self.data.sources[source] for source in np.flatnonzero(self.weights))
+        return self.data.sources
+
+    @property
+    def ties(self) -> np.ndarray:
+        """Which items got their label from the tie rule."""
+        return tied(self.proba)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per item: ``id``, ``label``, a ``p_<class>`` column per class, and where the label came ``from``."""
+        data = self.data
+        places = ["model", *(f"gold ({origin.name.lower()})" for origin in list(Origin)[1:]), "tie rule"]
+        columns = {
+            "id": data.ids,
+            "label": pd.Index(data.classes).take(self.labels),
+            **{f"p_{name}": self.proba[:, number] for number, name in enumerate(data.classes)},
+            "from": pd.Index(places).take(np.where(self.ties, len(places) - 1, data.origin)),
+        }
+        return pd.DataFrame(columns)
+
+    def predict_proba(self, votes: Any) -> np.ndarray:
+        """Probabilities for new items, which the certificate does not cover.
+
+        ``votes`` is a Dataset, whose sources and classes are matched by name, or votes as ``from_arrays`` takes them.
+        """
+        sources, classes = self.data.sources, self.data.classes
+        if not isinstance(votes, Dataset):
+            named = isinstance(votes, pd.DataFrame) and set(map(str, votes.columns)) <= set(sources)
+            votes = Dataset.from_arrays(votes, sources=None if named else sources, classes=classes)
+        if sources and not set(votes.sources) & set(sources):
+            raise InputError(f"The new votes have none of the model's sources, {listed(sources)}.")
+        return self.model.predict(votes.aligned(sources, classes))
+
+    def predict(self, votes: Any) -> np.ndarray:
+        """Class numbers for new items; see ``predict_proba``."""
+        return decide(self.predict_proba(votes), tie_order(self.data.for_fit()))

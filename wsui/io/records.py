@@ -1,0 +1,132 @@
+"""Tables whose cells have types: Parquet, JSON, JSON Lines and DataFrames."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wsui.data.limits import check_limit
+from wsui.errors import InputError
+from wsui.io.access import parsing
+from wsui.io.delimited import as_utf8
+from wsui.io.names import named
+from wsui.io.reading import Reading
+from wsui.io.table import Table
+
+
+def read_parquet(content: bytes, file: str) -> Table:
+    import pyarrow.parquet as pq
+
+    with parsing(file, "Parquet"):
+        parquet = pq.ParquetFile(pa.BufferReader(content))
+        check_limit("cells in a table", parquet.metadata.num_rows * parquet.metadata.num_columns)
+        groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+        check_limit("unpacked bytes in an archive", sum(group.total_byte_size for group in groups))
+        table = parquet.read()
+        table.validate(full=True)
+        names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
+        return _flat_table(file, list(zip(names, table.columns, strict=True)))
+
+
+def parse_json(content: bytes, file: str, reading: Reading) -> Any:
+    """The value of a JSON file, or the list of a JSON Lines file's values."""
+    text = as_utf8(content, file, reading)
+    if not file.lower().endswith((".jsonl", ".ndjson")):
+        with parsing(file, "JSON"):
+            return json.loads(text)
+    values = []
+    for number, line in enumerate(text.splitlines(), start=1):
+        if line.strip():
+            try:
+                values.append(json.loads(line))
+            except (ValueError, RecursionError) as error:
+                raise InputError(f"Line {number:,} of {file!r} is not JSON ({error}). Correct or remove it.") from error
+    return values
+
+
+def json_table(value: Any, file: str) -> Table:
+    """A list of records, a mapping of ids to records or to labels, or a mapping of names to columns."""
+    if isinstance(value, dict) and value:
+        parts = list(value.values())
+        if len(parts) == 1 and isinstance(parts[0], list) and all(isinstance(row, dict) for row in parts[0]):
+            return json_table(parts[0], file)
+        if all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
+            return python_table(value, file)
+        if all(isinstance(part, dict) for part in parts) and any(named(list(value), kind) for kind in ("id", "gold")):
+            rows = list(dict.fromkeys(row for part in parts for row in part))  # pandas' default: a mapping per column
+            return python_table({"": rows} | {name: list(map(part.get, rows)) for name, part in value.items()}, file)
+        value = [{"id": key, **(part if isinstance(part, dict) else {"label": part})} for key, part in value.items()]
+    if not isinstance(value, list) or not value or not all(isinstance(row, dict) for row in value):
+        raise InputError(f"{file!r} holds no table. It should be a list with an object for each item or answer.")
+    names = list(dict.fromkeys(name for row in value for name in row))
+    check_limit("cells in a table", len(names) * len(value))
+    return python_table({name: [row.get(name) for row in value] for name in names}, file)
+
+
+def frame_table(frame: pd.DataFrame, file: str) -> Table:
+    """A DataFrame, whose index is a column unless it just counts the rows."""
+    columns = [(str(name), cells) for name, cells in frame.items()]
+    if not frame.index.equals(pd.RangeIndex(len(frame))) or frame.index.name is not None:
+        levels = enumerate(frame.index.names)
+        columns[:0] = [(str(name or ""), frame.index.get_level_values(level).to_series()) for level, name in levels]
+    with parsing(file, "a table"):
+        return _flat_table(file, [(name, _array(cells)) for name, cells in columns])
+
+
+def python_table(columns: Mapping[str, Sequence[Any]], file: str) -> Table:
+    """Columns of any Python values."""
+    with parsing(file, "a table"):
+        return _flat_table(file, [(name, _array(cells)) for name, cells in columns.items()])
+
+
+def _array(cells: Any) -> pa.Array:
+    try:
+        return pa.array(cells, from_pandas=True)
+    except (pa.ArrowException, OverflowError, UnicodeError):  # The cells are of several types.
+        return pa.array([_text(cell) for cell in cells], pa.string())
+
+
+def _text(cell: Any) -> str | None:
+    if isinstance(cell, list | dict):
+        return json.dumps(cell, default=str)
+    return None if pd.isna(cell) else str(cell).encode(errors="replace").decode()
+
+
+def _flat_table(file: str, columns: list[tuple[str, pa.Array]]) -> Table:
+    flat = [part for name, cells in columns for part in _flattened(name, cells)]
+    return Table.of(file, [name.encode(errors="replace").decode() for name, _ in flat], [cells for _, cells in flat])
+
+
+def _flattened(name: str, cells: pa.Array) -> Iterator[tuple[str, pa.Array]]:
+    """A column for each field of an object, and for each place in lists of numbers such as embeddings."""
+    kind = cells.type
+    if pa.types.is_dictionary(kind):
+        yield from _flattened(name, cells.cast(kind.value_type))
+    elif pa.types.is_struct(kind):
+        for field, part in zip(kind, cells.flatten(), strict=True):
+            yield from _flattened(field.name if name == "data" else f"{name}.{field.name}", part)
+    elif width := _vector_length(name, cells):
+        matrix = pc.list_flatten(cells).to_numpy(zero_copy_only=False).reshape(-1, width)
+        yield from ((f"{name} {place}", pa.array(np.ascontiguousarray(matrix[:, place]))) for place in range(width))
+    elif pa.types.is_nested(kind):
+        yield name, pa.array([_text(cell) for cell in cells.to_pylist()], pa.string())
+    elif pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
+        return
+    elif pa.types.is_floating(kind):
+        yield name, cells.cast(pa.float64())
+    else:
+        yield name, cells if pa.types.is_integer(kind) else cells.cast(pa.large_string())
+
+
+def _vector_length(name: str, cells: pa.Array) -> int:
+    inner = getattr(cells.type, "value_type", None)
+    if inner is None or cells.null_count or not (pa.types.is_floating(inner) or pa.types.is_integer(inner)):
+        return 0
+    if any(named([name], kind) for kind in ("gold", "label")):
+        return 0
+    lengths = pc.unique(pc.list_value_length(cells)).to_pylist()
+    return lengths[0] if len(lengths) == 1 else 0

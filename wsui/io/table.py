@@ -1,0 +1,169 @@
+"""A table as it lies in a file, before its columns have roles. Nothing is converted until it is asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wsui.errors import InputError, Question, listed
+from wsui.io.writing import unescaped
+
+_SPACE = " \t\r\n\0\u00a0\u2007\u202f\u3000\ufeff\u200b"
+_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_NO_NUMBER = r"(?i)^(|-|\?|na|n/a|nan|null|none|[+-]?inf(inity)?|#.*)$"
+_SAMPLE = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Named cells of text or numbers. ``escaped`` text may have an apostrophe that keeps it from being a formula."""
+
+    name: str
+    cells: pa.Array | pa.ChunkedArray
+    escaped: bool = False
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @cached_property
+    def _encoded(self) -> tuple[np.ndarray, pa.Array]:
+        encoded = pc.dictionary_encode(self.cells, null_encoding="encode")
+        encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
+        written = encoded.dictionary
+        if pa.types.is_floating(written.type):
+            written = pc.if_else(pc.is_nan(written), None, written)
+        written = written.cast(pa.large_string()).fill_null("")
+        clean = pc.utf8_trim(unescaped(written) if self.escaped else written, _SPACE)
+        codes, blank = encoded.indices.to_numpy(), pc.equal(clean, "")
+        if not pc.any(blank).as_py() and clean.equals(written):
+            return codes, clean
+        again = pc.dictionary_encode(pc.if_else(blank, None, clean))
+        return again.indices.fill_null(-1).to_numpy()[codes], again.dictionary
+
+    @property
+    def codes(self) -> np.ndarray:
+        """For each row, the position of its value in ``values``, or -1 where the cell is empty."""
+        return self._encoded[0]
+
+    @cached_property
+    def values(self) -> pd.Index:
+        """The distinct values, trimmed, in order of first appearance."""
+        return pd.Index(self._encoded[1].to_pandas(), dtype="str")
+
+    @cached_property
+    def filled(self) -> int:
+        return int(np.count_nonzero(self.codes >= 0))
+
+    @cached_property
+    def sample(self) -> Column:
+        """A few thousand rows from all over the column, which is enough to tell what it holds."""
+        if len(self) <= _SAMPLE:
+            return self
+        return self.take(np.sort(np.random.default_rng(0).choice(len(self), _SAMPLE, replace=False)))
+
+    def take(self, rows: np.ndarray) -> Column:
+        return replace(self, cells=self.cells.take(rows))
+
+    def strings(self) -> np.ndarray:
+        """The trimmed cells, with "" where empty."""
+        return np.append(self.values.to_numpy(object), "")[self.codes]
+
+    def share(self, pattern: str) -> float:
+        """The share of the distinct values in which a regular expression is found."""
+        return pc.mean(pc.match_substring_regex(self._encoded[1], pattern, ignore_case=True)).as_py() or 0.0
+
+    def numbers(self, file: str, decimal: str | None) -> np.ndarray:
+        """The cells as numbers, NaN where there is none. Reads decimal commas and drops a per cent sign."""
+        if pa.types.is_floating(self.cells.type) or pa.types.is_integer(self.cells.type):
+            return np.asarray(self.cells.to_numpy(zero_copy_only=False), float)
+        text = pc.utf8_rtrim(pc.utf8_trim(self.cells.cast(pa.string()).fill_null(""), _SPACE + "'"), "%" + _SPACE)
+        if not pc.all(pc.string_is_ascii(text)).as_py():
+            text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "−", "-")
+        if pc.any(pc.match_substring(text, " ")).as_py():
+            text = pc.replace_substring_regex(text, r"(\d) (\d{3})", r"\1\2")
+        if decimal == "," or pc.any(pc.match_substring(text, ",")).as_py():
+            if (decimal or self._decimal_mark(text, file)) == ",":
+                text = pc.replace_substring(pc.replace_substring(text, ".", ""), ",", ".")
+            text = pc.replace_substring(text, ",", "")
+        is_number = pc.match_substring_regex(text, _NUMBER)
+        others = text.filter(pc.invert(is_number))
+        if len(odd := others.filter(pc.invert(pc.match_substring_regex(others, _NO_NUMBER)))):
+            raise InputError(
+                f"Column {self.name!r} of {file!r} should hold numbers, but holds {listed([odd[0]])}. "
+                "Correct that cell, or give the column another role."
+            )
+        return pc.if_else(is_number, text, "nan").cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+    def _decimal_mark(self, text: pa.Array, file: str) -> str:
+        def found(pattern: str) -> bool:
+            return pc.any(pc.match_substring_regex(text, pattern)).as_py()
+
+        point = found(r",.*[.,]|\.(\d{1,2}|\d{4,})$|^[+-]?0\.")
+        comma = found(r"\..*,|,(\d{1,2}|\d{4,})($|[eE])|^[+-]?(0|\d{4,}),")
+        if point != comma:
+            return "," if comma else "."
+        example = text.filter(pc.match_substring(text, ","))[0].as_py()
+        question = f"What is the comma in {example!r}?"
+        raise InputError(
+            f"Column {self.name!r} of {file!r} holds {listed([example])}, where the comma may mark decimals or "
+            'thousands. Set decimal to "," or ".".',
+            Question(question, "decimal", {"A decimal comma": ",", "It separates thousands": "."}),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of equal length, with different names. ``unnamed`` lists those whose name was made up."""
+
+    file: str
+    columns: dict[str, Column]
+    unnamed: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, file: str, names: Sequence[str], cells: Sequence[pa.Array], escaped: bool = False) -> Table:
+        """Trim the names, number the columns that have none, and drop those that have no cells either."""
+        columns, unnamed = {}, set()
+        for place, (written, content) in enumerate(zip(names, cells, strict=True), start=1):
+            name = written.strip(_SPACE)
+            column = Column(name or f"column {place}", content, escaped)
+            if not name and not column.sample.filled and not column.filled:
+                continue
+            if column.name in columns:
+                raise InputError(f"{file!r} has two columns named {listed([name])}. Give each its own name.")
+            if not name:
+                unnamed.add(column.name)
+            columns[column.name] = column
+        table = cls(file, columns, frozenset(unnamed))
+        if not len(table):
+            raise InputError(f"{file!r} has no rows of data. It needs a row of column names, and rows below it.")
+        return table
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def take(self, rows: np.ndarray) -> Table:
+        return replace(self, columns={name: column.take(rows) for name, column in self.columns.items()})
+
+    def renamed(self, old: str, new: str) -> Table:
+        columns = [replace(column, name=new) if name == old else column for name, column in self.columns.items()]
+        return replace(self, columns={column.name: column for column in columns})
+
+    def empty_rows(self) -> np.ndarray:
+        """Positions of the rows in which every cell is empty."""
+        rows = np.arange(len(self))
+        for column in self.columns.values():
+            rows = rows[(column if len(rows) == len(self) else column.take(rows)).codes < 0]
+            if not len(rows):
+                break
+        return rows
+
+    def frame(self, rows: int | None = None) -> pd.DataFrame:
+        """The first ``rows`` rows, or all, as trimmed strings."""
+        shown = self if rows is None else self.take(np.arange(min(rows, len(self))))
+        return pd.DataFrame({name: column.strings() for name, column in shown.columns.items()}, dtype="str")
