@@ -1,15 +1,14 @@
-"""The table of label models.
+"""The table of methods: label models and training methods. Pages, sweeps, plots and commands ask it about them.
 
-A method is a function ``(data, *, seed, progress, confidence, <settings>) -> Fitted`` that
-names only the keywords it needs. It sees no hidden truth, and raises ``InputError`` with a plain reason for data that
-it does not apply to.
+A label model is a function ``(data, *, seed, progress, confidence, <settings>)`` that names only the keywords it
+needs. It sees no hidden truth, and raises ``InputError`` with a plain reason for data that it does not apply to.
 """
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Literal
 
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, unknown
@@ -18,50 +17,169 @@ from wsui.progress import Progress, silent
 
 
 @dataclass(frozen=True)
-class Method:
-    """Where a label model lives, as ``module:function``, and what it does in a line."""
+class Setting:
+    """A keyword of a method, with what a page needs to offer it.
 
-    home: str
+    A "content" setting is a switch that matters only where the items have content. A "confidence" setting is None or
+    the user's confidence level. A "choice" is one of ``choices``. A "count" is a whole number, or None for automatic.
+    """
+
+    name: str
+    title: str
+    help: str
+    kind: Literal["content", "confidence", "choice", "count"]
+    default: Any = None
+    choices: tuple[Any, ...] = ()
+
+
+@dataclass(frozen=True)
+class Method:
+    """One line of the table. ``name`` is for code, files and options; ``title`` is for people."""
+
+    name: str
+    title: str
     summary: str
+    home: str
+    """Its function, as ``module:function`` within ``wsui``."""
+    needs: tuple[str, ...]
+    """The kinds of label that it cannot do without, the one that it learns from first. Empty if any kind will do."""
+    _: KW_ONLY
+    colour: str
+    """A colour of the plots' palette. Marker and dash follow from the place in the table."""
+    settings: tuple[Setting, ...] = ()
+    baseline: bool = False
+    """Every leaderboard includes it."""
+    slow: bool = False
+    """Leaderboards and sweeps fit it after the others."""
+    refit: bool = False
+    """A certificate may fit it again on part of the gold, and test that on the rest."""
+    aim: Literal["plug-in", "certified"] | None = None
+    """For a search of subsets, the error that it minimises."""
+    program: Literal["pairwise", "distribution"] | None = None
+    """For a search of subsets, the worst-case program that it always uses."""
 
     @property
-    def function(self) -> Callable[..., Fitted]:
-        return resolve_name(self.home)
+    def function(self) -> Callable[..., Any]:
+        """Imported on first use, so that reading the table loads neither torch nor a solver."""
+        return resolve_name(f"wsui.{self.home}")
+
+    @property
+    def trained(self) -> bool:
+        """Whether it trains a network, by ``wsui.train``. The others are label models, for ``wsui.fit``."""
+        return self.home.startswith("learning.")
+
+    @property
+    def supervision(self) -> str:
+        """The kind of label that it learns from, or "any"."""
+        return self.needs[0] if self.needs else "any"
 
 
-METHODS = {
-    "auto": Method("wsui.methods.auto:fit", "Blends several views of the votes and the content, weighted by the gold."),
-    "mv": Method("wsui.methods.majority:fit_all", "The majority vote of all sources."),
-    "mv-flip": Method(
-        "wsui.methods.majority:fit_flipped", "The majority vote, with sources that are mostly wrong flipped."
-    ),
-    "best-source": Method("wsui.methods.majority:fit_best_source", "The single source that does best on the gold."),
-    "constant": Method("wsui.methods.majority:fit_constant", "The most common gold class, for every item."),
-    "gold-only": Method("wsui.methods.gold_only:fit", "Logistic regression on the gold items alone."),
-    "dawid-skene": Method(
-        "wsui.methods.dawid_skene:fit", "A confusion matrix per source, assuming independent errors."
-    ),
-    "all": Method(
-        "wsui.methods.adversarial_labels:fit", "Adversarial label learning: a classifier against the worst labeling."
-    ),
-    "pgmv": Method("wsui.methods.pgmv:fit_triple", "The three sources with the lowest plug-in worst case."),
-    "pgmv-p": Method("wsui.methods.pgmv:fit_pairwise", "A greedy search of subsets under the pairwise program."),
-    "pgmv-d": Method(
-        "wsui.methods.pgmv:fit_distribution", "A greedy search of subsets under the distribution program."
-    ),
-    "pgmv-certified": Method("wsui.certificates.pgmv_certified:fit", "The subset with the lowest certified error."),
-    "amcl-cc": Method("wsui.methods.amcl_cc:fit", "The weighted vote with the lowest worst-case Brier loss."),
-    "amcl-lr": Method("wsui.methods.amcl_lr:fit", "Logistic regression with the lowest worst-case cross-entropy."),
-    "minimax": Method("wsui.methods.minimax:fit", "The rule with the lowest worst-case error of all."),
-}
+VOTES, GOLD, BOTH, BAGS, RULED_OUT = ("votes",), ("gold",), ("votes", "gold"), ("bags",), ("complementary",)
+
+# fmt: off
+CONTENT = Setting("use_content", "Use the items' content",
+                  "Their features, text or pixels. Without it, the model sees only the votes.", "content", True)
+RISKS = Setting("risk_confidence", "Widen the risks to intervals",
+                "Lets the adversary move each source's error rate within its confidence interval.", "confidence")
+SMOOTHING = Setting("smoothing", "Smoothing of the adversary",
+                    "Near 0 this is the exact minimax, which with weak features makes all classes equally likely.",
+                    "choice", 1.0, (0.001, 0.01, 0.1, 1.0, 10.0))
+SHORTLIST = Setting("shortlist", "Sources to search", "How many of the most promising sources are searched.", "count")
+
+TABLE = {method.name: method for method in (
+    Method("auto", "Auto", "Blends several views of the votes and the content, weighted by the gold.",
+           "methods.auto:fit", (), colour="blue", settings=(CONTENT,), slow=True, refit=True),
+    Method("mv", "Majority vote", "The majority vote of all sources.",
+           "methods.majority:fit_all", VOTES, colour="orange", baseline=True),
+    Method("mv-flip", "Majority vote (flipped)", "The majority vote, with sources that are mostly wrong flipped.",
+           "methods.majority:fit_flipped", VOTES, colour="olive"),
+    Method("best-source", "Best source", "The single source that does best on the gold.",
+           "methods.majority:fit_best_source", BOTH, colour="sky"),
+    Method("constant", "Constant guess", "The most common gold class, for every item.",
+           "methods.majority:fit_constant", (), colour="grey", baseline=True),
+    Method("gold-only", "Gold only", "Logistic regression on the gold items alone.",
+           "methods.gold_only:fit", GOLD, colour="grey", settings=(CONTENT,), refit=True),
+    Method("dawid-skene", "Dawid-Skene", "A confusion matrix per source, assuming independent errors.",
+           "methods.dawid_skene:fit", VOTES, colour="pink", refit=True),
+    Method("pgmv", "PGMV (three sources)", "The three sources with the lowest plug-in worst case.",
+           "methods.pgmv:fit_triple", BOTH, colour="sky", settings=(SHORTLIST,), aim="plug-in"),
+    Method("pgmv-p", "PGMV (pairwise)", "A greedy search of subsets under the pairwise program.",
+           "methods.pgmv:fit_pairwise", BOTH, colour="green", settings=(SHORTLIST,), slow=True,
+           aim="plug-in", program="pairwise"),
+    Method("pgmv-d", "PGMV (distribution)", "A greedy search of subsets under the distribution program.",
+           "methods.pgmv:fit_distribution", BOTH, colour="indigo", settings=(SHORTLIST,), slow=True,
+           aim="plug-in", program="distribution"),
+    Method("pgmv-certified", "PGMV (certified)", "The subset with the lowest certified error.",
+           "certificates.pgmv_certified:fit", BOTH, colour="green", aim="certified"),
+    Method("amcl-cc", "AMCL (weighted vote)", "The weighted vote with the lowest worst-case Brier loss.",
+           "methods.amcl_cc:fit", BOTH, colour="red", settings=(RISKS,), slow=True, refit=True),
+    Method("amcl-lr", "AMCL (logistic)", "Logistic regression with the lowest worst-case cross-entropy.",
+           "methods.amcl_lr:fit", BOTH, colour="red", settings=(CONTENT, RISKS, SMOOTHING), slow=True, refit=True),
+    Method("minimax", "Minimax rule", "The rule with the lowest worst-case error of all.",
+           "methods.minimax:fit", BOTH, colour="indigo", settings=(RISKS,), slow=True, refit=True),
+    Method("all", "Adversarial label learning", "A classifier that is trained against the worst labeling.",
+           "methods.adversarial_labels:fit", BOTH, colour="wine", settings=(CONTENT, RISKS), slow=True, refit=True),
+
+    Method("train-auto", "Auto (network)",
+           "Uses every label at hand, tries self-training, and keeps what held-out weak labels favour.",
+           "learning.recipes:follow_recipe", (), colour="blue"),
+    Method("end-model", "End model", "Fits a label model's probabilities.",
+           "learning.recipes:follow_recipe", VOTES, colour="indigo"),
+    Method("amcl", "AMCL (network)",
+           "Lowers the worst-case risk over all labelings that fit the sources' risks on the gold.",
+           "learning.recipes:follow_recipe", BOTH, colour="red"),
+    Method("llp", "Proportion matching", "Matches each bag's mean prediction to its proportions.",
+           "learning.recipes:follow_recipe", BAGS, colour="green"),
+    Method("llp-vat", "Proportions with VAT",
+           "Matches the proportions, and resists small adversarial changes of the input.",
+           "learning.recipes:follow_recipe", BAGS, colour="olive"),
+    Method("llp-ot", "Proportions with optimal transport",
+           "Assigns labels within each bag to match its proportions, then fits them.",
+           "learning.recipes:follow_recipe", BAGS, colour="sky"),
+    Method("ure", "Unbiased risk", "The unbiased risk estimator, which can go negative and overfit.",
+           "learning.recipes:follow_recipe", RULED_OUT, colour="wine"),
+    Method("ure-nn", "Unbiased risk (non-negative)", "The unbiased estimator, with each class's risk clipped at zero.",
+           "learning.recipes:follow_recipe", RULED_OUT, colour="pink"),
+    Method("ure-ga", "Unbiased risk (gradient ascent)",
+           "The unbiased estimator, climbing back where a class's risk is negative.",
+           "learning.recipes:follow_recipe", RULED_OUT, colour="wine"),
+    Method("scl-nl", "Surrogate loss (log)", "Maximises the likelihood of the classes that are not ruled out.",
+           "learning.recipes:follow_recipe", RULED_OUT, colour="orange"),
+    Method("scl-exp", "Surrogate loss (exponential)",
+           "Minimises the exponential of the ruled-out classes' probability.",
+           "learning.recipes:follow_recipe", RULED_OUT, colour="red"),
+    Method("forward", "Forward correction", "Models how the labels arise, for biased or noisy complementary labels.",
+           "learning.recipes:follow_recipe", RULED_OUT, colour="pink"),
+    Method("supervised", "Gold only (network)", "The baseline: the gold alone.",
+           "learning.recipes:follow_recipe", GOLD, colour="grey"),
+)}
+# fmt: on
+
+LABEL_MODELS = {name: method for name, method in TABLE.items() if not method.trained}
+TRAINING_METHODS = {name.removeprefix("train-"): method for name, method in TABLE.items() if method.trained}
+"""By the names that ``wsui.train`` takes, where "train-auto" is "auto"."""
+METHODS = LABEL_MODELS
+
 DEFAULT_METHOD = "auto"
+DEFAULT_SWEEP = ("auto", "mv", "dawid-skene", "gold-only")
+DEFAULT_SWEEP_WITHOUT_SOURCES = ("scl-nl", "llp", "supervised")
+THESIS_SWEEP = ("mv", "mv-flip", "dawid-skene", "all", "pgmv", "pgmv-p", "pgmv-d", "auto")
 
 
-def method_named(name: str) -> Method:
+def title(name: str) -> str:
+    """A method's title. Any other name, such as that of a saved subset, is its own title.
+
+    >>> title("mv"), title("my subset")
+    ('Majority vote', 'my subset')
+    """
+    return TABLE[name].title if name in TABLE else name
+
+
+def method_named(name: str, among: dict[str, Method] = LABEL_MODELS) -> Method:
     """Look a method up, or refuse the name."""
-    if name not in METHODS:
-        raise unknown("method", name, METHODS)
-    return METHODS[name]
+    if name not in among:
+        raise unknown("method", name, among)
+    return among[name]
 
 
 def fit_model(
