@@ -153,7 +153,7 @@ def test_no_order_of_items_or_sources_matters(method, seed, sources, classes, co
     model, other = fit_model(data, method), fit_model(shuffled, method)
     assert other.proba == pytest.approx(model.proba[items], abs=1e-4)
     assert other.weights == pytest.approx(model.weights[columns], abs=1e-4)
-    assert model.predict(data) == pytest.approx(model.proba)
+    assert model.probabilities(data) == pytest.approx(model.proba)
 
 
 @pytest.mark.parametrize("method", ["auto", "dawid-skene"])

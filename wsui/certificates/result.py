@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wsui.analysis.voting import decide, tie_order, tied
+from wsui.analysis.voting import tied
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Origin
-from wsui.errors import InputError, listed
-from wsui.methods.model import Fitted
+from wsui.methods.model import FittedLabelModel, label_table
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Result:
     settings: Mapping[str, Any]
     seed: int
     data: Dataset
-    model: Fitted
+    model: FittedLabelModel
     proba: np.ndarray
     labels: np.ndarray
     bound: Bound
@@ -74,27 +73,17 @@ class Result:
         """A row per item: ``id``, ``label``, a ``p_<class>`` column per class, and where the label came ``from``."""
         data = self.data
         places = ["model", *(f"gold ({origin.name.lower()})" for origin in list(Origin)[1:]), "tie rule"]
-        columns = {
-            "id": data.ids,
-            "label": pd.Index(data.classes).take(self.labels),
-            **{f"p_{name}": self.proba[:, number] for number, name in enumerate(data.classes)},
-            "from": pd.Index(places).take(np.where(self.ties, len(places) - 1, data.origin)),
-        }
-        return pd.DataFrame(columns)
+        table = label_table(data.ids, data.classes, self.labels, self.proba)
+        table["from"] = pd.Index(places).take(np.where(self.ties, len(places) - 1, data.origin))
+        return table
 
     def predict_proba(self, votes: Any) -> np.ndarray:
         """Probabilities for new items, which the certificate does not cover.
 
         ``votes`` is a Dataset, whose sources and classes are matched by name, or votes as ``from_arrays`` takes them.
         """
-        sources, classes = self.data.sources, self.data.classes
-        if not isinstance(votes, Dataset):
-            named = isinstance(votes, pd.DataFrame) and set(map(str, votes.columns)) <= set(sources)
-            votes = Dataset.from_arrays(votes, sources=None if named else sources, classes=classes)
-        if sources and not set(votes.sources) & set(sources):
-            raise InputError(f"The new votes have none of the model's sources, {listed(sources)}.")
-        return self.model.predict(votes.aligned(sources, classes))
+        return self.model.fitted_to(self.data.for_fit(), self.model.proba).predict_proba(votes)
 
     def predict(self, votes: Any) -> np.ndarray:
         """Class numbers for new items; see ``predict_proba``."""
-        return decide(self.predict_proba(votes), tie_order(self.data.for_fit()))
+        return self.model.fitted_to(self.data.for_fit(), self.model.proba).predict(votes)

@@ -1,29 +1,142 @@
-"""What a label model hands back."""
+"""What fitting hands back: arrays and plain values in a frozen dataclass, which predicts, pickles, saves and loads.
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+A new label model subclasses ``FittedLabelModel`` with fields for its fitted state and a ``probabilities`` method.
+The fields may hold arrays, sparse arrays, DataFrames, plain values, containers of these and further dataclasses.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from wsui.analysis.voting import Subset
+from wsui.analysis.voting import Subset, decide, tie_order
 from wsui.data.dataset import Dataset
+from wsui.errors import InputError, listed
 
 
-@dataclass(frozen=True, eq=False)
-class Fitted:
-    """A fitted label model. ``proba`` is its own opinion of every item, before the gold is written in."""
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Model(ABC):
+    """A fitted label model or a trained network, with all that it needs to label new items."""
 
-    proba: np.ndarray
-    predict: Callable[[Dataset], np.ndarray]
-    """Probabilities for other items that have the same sources and classes, in the same order."""
+    classes: tuple[str, ...] = ()
+    tie_order: tuple[int, ...] = ()
+    """The class numbers in the order in which they win ties. Without it, the first class wins."""
+
+    @abstractmethod
+    def as_dataset(self, items: Any) -> Dataset:
+        """New items, in whatever form the user gave them, as the Dataset that ``probabilities`` reads."""
+
+    @abstractmethod
+    def probabilities(self, data: Dataset) -> np.ndarray:
+        """Items x classes, for a Dataset that ``as_dataset`` made."""
+
+    def predict_proba(self, items: Any) -> np.ndarray:
+        """Items x classes probabilities for new items."""
+        return self.probabilities(self.as_dataset(items))
+
+    def predict(self, items: Any) -> np.ndarray:
+        """A class number per item; see ``predict_proba``."""
+        return self._decide(self.predict_proba(items))
+
+    def to_frame(self, items: Any) -> pd.DataFrame:
+        """A row per item: ``id``, the predicted ``label``, and a ``p_<class>`` column per class."""
+        data = self.as_dataset(items)
+        proba = self.probabilities(data)
+        return label_table(data.ids, self.classes, self._decide(proba), proba)
+
+    def _decide(self, proba: np.ndarray) -> np.ndarray:
+        return decide(proba, np.array(self.tie_order or range(len(self.classes))))
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class FittedLabelModel(Model):
+    """A model that labels items from their votes and perhaps their content, with what its fit found."""
+
+    sources: tuple[str, ...] = ()
+    proba: np.ndarray = field(default_factory=lambda: np.empty((0, 0)), metadata={"saved": False})
+    """Its own opinion of the items that it was fitted on, before the gold is written in. A file leaves it out."""
     subset: Subset | None = None
     """Set only where the labels are exactly this subset's majority vote."""
     weights: np.ndarray | None = None
     """Per source, how much it counts. A source with weight 0 is unused."""
     plug_in: float | None = None
+    program: str | None = None
+    """Which of PGMV's programs gave ``plug_in``: "pairwise" or "distribution"."""
+    loss: str | None = None
+    """The name of the loss that an adversarial method minimised."""
+    worst_case: float | None = None
+    """The highest value of that loss over the labelings that the adversary may choose."""
     trace: pd.DataFrame | None = None
     """The course of the search or the optimisation, a row per step."""
-    details: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({len(self.sources):,} sources, {len(self.classes):,} classes)"
+
+    def fitted_to(self, data: Dataset, proba: np.ndarray | None = None) -> Self:
+        """The last step of every fit: note the dataset's names and tie order, and the probabilities of its items."""
+        return replace(
+            self,
+            sources=data.sources,
+            classes=data.classes,
+            tie_order=tuple(tie_order(data).tolist()),
+            proba=self.probabilities(data) if proba is None else proba,
+        )
+
+    def as_dataset(self, items: Any) -> Dataset:
+        """A Dataset, whose sources and classes are matched by name, or votes as ``from_arrays`` takes them."""
+        if not isinstance(items, Dataset):
+            named = isinstance(items, pd.DataFrame) and set(map(str, items.columns)) <= set(self.sources)
+            items = Dataset.from_arrays(items, sources=None if named else self.sources, classes=self.classes)
+        if self.sources and not set(items.sources) & set(self.sources):
+            raise InputError(f"The new votes have none of the model's sources, {listed(self.sources)}.")
+        return items.aligned(self.sources, self.classes)
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """The findings that only some methods have, by name, for printing."""
+        found = {"loss": self.loss, "worst_case": self.worst_case, "kind": self.program}
+        return {name: value for name, value in found.items() if value is not None}
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class FixedLabels(FittedLabelModel):
+    """Labels whose model was not kept, such as those that an audit froze."""
+
+    @classmethod
+    def of(cls, data: Dataset, labels: np.ndarray, notes: Sequence[str] = ()) -> Self:
+        """Each item has its label with probability 1."""
+        return cls(notes=tuple(notes)).fitted_to(data.for_fit(), np.eye(len(data.classes), dtype=np.float32)[labels])
+
+    def probabilities(self, data: Dataset) -> np.ndarray:
+        raise InputError("An audit keeps its labels, not the model that made them. Fit the method to label new items.")
+
+
+def label_table(ids: pd.Index, classes: Sequence[str], labels: np.ndarray, proba: np.ndarray) -> pd.DataFrame:
+    """A row per item: ``id``, ``label`` and a ``p_<class>`` column per class."""
+    shares = {f"p_{name}": proba[:, number] for number, name in enumerate(classes)}
+    return pd.DataFrame({"id": ids, "label": pd.Index(classes).take(labels), **shares})
+
+
+class _WithoutDetails(FittedLabelModel):
+    details = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fitted(_WithoutDetails):
+    """A label model that is a closure. It cannot be saved."""
+
+    proba: np.ndarray = field()
+    function: Callable[[Dataset], np.ndarray]
+    details: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
+
+    def __post_init__(self) -> None:
+        for name, key in (("loss", "loss"), ("worst_case", "worst_case"), ("program", "kind")):
+            if key in self.details:
+                object.__setattr__(self, name, self.details[key])
+
+    def probabilities(self, data: Dataset) -> np.ndarray:
+        return self.function(data)
