@@ -7,7 +7,14 @@ from typing import Any
 
 from wsui.certificates.fitting import fit
 from wsui.certificates.result import Result
-from wsui.cli.common import add_confidence_argument, add_json_argument, print_json, progress_bar
+from wsui.cli.common import (
+    add_confidence_argument,
+    add_json_argument,
+    add_overwrite_argument,
+    check_outputs,
+    print_json,
+    progress_bar,
+)
 from wsui.cli.reading import INPUTS, add_reading_arguments, read
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, counted, listed
@@ -25,7 +32,7 @@ _OWN_FLAGS = ("seed", "confidence", "progress", "data", "method")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, help=INPUTS)
     parser.add_argument("-o", "--output", type=Path, help="a .csv, .parquet or .xlsx file for the labels")
-    parser.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
+    add_overwrite_argument(parser)
     parser.add_argument(
         "-m", "--method", choices=METHODS, default=DEFAULT_METHOD, metavar="NAME", help=", ".join(METHODS)
     )
@@ -47,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if args.output:
-        _check_output(args.output, args.file, args.overwrite)
+        check_outputs(args, *label_paths(args.output))
     if args.seed < 0:
         raise InputError("--seed must not be negative.")
     settings = dict(map(_setting, args.set))
@@ -82,17 +89,6 @@ def _audited(data: Dataset, args: argparse.Namespace) -> Result:
             "workspace:NAME or a bundle, and not with exported gold."
         )
     return audited_result(data, audits[args.audit - 1], args.confidence)
-
-
-def _check_output(output: Path, source: Path, overwrite: bool) -> None:
-    """Refuse before the work what would fail after it, or would lose a file."""
-    paths = label_paths(output)
-    if not output.parent.is_dir():
-        raise InputError(f"There is no folder {str(output.parent)!r} to write to.")
-    if output.exists() and source.exists() and output.samefile(source):
-        raise InputError("The output is the file of votes itself. Name another.")
-    if not overwrite and (taken := [path for path in paths if path.exists()]):
-        raise InputError(f"{str(taken[0])!r} exists. Name another output, or add --overwrite.")
 
 
 def _setting(text: str) -> tuple[str, Any]:
