@@ -24,6 +24,23 @@ def test_the_link_names_the_dataset(open_page, workspace):
     assert app.query_params["data"] == first
 
 
+def test_a_tab_whose_dataset_was_deleted_saves_into_no_other(open_page, workspace):
+    other = workspace.add(planted(gold=20))
+    app = open_page("annotate", planted(gold=10))
+    app.session_state["annotate-tab"] = "Import and export"
+    app.run()
+    before = workspace.revision(other)
+    workspace.delete(app.session_state["open_dataset"])
+    app.session_state["annotate-tab"] = "Import and export"
+    next(button for button in app.button if button.label == "Set aside").click().run()
+    assert not app.exception
+    assert workspace.revision(other) == before
+    assert "was deleted" in app.sidebar.warning[0].value
+    assert app.run().sidebar.selectbox[0].value is None
+    app.sidebar.selectbox[0].set_value(other).run()
+    assert "20 gold" in app.sidebar.caption[0].value
+
+
 def test_the_gold_budget_outlasts_the_tab(open_page):
     app = open_page("figures", planted())
     app.select_slider(key="gold_budget").set_value(25).run()

@@ -48,19 +48,21 @@ def _dataset_picker(store: Workspace) -> None:
         if not entry.problem:
             twins = sum(other.name == entry.name for other in entries[: entries.index(entry)])
             names[entry.id] = f"{entry.name} ({twins + 1})" if twins else entry.name
-    wanted = st.session_state.get("open_dataset", st.query_params.get("data"))
-    chosen = wanted if wanted in names else next(reversed(names), None)
-    if wanted not in (chosen, None) and "open_dataset" not in st.session_state:
-        st.warning("The dataset of this link is not in this workspace.")
+    chosen = st.session_state.get("open_dataset", st.query_params.get("data", next(reversed(names), None)))
+    if chosen is not None and chosen not in names:
+        # No other dataset takes its place, or the click that caused this run would be saved into that one.
+        st.warning("The dataset of this tab was deleted, is damaged, or is not in this workspace. Choose another.")
+        chosen = None
     state.open_dataset(chosen)
-    if chosen is None:
+    if not names:
         return
-    if st.query_params.get("data") != chosen:
+    if chosen is not None and st.query_params.get("data") != chosen:
         st.query_params["data"] = chosen
     st.session_state["dataset_picker"] = chosen
     st.selectbox(
         "Dataset",
         list(names),
+        index=None if chosen is None else 0,
         format_func=names.__getitem__,
         key="dataset_picker",
         on_change=lambda: state.open_dataset(st.session_state["dataset_picker"]),

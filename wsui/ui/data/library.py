@@ -73,6 +73,9 @@ def _delete(entry: Entry) -> None:
         delete, cancel = st.button("Delete for good", type="primary"), st.button("Keep it")
     if delete:
         state.workspace().delete(entry.id)
+        if _is_open(entry):
+            left = [other.id for other in state.workspace().datasets() if not other.problem]
+            state.open_dataset(left[-1] if left else None)
     if delete or cancel:
         _done()
 
