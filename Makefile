@@ -16,6 +16,8 @@ bench: .venv/installed-dev .venv/installed-bench
 	$(BIN)/python -m tests.benchmarks $(ONLY)
 
 $(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
+		|| { echo "wsui needs Python 3.11 or newer. Name one, as in: make PYTHON=python3.12" >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml requirements.txt | $(BIN)/python
