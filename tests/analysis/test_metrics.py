@@ -20,7 +20,7 @@ def test_the_class_report_agrees_with_scikit_learn():
     rng = np.random.default_rng(0)
     truth = rng.choice(3, 300, p=[0.9, 0.05, 0.05])
     labels = np.where(rng.random(300) < 0.8, truth, 0) % 2
-    report = metrics.class_report(labels, truth, list("abc"))[["precision", "recall", "f1", "items"]]
+    report = metrics.class_scores(labels, truth, list("abc"))[["precision", "recall", "f1", "items"]]
     expected = reference.precision_recall_fscore_support(truth, labels, zero_division=np.nan)
     assert pytest.approx(np.array(expected), nan_ok=True) == report.to_numpy().T
 

@@ -76,7 +76,7 @@ def test_the_effect_of_dropping_a_source_is_that_of_voting_again(data):
 def test_blocks_do_not_change_the_counts(monkeypatch):
     whole = planted(items=3_000, sources=200, classes=5, coverage=0.4)
     expected, counts = wsui.source_report(whole), pairs._count_sparse(whole.votes)
-    monkeypatch.setattr(sources, "BLOCK", 500)
+    monkeypatch.setattr("wsui.data.votes._VOTES_AT_ONCE", 500)
     monkeypatch.setattr(pairs, "WORDS_AT_ONCE", 3_000)
     assert wsui.source_report(whole.take(np.arange(3_000))).equals(expected)
     assert np.array_equal(pairs._count_packed(whole.votes).differ, counts.differ)

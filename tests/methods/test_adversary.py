@@ -204,7 +204,7 @@ def test_bad_settings_are_refused(setting):
 @given(st.integers(0, 10_000), st.integers(1, 6), st.integers(2, 4), st.integers(3, 30), st.sampled_from([0.6, 1.0]))
 def test_any_small_task_gives_weights_on_the_simplex_and_a_true_upper_value(seed, sources, classes, gold, coverage):
     data = planted(50, sources, classes, gold=gold, accuracy=(0.2, 0.95), coverage=coverage, seed=seed)
-    if not data.votes.take(data.gold_items).matrix.nnz:
+    if not data.votes.take(data.gold_items).count:
         return
     model, constraints = fit_model(data, "amcl-cc"), programs.risk_constraints(data).per_item()
     assert model.weights.min() >= 0

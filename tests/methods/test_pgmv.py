@@ -8,7 +8,7 @@ from tests.methods.subsets.oracles import dependent, greedy
 from tests.support import planted, real, true_error
 from wsui.analysis.voting import with_flips
 from wsui.methods import pgmv
-from wsui.methods.subsets import tally
+from wsui.methods.subsets import statistics
 from wsui.methods.subsets.worst_case import worst_case
 from wsui.methods.table import fit_model
 
@@ -100,7 +100,7 @@ def test_a_search_that_runs_out_of_work_says_so_and_a_shortlist_lifts_the_limit(
 
 
 def test_a_search_on_sampled_patterns_reports_the_exact_value(monkeypatch):
-    monkeypatch.setattr(tally, "MOST_PATTERNS", 200)
+    monkeypatch.setattr(statistics, "MOST_PATTERNS", 200)
     data = planted(items=3000, sources=12, gold=1000)
     model = fit_model(data, "pgmv-d")
     assert "200 random items" in model.notes[0]

@@ -2,13 +2,26 @@
 
 import numpy as np
 
-from wsui.analysis.sources import ALONE, CONTESTED, company, source_votes
+from wsui.analysis.sources import source_votes
 from wsui.data.dataset import Dataset
 
 
 def source_items(data: Dataset, source: str) -> dict[str, np.ndarray]:
     """The items on which a source is wrong or right, votes, overlaps, conflicts or abstains.
 
+    Parameters
+    ----------
+    data : Dataset
+    source : str
+        The source's name.
+
+    Returns
+    -------
+    dict of numpy.ndarray
+        Item positions under "wrong", "right", "votes", "overlaps", "conflicts" and "abstains".
+
+    Examples
+    --------
     >>> data = Dataset.from_arrays([[0, 0], [1, 0], [1, -1]], [1, 1, -1], sources=["a", "b"])
     >>> [source_items(data, "a")[kind].tolist() for kind in ("wrong", "right", "overlaps", "conflicts")]
     [[0], [1], [0, 1], [1]]
@@ -19,8 +32,8 @@ def source_items(data: Dataset, source: str) -> dict[str, np.ndarray]:
         "wrong": cast & (data.gold >= 0) & (votes != data.gold),
         "right": cast & (votes == data.gold),
         "votes": cast,
-        "overlaps": cast & (company(data) != ALONE),
-        "conflicts": cast & (company(data) == CONTESTED),
+        "overlaps": cast & (data.votes.per_item > 1),
+        "conflicts": cast & data.votes.contested,
         "abstains": ~cast,
     }
     return {kind: np.flatnonzero(mask) for kind, mask in masks.items()}
@@ -43,14 +56,16 @@ def pair_items(data: Dataset, first: str, second: str) -> dict[str, np.ndarray]:
     return {kind: np.r_[np.flatnonzero(mask & known), np.flatnonzero(mask & ~known)] for kind, mask in masks.items()}
 
 
-def tally(data: Dataset, item: int, most: int = 3) -> str:
+def vote_summary(data: Dataset, item: int, most: int = 3) -> str:
     """An item's votes in words, the most common class first.
 
-    >>> tally(Dataset.from_arrays([[0, 1, 1, -1]], classes=["ham", "spam"]), 0)
+    >>> vote_summary(Dataset.from_arrays([[0, 1, 1, -1]], classes=["ham", "spam"]), 0)
     '2 for spam, 1 for ham'
     """
-    matrix = data.votes.matrix
-    counts = np.bincount(matrix.data[matrix.indptr[item] : matrix.indptr[item + 1]] - 1)
+    counts = np.bincount(data.votes.to_list([item]).label)
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     words = [f"{counts[label]} for {data.classes[label]}" for label in order[:most]]
     return ", ".join(words + ["…"] * (len(order) > most)) or "none"
+
+
+tally = vote_summary

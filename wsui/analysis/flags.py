@@ -5,8 +5,9 @@ import pandas as pd
 from scipy.special import bdtr
 
 from wsui.analysis.intervals import alpha_of
-from wsui.analysis.pairs import pair_counts
-from wsui.analysis.sources import share, source_report
+from wsui.analysis.metrics import share
+from wsui.analysis.pairs import count_pairs, pair_counts
+from wsui.analysis.sources import source_report
 from wsui.analysis.voting import tie_order
 from wsui.data.dataset import Dataset
 
@@ -31,11 +32,25 @@ _LINKS = {"copy": "of", "mirror": "of", "redundant": "beside"}
 
 
 def source_flags(data: Dataset, confidence: float = 0.95) -> pd.DataFrame:
-    """A row per warning, the gravest first: the ``source``, a ``flag`` from ``FLAGS``, and the ``other`` source meant.
+    """Warnings about sources that are harmful, repeat another, or are poorly measured.
 
     Of sources that repeat each other, the one with the most votes (then the first by name) is left unflagged. Only
     the ``MOST_COMPARED`` sources with the most votes are compared with each other.
 
+    Parameters
+    ----------
+    data : Dataset
+    confidence : float
+        How sure the gold must make it that a source is harmful or worse than chance.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row per warning, the gravest first: the ``source``, a ``flag`` from ``FLAGS``, and the ``other`` source that
+        it repeats, if any.
+
+    Examples
+    --------
     >>> source_flags(Dataset.from_arrays([[0, 0], [1, 1]] * 10, [0, 1] * 10, sources="ab")).to_numpy().tolist()
     [['b', 'copy', 'a']]
     """
@@ -63,10 +78,9 @@ def flag_phrases(flags: pd.DataFrame) -> pd.Series:
 
 def chance_accuracy(data: Dataset) -> np.ndarray:
     """Per source, the expected accuracy of its votes on the gold if each went to a random gold item."""
-    cast, n_sources = data.votes.matrix[data.gold_items], len(data.sources)
+    totals = data.votes.hard.take(data.gold_items).totals
     shares = np.bincount(data.gold[data.gold_items], minlength=len(data.classes)) / max(len(data.gold_items), 1)
-    expected = np.bincount(cast.indices, shares[cast.data - 1], n_sources)
-    return share(expected, np.bincount(cast.indices, minlength=n_sources))
+    return share(totals @ shares, totals.sum(axis=1))
 
 
 def dropping_effect(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
@@ -76,10 +90,10 @@ def dropping_effect(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
     runner_up, winner = np.argpartition(scores, -2, axis=1)[:, -2:].T
     rows = np.arange(len(gold))
     close = scores[rows, winner] - 1 < scores[rows, runner_up]
-    cast = on_gold.matrix.tocoo()
-    decisive = close[cast.row] & (cast.data - 1 == winner[cast.row])
+    cast = on_gold.to_list()
+    decisive = close[cast.item] & (cast.label == winner[cast.item])
     mended, broken = (
-        np.bincount(cast.col[decisive & (gold == label)[cast.row]], minlength=len(data.sources))
+        np.bincount(cast.source[decisive & (gold == label)[cast.item]], minlength=len(data.sources))
         for label in (runner_up, winner)
     )
     return mended, broken
@@ -92,9 +106,12 @@ def busiest(data: Dataset, count: int) -> np.ndarray:
 
 def _repeats(data: Dataset) -> list[tuple[str, str, str]]:
     """Each source that repeats a busier one."""
-    if len(data.sources) > MOST_COMPARED:
-        data = data.take_sources([data.sources[source] for source in busiest(data, MOST_COMPARED)])
-    counts, order = pair_counts(data), busiest(data, MOST_COMPARED)
+    order = busiest(data, MOST_COMPARED)
+    names = [data.sources[source] for source in order]
+    if len(order) < len(data.sources):
+        counts, order = count_pairs(data.votes.hard.take(sources=order)), np.arange(len(order))
+    else:
+        counts = pair_counts(data)
     votes, rows = counts.both.diagonal(), []
     for place, source in enumerate(order[1:], 1):
         if votes[source] < min(ENOUGH_VOTES, len(data) / 2):
@@ -108,5 +125,5 @@ def _repeats(data: Dataset) -> list[tuple[str, str, str]]:
             "redundant": (both - differ) / votes[source] / REDUNDANT,
         }
         if flag := next((flag for flag, values in likeness.items() if values.max() >= 1), None):
-            rows.append((data.sources[source], flag, data.sources[earlier[likeness[flag].argmax()]]))
+            rows.append((names[place], flag, names[likeness[flag].argmax()]))
     return rows

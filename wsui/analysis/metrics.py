@@ -1,4 +1,7 @@
-"""How good labels and probabilities are, against known classes. Items whose class is -1 are left out."""
+"""How good labels and probabilities are, against known classes. Items whose class is -1 are left out.
+
+The tests hold these to scikit-learn. Importing its metrics would add most of a second to each page and sweep worker.
+"""
 
 from collections.abc import Sequence
 
@@ -7,6 +10,11 @@ import pandas as pd
 from scipy.special import bdtr
 
 from wsui.analysis.intervals import exact_interval
+
+
+def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """``part / whole``, and NaN where there is no whole."""
+    return np.divide(part, whole, out=np.full(part.shape, np.nan), where=whole > 0)
 
 
 def accuracy(labels: np.ndarray, truth: np.ndarray) -> float:
@@ -26,6 +34,11 @@ def confusion(labels: np.ndarray, truth: np.ndarray, n_classes: int) -> np.ndarr
     return np.bincount(cells, minlength=n_classes**2).reshape(n_classes, n_classes)
 
 
+def confusion_with_abstentions(labels: np.ndarray, truth: np.ndarray, n_classes: int) -> np.ndarray:
+    """Like ``confusion``, with a last column for the label -1."""
+    return confusion(labels % (n_classes + 1), truth, n_classes + 1)[:-1]
+
+
 def macro_f1(labels: np.ndarray, truth: np.ndarray, n_classes: int) -> float:
     """The mean F1 of the classes that occur, as a label or as the truth; NaN where no class is known.
 
@@ -36,16 +49,21 @@ def macro_f1(labels: np.ndarray, truth: np.ndarray, n_classes: int) -> float:
     return np.nan if np.isnan(scores).all() else float(np.nanmean(scores))
 
 
-def class_report(labels: np.ndarray, truth: np.ndarray, classes: Sequence[str]) -> pd.DataFrame:
+def class_scores(labels: np.ndarray, truth: np.ndarray, classes: Sequence[str]) -> pd.DataFrame:
     """Per class: its ``items``, and its ``recall``, ``precision`` and ``f1``; NaN where there is nothing to count.
 
-    >>> class_report(np.array([0, 0, 0, 0]), np.array([0, 0, 0, 1]), ["ham", "spam"])["recall"].tolist()
+    A label of -1 is an abstention, and counts as a miss.
+
+    >>> class_scores(np.array([0, 0, 0, 0]), np.array([0, 0, 0, 1]), ["ham", "spam"])["recall"].tolist()
     [1.0, 0.0]
     """
-    counts = confusion(labels, truth, len(classes))
-    items, given, right = counts.sum(axis=1), counts.sum(axis=0), counts.diagonal()
-    columns = {"items": items, "recall": _ratio(right, items), "precision": _ratio(right, given), "f1": _f1(counts)}
+    counts = confusion_with_abstentions(labels, truth, len(classes))
+    items, given, right = counts.sum(axis=1), counts.sum(axis=0)[:-1], counts.diagonal()
+    columns = {"items": items, "recall": share(right, items), "precision": share(right, given), "f1": _f1(counts)}
     return pd.DataFrame(columns, pd.Index(classes, name="class"))
+
+
+class_report = class_scores
 
 
 def calibration(probability: np.ndarray, right: np.ndarray, confidence: float = 0.95) -> pd.DataFrame:
@@ -55,7 +73,7 @@ def calibration(probability: np.ndarray, right: np.ndarray, confidence: float = 
     """
     tenth = np.minimum((probability * 10 + 1e-9).astype(int), 9)
     _, group, items = np.unique(tenth, return_inverse=True, return_counts=True)
-    return _shares(
+    return _accuracy_table(
         {"probability": np.bincount(group, probability) / items}, np.bincount(group, right), items, confidence
     )
 
@@ -74,7 +92,7 @@ def accuracy_above(
     [0.5, 1.0]
     """
     hits = count_above(probability[right], thresholds)
-    return _shares({"threshold": thresholds}, hits, count_above(probability, thresholds), confidence)
+    return _accuracy_table({"threshold": thresholds}, hits, count_above(probability, thresholds), confidence)
 
 
 def count_above(probability: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
@@ -92,14 +110,12 @@ def lead_p_value(right: np.ndarray, other_right: np.ndarray) -> float:
     return min(1.0, 2 * round(float(bdtr(min(wins, losses), wins + losses, 0.5)), 12))
 
 
-def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return np.divide(part, whole, out=np.full(len(whole), np.nan), where=whole > 0)
-
-
 def _f1(counts: np.ndarray) -> np.ndarray:
-    return _ratio(2 * counts.diagonal(), counts.sum(axis=0) + counts.sum(axis=1))
+    return share(2 * counts.diagonal(), counts.sum(axis=0)[: len(counts)] + counts.sum(axis=1))
 
 
-def _shares(first: dict[str, np.ndarray], hits: np.ndarray, items: np.ndarray, confidence: float) -> pd.DataFrame:
+def _accuracy_table(
+    first: dict[str, np.ndarray], hits: np.ndarray, items: np.ndarray, confidence: float
+) -> pd.DataFrame:
     low, high = exact_interval(hits, items, confidence)
-    return pd.DataFrame({**first, "accuracy": _ratio(hits, items), "low": low, "high": high, "items": items})
+    return pd.DataFrame({**first, "accuracy": share(hits, items), "low": low, "high": high, "items": items})

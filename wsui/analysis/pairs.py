@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from wsui.analysis.sources import share, source_votes
+from wsui.analysis.metrics import share
+from wsui.analysis.sources import source_votes
 from wsui.data.dataset import Dataset
-from wsui.data.votes import Votes
+from wsui.data.votes import VoteList, Votes, row_blocks
 from wsui.errors import InputError
 
 MOST_SOURCES = 10_000
@@ -26,8 +27,19 @@ class PairCounts:
 
 
 def disagreement(data: Dataset) -> pd.DataFrame:
-    """Sources x sources: how often two differ, among the items that both vote on. NaN where there are none.
+    """How often each two sources differ, among the items that both vote on.
 
+    Parameters
+    ----------
+    data : Dataset
+
+    Returns
+    -------
+    pandas.DataFrame
+        Sources x sources, with NaN where two share no item.
+
+    Examples
+    --------
     >>> data = Dataset.from_arrays([[0, 0], [1, 0], [1, -1]], sources=["a", "b"])
     >>> disagreement(data).loc["a", "b"].item()
     0.5
@@ -37,7 +49,22 @@ def disagreement(data: Dataset) -> pd.DataFrame:
 
 
 def overlap(data: Dataset) -> pd.DataFrame:
-    """Sources x sources: the share of all items that both vote on."""
+    """The share of all items on which each two sources both vote.
+
+    Parameters
+    ----------
+    data : Dataset
+
+    Returns
+    -------
+    pandas.DataFrame
+        Sources x sources, with each source's coverage on the diagonal.
+
+    Examples
+    --------
+    >>> overlap(Dataset.from_arrays([[0, 0], [1, -1]])).to_numpy().tolist()
+    [[1.0, 0.5], [0.5, 0.5]]
+    """
     return _square(data, pair_counts(data).both / len(data))
 
 
@@ -52,17 +79,30 @@ def repeats(data: Dataset) -> pd.DataFrame:
 
 
 def shared_errors(data: Dataset) -> pd.DataFrame:
-    """Sources x sources: how much more often both are wrong than independent errors would make them.
+    """How much more often each two sources are both wrong than independent errors would make them.
 
     Over the gold items that both vote on: the share with both wrong, less the product of the two error rates.
-    NaN on the diagonal, and where there is no such item.
+
+    Parameters
+    ----------
+    data : Dataset
+
+    Returns
+    -------
+    pandas.DataFrame
+        Sources x sources, with NaN on the diagonal and where two share no gold item.
+
+    Examples
+    --------
+    >>> shared_errors(Dataset.from_arrays([[0, 0], [1, 1]], [0, 0], sources=["a", "b"])).loc["a", "b"].item()
+    0.25
     """
     _check_size(data)
-    n, on_gold = len(data.sources), data.votes.matrix[data.gold_items]
-    wrong = on_gold.data - 1 != np.repeat(data.gold[data.gold_items], np.diff(on_gold.indptr))
+    n, (item, source, label) = len(data.sources), data.votes.to_list(data.gold_items)
+    wrong, shape = label != data.gold[data.gold_items][item], (len(data.gold_items), n)
     # Each source enters twice: as "right" or "wrong", and as always "right", which differs from another's errors.
-    halves = [_like(on_gold, marks.astype(np.int16) + 1) for marks in (wrong, np.zeros_like(wrong))]
-    counts = _count(Votes(sp.hstack(halves, format="csr"), 2))
+    marked, all_right = (Votes.from_list(VoteList(item, source, marks), shape, 2) for marks in (wrong, 0 * label))
+    counts = count_pairs(marked.beside(all_right))
     both, one_wrong, errors = counts.both[:n, :n], counts.differ[:n, :n], counts.differ[:n, n:]
     excess = share((errors + errors.T - one_wrong) / 2, both) - share(errors, both) * share(errors.T, both)
     np.fill_diagonal(excess, np.nan)
@@ -83,9 +123,8 @@ def cluster_order(data: Dataset) -> np.ndarray:
 def neighbours(data: Dataset, source: str, count: int) -> np.ndarray:
     """Positions of a source and those that most often cast the same vote as it does, ``count`` in all."""
     votes, (position,) = source_votes(data, source), data.source_numbers([source])
-    beside = data.votes.matrix[np.flatnonzero(votes >= 0)]
-    same = beside.data - 1 == np.repeat(votes[votes >= 0], np.diff(beside.indptr))
-    agreements = np.bincount(beside.indices[same], minlength=len(data.sources))
+    beside = data.votes.to_list(votes >= 0)
+    agreements = np.bincount(beside.source[beside.label == votes[votes >= 0][beside.item]], minlength=len(data.sources))
     agreements[position] += 1
     return np.argsort(-agreements, kind="stable")[:count]
 
@@ -93,7 +132,7 @@ def neighbours(data: Dataset, source: str, count: int) -> np.ndarray:
 def pair_counts(data: Dataset) -> PairCounts:
     """The counts behind ``overlap`` and ``disagreement``."""
     _check_size(data)
-    return data.memo("pair counts", lambda: _count(data.votes))
+    return data.memo("pair counts", lambda: count_pairs(data.votes))
 
 
 def _check_size(data: Dataset) -> None:
@@ -109,26 +148,28 @@ def _square(data: Dataset, values: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(values, index=names, columns=names.rename(None), copy=False)
 
 
-def _like(matrix: sp.csr_array, values: np.ndarray) -> sp.csr_array:
-    return sp.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
-
-
-def _count(votes: Votes) -> PairCounts:
+def count_pairs(votes: Votes) -> PairCounts:
+    """Count by whichever of the two routes is quicker for these votes."""
     n_items, n_sources = votes.shape
-    vote_pairs = np.square(np.diff(votes.matrix.indptr), dtype=float).sum()
+    vote_pairs = np.square(votes.per_item, dtype=float).sum()
     words = n_items / 64 * n_sources**2 / 2 * (1 + (votes.n_classes - 1).bit_length())
     return _count_packed(votes) if words < WORDS_PER_SPARSE_PAIR * vote_pairs else _count_sparse(votes)
 
 
 def _count_sparse(votes: Votes) -> PairCounts:
     """For crowds: visit only the pairs of votes that share an item."""
-    cast = votes.matrix.tocoo()
-    ballots, ballot = np.unique(cast.row.astype(np.int64) * (votes.n_classes + 1) + cast.data, return_inverse=True)
-    ones = np.ones(cast.nnz, np.int32)
-    voted = _like(votes.matrix, ones)
-    chose = sp.csr_array((ones, (ballot, cast.col)), shape=(len(ballots), votes.shape[1]))
-    both = (voted.T @ voted).toarray()
-    return PairCounts(both, both - (chose.T @ chose).toarray())
+    item, source, label = votes.to_list()
+
+    def together(group: np.ndarray) -> np.ndarray:
+        members = sp.csr_array(
+            (np.ones(len(group), np.int32), (group, source)), (group.max(initial=0) + 1, votes.shape[1])
+        )
+        return (members.T @ members).toarray()
+
+    both = together(item)
+    return PairCounts(
+        both, both - together(np.unique(item * np.int64(votes.n_classes) + label, return_inverse=True)[1])
+    )
 
 
 def _count_packed(votes: Votes) -> PairCounts:
@@ -151,14 +192,15 @@ def _count_packed(votes: Votes) -> PairCounts:
 
 
 def _bit_planes(votes: Votes) -> np.ndarray:
-    """Planes x sources x words: whether the source votes, then the low binary digits of class + 1."""
+    """Planes x sources x words: whether the source votes, then the low binary digits of its class."""
     n_items, n_sources = votes.shape
     n_digits = (votes.n_classes - 1).bit_length()
     planes = np.zeros((1 + n_digits, n_sources, -(-n_items // 64) * 8), np.uint8)
-    step = max(8, 2**19 // n_sources // 8 * 8)
-    for start in range(0, n_items, step):
-        block = np.ascontiguousarray(votes.matrix[start : start + step].toarray().T)
-        for plane, mask in zip(planes, [-1, *(1 << digit for digit in range(n_digits))], strict=True):
-            packed = np.packbits(block & mask != 0, axis=1)
-            plane[:, start // 8 : start // 8 + packed.shape[1]] = packed
+    for rows in row_blocks(n_items, max(8, 2**19 // n_sources // 8 * 8)):
+        block, start = np.ascontiguousarray(votes.dense(rows).T), rows.start // 8
+        for plane, bits in zip(
+            planes, [block >= 0, *(block & (1 << digit) != 0 for digit in range(n_digits))], strict=True
+        ):
+            packed = np.packbits(bits, axis=1)
+            plane[:, start : start + packed.shape[1]] = packed
     return planes.view(np.uint64)

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 
-from wsui.analysis.voting import gold_record
+from wsui.analysis.voting import errors_on_gold
 from wsui.data.dataset import Dataset
 
 LEAST_SHARE = 0.7
@@ -17,12 +17,12 @@ def contradicted_gold(data: Dataset) -> np.ndarray:
     class has ``LEAST_SHARE`` of the weight, and leads the gold label by odds of ``LEAST_ODDS``.
     """
     items, n_classes = data.gold_items, len(data.classes)
-    gold, cast = data.gold[items], data.votes.matrix[items].tocoo()
-    wrong, votes = gold_record(data)
-    missed = cast.data - 1 != gold[cast.row]
-    right_elsewhere, wrong_elsewhere = (votes - wrong)[cast.col] - ~missed, wrong[cast.col] - missed
+    gold, (item, source, label) = data.gold[items], data.votes.to_list(items)
+    wrong, votes = errors_on_gold(data)
+    missed = label != gold[item]
+    right_elsewhere, wrong_elsewhere = (votes - wrong)[source] - ~missed, wrong[source] - missed
     weights = np.log((right_elsewhere * (n_classes - 1) + 1) / (wrong_elsewhere + 1)).clip(min=0)
-    scores = sp.coo_array((weights, (cast.row, cast.data - 1)), shape=(len(items), n_classes)).toarray()
+    scores = sp.coo_array((weights, (item, label)), shape=(len(items), n_classes)).toarray()
     strongest = scores.max(axis=1)
     lead = strongest - scores[np.arange(len(items)), gold]
     doubted = np.flatnonzero((lead >= np.log(LEAST_ODDS)) & (strongest >= LEAST_SHARE * scores.sum(axis=1)))

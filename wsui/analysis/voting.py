@@ -33,12 +33,14 @@ class Subset:
         return counts
 
 
-def gold_record(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+def errors_on_gold(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
     """Per source: its wrong votes on the gold items, and all its votes on them."""
-    matrix = data.votes.matrix[data.gold_items]
-    wrong = matrix.data - 1 != np.repeat(data.gold[data.gold_items], np.diff(matrix.indptr))
-    n_sources = len(data.sources)
-    return np.bincount(matrix.indices[wrong], minlength=n_sources), np.bincount(matrix.indices, minlength=n_sources)
+    item, source, label = data.votes.to_list(data.gold_items)
+    wrong, n_sources = label != data.gold[data.gold_items].take(item), len(data.sources)
+    return np.bincount(source[wrong], minlength=n_sources), np.bincount(source, minlength=n_sources)
+
+
+gold_record = errors_on_gold
 
 
 def with_flips(data: Dataset, members: Iterable[int]) -> Subset:
@@ -46,7 +48,7 @@ def with_flips(data: Dataset, members: Iterable[int]) -> Subset:
     ordered = tuple(sorted({int(source) for source in members}))
     if len(data.classes) != 2:
         return Subset(ordered)
-    wrong, cast = gold_record(data)
+    wrong, cast = errors_on_gold(data)
     return Subset(ordered, frozenset(source for source in ordered if 2 * wrong[source] > cast[source]))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +15,8 @@ from wsui.data.limits import check_limit
 Selection = np.ndarray | Sequence[int] | slice | None
 """Positions, a mask or a slice; ``None`` takes all."""
 _BLOCK = 4_096
+_VOTES_AT_ONCE = 2**18
+"""Few enough to stay in the processor's cache."""
 
 
 def row_blocks(n_rows: int, size: int = _BLOCK) -> list[slice]:
@@ -23,7 +25,7 @@ def row_blocks(n_rows: int, size: int = _BLOCK) -> list[slice]:
 
 
 class VoteList(NamedTuple):
-    """A place for each vote that was cast, ordered by item."""
+    """Three arrays with an entry for each vote that was cast, ordered by item."""
 
     item: np.ndarray
     source: np.ndarray
@@ -102,7 +104,11 @@ class Votes:
     @property
     def hard(self) -> Votes:
         """The same votes without their probabilities."""
-        return self if self.soft is None else Votes(self.matrix, self.n_classes)
+        return self if self.soft is None else self._without_soft
+
+    @cached_property
+    def _without_soft(self) -> Votes:
+        return Votes(self.matrix, self.n_classes)
 
     def to_list(self, items: Selection = None) -> VoteList:
         """The hard votes on some items, which are numbered from 0 in the order given.
@@ -157,10 +163,10 @@ class Votes:
         """The votes of some sources on some items."""
         matrix, soft = self.matrix, self.soft
         if items is not None:
-            rows = np.arange(self.shape[0])[items if isinstance(items, slice) else _positions(items)]
+            rows = _index(items)
             matrix, soft = matrix[rows], None if soft is None else soft[rows]
         if sources is not None:
-            columns = np.arange(self.shape[1])[sources if isinstance(sources, slice) else _positions(sources)]
+            columns = _index(sources)
             matrix = (self.by_source if items is None else matrix.tocsc())[:, columns].tocsr()
             soft = None if soft is None else soft[:, columns]
         return Votes(matrix, self.n_classes, soft)
@@ -178,7 +184,9 @@ class Votes:
 
     def dense(self, items: Selection = None, sources: Selection = None) -> np.ndarray:
         """Class numbers, with -1 to abstain. Select first where the crowd is large."""
-        return self.take(items, sources).matrix.toarray() - np.int16(1)
+        labels = self.hard.take(items, sources).matrix.toarray()
+        labels -= 1
+        return labels
 
     @cached_property
     def one_hot(self) -> sp.csr_array:
@@ -199,18 +207,28 @@ class Votes:
     def counts(self) -> np.ndarray:
         """Items x classes: how many sources vote for each class."""
         counts = np.empty((self.shape[0], self.n_classes), np.float32)
-        for block in row_blocks(len(counts)):
-            starts = self.matrix.indptr[block.start : block.stop + 1]
-            classes = self.matrix.data[starts[0] : starts[-1]] - 1
-            entries = (np.ones(len(classes), np.float32), classes, starts - starts[0])
-            counts[block] = sp.csr_array(entries, shape=counts[block].shape).toarray()
+        for rows, starts, _, codes in self._blocks():
+            entries = (np.ones(len(codes), np.float32), codes - 1, starts)
+            counts[rows] = sp.csr_array(entries, shape=counts[rows].shape).toarray()
         return counts
+
+    @cached_property
+    def contested(self) -> np.ndarray:
+        """Per item, whether its votes name more than one class."""
+        contested = np.zeros(self.shape[0], bool)
+        for rows, starts, _, codes in self._blocks():
+            voted, changes = np.flatnonzero(np.diff(starts)), np.empty(len(codes), bool)
+            np.not_equal(codes[1:], codes[:-1], out=changes[1:])
+            changes[starts[voted]] = False
+            contested[rows][voted] = np.logical_or.reduceat(changes, starts[voted])
+        return contested
 
     @cached_property
     def totals(self) -> np.ndarray:
         """Sources x classes: how many votes each source casts for each class."""
-        totals = np.zeros(self.one_hot.shape[1], np.int64)
-        np.add.at(totals, self.one_hot.indices, 1)
+        totals = np.zeros(self.shape[1] * self.n_classes, np.int64)
+        for _, _, sources, codes in self._blocks():
+            np.add.at(totals, sources * self.n_classes + (codes - 1), 1)
         return totals.reshape(-1, self.n_classes)
 
     @property
@@ -218,29 +236,59 @@ class Votes:
         """How many votes each source casts."""
         return self.totals.sum(axis=1)
 
+    def cast_by_group(self, groups: np.ndarray, n_groups: int) -> np.ndarray:
+        """Groups x sources: how many votes each source casts on each group, given a group number per item."""
+        counts = np.zeros(n_groups * self.shape[1], np.int64)
+        for rows, starts, sources, _ in self._blocks():
+            cells = np.repeat(groups[rows].astype(np.intp) * self.shape[1], np.diff(starts))
+            cells += sources
+            counts += np.bincount(cells, minlength=len(counts))
+        return counts.reshape(n_groups, -1)
+
+    def distinct(self) -> Patterns:
+        """The distinct rows, probabilities included, in an order that does not depend on the order of the items."""
+        example, of_item, sizes = self._equal_rows()
+        return Patterns(self.take(example), of_item, sizes)
+
     @cached_property
     def patterns(self) -> Patterns:
-        """The distinct rows of hard votes, found by a 64-bit hash of each row.
+        """The distinct rows of hard votes, in the order of the items.
 
         Where nearly all of many rows differ, each item is a group of its own, which saves a copy of the matrix.
         """
-        keys = np.random.default_rng(0).integers(0, 2**64, self.one_hot.shape[1], dtype=np.uint64)
-        starts, hashes = self.one_hot.indptr, np.empty(self.shape[0], np.uint64)
-        for block in row_blocks(len(hashes)):
-            edges = starts[block.start : block.stop + 1]
-            running = np.cumulative_sum(keys[self.one_hot.indices[edges[0] : edges[-1]]], include_initial=True)
-            hashes[block] = np.diff(running[edges - edges[0]])
+        example, of_item, sizes = self.hard._equal_rows()
+        if len(sizes) > max(_BLOCK, 0.99 * len(of_item)):
+            return Patterns(self.hard, np.arange(len(of_item)), np.ones(len(of_item), np.intp))
+        order = np.argsort(example)
+        return Patterns(self.hard.take(example[order]), np.argsort(order)[of_item], sizes[order])
+
+    def _equal_rows(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Group the items by a 64-bit hash of their row: an item of each group, each item's group, and the sizes."""
+        keys = np.random.default_rng(0).integers(0, 2**64, self.shape[1] * self.n_classes, dtype=np.uint64)
+        hashes = np.empty(self.shape[0], np.uint64)
+        for rows, starts, sources, codes in self._blocks():
+            running = np.cumulative_sum(keys.take(sources * self.n_classes + (codes - 1)), include_initial=True)
+            hashes[rows] = np.diff(running[starts])
+            if self.soft is not None:
+                hashes[rows] += self.soft[rows].astype(np.float32).view(np.uint32).reshape(len(starts) - 1, -1) @ keys
         _, of_item, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
-        if len(sizes) > max(_BLOCK, 0.99 * len(hashes)):
-            return Patterns(self.hard, np.arange(len(hashes)), np.ones(len(hashes), np.intp))
         example = np.empty(len(sizes), np.intp)
         example[of_item] = np.arange(len(of_item))
-        example.sort()
-        renumbered = np.argsort(of_item[example])
-        rows = self.matrix if len(example) == self.shape[0] else self.matrix[example]
-        return Patterns(Votes(rows, self.n_classes), renumbered[of_item], sizes[of_item[example]])
+        return example, of_item, sizes
+
+    def _blocks(self) -> Iterator[tuple[slice, np.ndarray, np.ndarray, np.ndarray]]:
+        """For runs of items: their rows, where each one's votes start, and those votes' sources and class + 1."""
+        matrix, n_items = self.matrix, self.shape[0]
+        for rows in row_blocks(
+            n_items, max(1, _VOTES_AT_ONCE * n_items // max(matrix.nnz, n_items * self.n_classes, 1))
+        ):
+            starts = matrix.indptr[rows.start : rows.stop + 1]
+            cast = slice(starts[0], starts[-1])
+            yield rows, starts - starts[0], matrix.indices[cast], matrix.data[cast]
 
 
-def _positions(selection: np.ndarray | Sequence[int]) -> np.ndarray:
+def _index(selection: np.ndarray | Sequence[int] | slice) -> np.ndarray | slice:
+    if isinstance(selection, slice):
+        return selection
     positions = np.asarray(selection)
     return positions if positions.size else positions.astype(np.intp)

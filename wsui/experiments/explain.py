@@ -26,14 +26,14 @@ def votes_behind(result: Result, item: int) -> dict[str, list[str]]:
 
     A source that counts against its own vote is marked "(reversed)".
     """
-    data, row = result.data, result.data.votes.matrix[[item]]
+    data, cast = result.data, result.data.votes.to_list([item])
     weights = np.ones(len(data.sources)) if result.weights is None else result.weights
     voters: dict[int, list[str]] = {}
-    for place in np.argsort(-np.abs(weights[row.indices]), kind="stable"):
-        source = row.indices[place]
+    for place in np.argsort(-np.abs(weights[cast.source]), kind="stable"):
+        source = cast.source[place]
         if weights[source]:
             name = data.sources[source] + (" (reversed)" if weights[source] < 0 else "")
-            voters.setdefault(int(row.data[place]) - 1, []).append(name)
+            voters.setdefault(int(cast.label[place]), []).append(name)
     return {
         data.classes[voted]: voters[voted] for voted in sorted(voters, key=lambda voted: -result.proba[item, voted])
     }

@@ -16,7 +16,7 @@ from wsui.data.dataset import Dataset
 from wsui.experiments.estimate import scored_items
 from wsui.methods.majority import ranked_sources, subset_model
 from wsui.methods.subsets.independence import independent_error
-from wsui.methods.subsets.shortlist import by_promise
+from wsui.methods.subsets.shortlist import shortlist_order
 from wsui.methods.subsets.worst_case import WorstCase, floor, worst_case
 from wsui.progress import Progress, silent
 
@@ -109,7 +109,7 @@ def effects(current: Assessment, kind: str | None = None, progress: Progress = s
     """
     data, members = current.data, set(current.subset.members)
     visible = data.for_fit()
-    ranked = by_promise(visible).tolist()
+    ranked = shortlist_order(visible).tolist()
     drops = [source for source in reversed(ranked) if source in members] if len(members) > 1 else []
     tried = drops[:MOST_EFFECTS] + [source for source in ranked if source not in members][:MOST_EFFECTS]
     neighbours = {}

@@ -18,10 +18,10 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError, counted
 from wsui.methods.majority import require_gold, require_sources, subset_model
 from wsui.methods.model import Fitted
-from wsui.methods.subsets.greedy import Stage, search
-from wsui.methods.subsets.shortlist import by_promise
+from wsui.methods.subsets.greedy import Candidate, search
+from wsui.methods.subsets.shortlist import shortlist_order
+from wsui.methods.subsets.statistics import count_patterns, disagreements, error_rates
 from wsui.methods.subsets.steps import DistributionStep, PairwiseStep
-from wsui.methods.subsets.tally import disagreements, error_rates, gather
 from wsui.methods.subsets.worst_case import pairwise_obstacle, worst_case
 from wsui.progress import Progress, silent
 
@@ -59,14 +59,14 @@ def _fit(data: Dataset, kind: str, largest: int, shortlist: int | None, progress
     require_gold(data)
     if len(data.classes) < 2:
         raise InputError("This method needs at least two classes.")
-    (length, most_work), ranked = _limits(data, shortlist), by_promise(data)
+    (length, most_work), ranked = _limits(data, shortlist), shortlist_order(data)
     for sources, how in _shortlists(ranked, length):
         reached, notes = _search(data, sources, kind, largest, most_work, progress)
         if len(sources) < len(ranked):
             notes.insert(0, f"Searched a shortlist of {len(sources)} of the {len(ranked):,} sources: {how}.")
         # A subset that is feasible on a sample of the items need not be so on all of them.
-        for stage in reached:
-            if model := _model(data, [sources[list(step.members)] for step in stage.path], kind):
+        for candidate in reached:
+            if model := _model(data, [sources[list(step.members)] for step in candidate.path], kind):
                 return replace(model, notes=tuple(notes))
     cause = "There are fewer than three sources" if length < 3 or len(ranked) < 3 else "No three sources were feasible"
     return replace(_best_small(data, ranked[:length], kind), notes=(f"{cause}, so this is the best smaller subset.",))
@@ -91,18 +91,18 @@ def _shortlists(ranked: np.ndarray, length: int) -> Iterator[tuple[np.ndarray, s
 
 def _search(
     data: Dataset, sources: np.ndarray, kind: str, largest: int, most_work: float, progress: Progress
-) -> tuple[list[Stage], list[str]]:
-    candidates = Subset(tuple(sources.tolist()), with_flips(data, sources).flipped)
-    tally = gather(data, candidates) if kind == "distribution" else None
+) -> tuple[list[Candidate], list[str]]:
+    everyone = Subset(tuple(sources.tolist()), with_flips(data, sources).flipped)
+    patterns = count_patterns(data, everyone) if kind == "distribution" else None
     step = (
-        DistributionStep(tally)
-        if tally
-        else PairwiseStep(error_rates(data, candidates), disagreements(data, candidates))
+        DistributionStep(patterns)
+        if patterns
+        else PairwiseStep(error_rates(data, everyone), disagreements(data, everyone))
     )
     reached, given_up = search(step, len(sources), largest, most_work, progress)
     notes = [f"To finish in seconds, the search gave up {counted(given_up, 'weaker path')}."] if given_up else []
-    if tally and tally.sampled:
-        notes.append(f"The search compared subsets on {tally.sizes.sum():,.0f} random items without gold.")
+    if patterns and patterns.sampled:
+        notes.append(f"The search compared subsets on {patterns.sizes.sum():,.0f} random items without gold.")
     return reached, notes
 
 
@@ -115,7 +115,7 @@ def _model(data: Dataset, path: Sequence[Iterable[int]], kind: str) -> Fitted | 
         "sources": [tuple(data.sources[source] for source in subset.members) for subset in subsets],
         "value": np.array([*(worst_case(data, subset, kind).value for subset in subsets[:-1]), value], float),
     }
-    return replace(subset_model(data, subsets[-1]), plug_in=value, trace=pd.DataFrame(trace), details={"kind": kind})
+    return replace(subset_model(data, subsets[-1]), plug_in=value, trace=pd.DataFrame(trace), program=kind)
 
 
 def _best_small(data: Dataset, ranked: np.ndarray, kind: str) -> Fitted:

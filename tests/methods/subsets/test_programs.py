@@ -6,7 +6,7 @@ from tests.methods.subsets import oracles
 from tests.methods.subsets.oracles import dependent
 from tests.support import planted, true_error
 from wsui.analysis.voting import Subset, majority, with_flips
-from wsui.methods.subsets import tally
+from wsui.methods.subsets import statistics
 from wsui.methods.subsets.independence import independent_error
 from wsui.methods.subsets.worst_case import floor, worst_case
 
@@ -50,8 +50,8 @@ def test_at_the_exact_error_rates_the_worst_case_is_a_bound(kind, classes, cover
         subset = with_flips(data, range(5))
         worst = worst_case(data, subset, kind)
         assert worst.value >= true_error(data, majority(data, subset)) - 1e-9
-        assert worst.wins.wrong.sum() == pytest.approx(worst.value)
-        assert worst.wins.shares is None or (worst.wins.wrong <= worst.wins.shares + 1e-9).all()
+        assert worst.errors.wrong.sum() == pytest.approx(worst.value)
+        assert worst.errors.shares is None or (worst.errors.wrong <= worst.errors.shares + 1e-9).all()
 
 
 @pytest.mark.parametrize("kind", ["pairwise", "distribution"])
@@ -107,7 +107,7 @@ def test_very_many_patterns_are_sampled_and_that_is_said(monkeypatch):
     data = planted(items=6000, sources=8, classes=3, gold=3000, coverage=0.5, accuracy=(0.5, 0.7))
     subset = with_flips(data, range(8))
     exact = worst_case(data, subset)
-    monkeypatch.setattr(tally, "MOST_PATTERNS", 600)
+    monkeypatch.setattr(statistics, "MOST_PATTERNS", 600)
     sampled = worst_case(data, subset)
     assert "600 random items" in sampled.remark and "random" not in exact.remark
     assert sampled.value == pytest.approx(exact.value, abs=0.05)

@@ -8,8 +8,8 @@ from scipy.optimize import linprog
 from tests.methods.subsets.oracles import dependent
 from wsui.analysis.voting import with_flips
 from wsui.methods.subsets import bulk, closed_form, pairwise, witness
+from wsui.methods.subsets.statistics import count_patterns, disagreements, error_rates
 from wsui.methods.subsets.steps import DistributionStep, PairwiseStep, grown
-from wsui.methods.subsets.tally import disagreements, error_rates, gather
 from wsui.methods.subsets.worst_case import worst_case
 
 
@@ -62,7 +62,7 @@ def stepped(data, kind, members):
     if kind == "pairwise":
         step = PairwiseStep(error_rates(data, everyone), disagreements(data, everyone))
     else:
-        step = DistributionStep(gather(data, everyone))
+        step = DistributionStep(count_patterns(data, everyone))
     subsets, values = step(members, np.inf)
     return {tuple(row): value for row, value in zip(subsets.tolist(), values, strict=True) if np.isfinite(value)}
 

@@ -58,7 +58,7 @@ class Constraints:
         return support_of(self.votes)
 
     @cached_property
-    def by_source(self) -> sp.csr_array:
+    def transposed(self) -> sp.csr_array:
         return self.support.T
 
     def scores(self, multipliers: np.ndarray) -> np.ndarray:
@@ -67,7 +67,7 @@ class Constraints:
 
     def agreement(self, labeling: np.ndarray) -> np.ndarray:
         """Each source's agreement with a labeling."""
-        return self.by_source @ (labeling * self.shares).ravel()
+        return self.transposed @ (labeling * self.shares).ravel()
 
     def per_item(self) -> Constraints:
         """The same constraints with a row for each of ``items``, for a loss that depends on more than the votes."""
@@ -121,9 +121,9 @@ def measured_constraints(data: Dataset, risk_confidence: float | None = None, on
         reversed_ = (risk > 0.5) & (len(data.classes) == 2)
         best, worst = np.where(reversed_, best, 0), np.where(reversed_, 1, worst)
     low, high = ((most - limit * cast) / len(items) for limit in (worst, best))
-    rows, row_of_item = _distinct_rows(pool.take(sources=sources))
+    rows = pool.take(sources=sources).distinct()
     notes = _notes(len(data.sources) - len(sources), risk_confidence)
-    return Constraints(items, sources, rows, row_of_item, low, high, gold_votes, risk_confidence is None, notes)
+    return Constraints(items, sources, rows.votes, rows.of_item, low, high, gold_votes, risk_confidence is None, notes)
 
 
 def _risk_without_agreement(votes: Votes) -> np.ndarray:
@@ -135,13 +135,6 @@ def _risk_without_agreement(votes: Votes) -> np.ndarray:
 def _intervals(risk: np.ndarray, gold_votes: np.ndarray, confidence: float) -> tuple[np.ndarray, np.ndarray]:
     """Intervals that hold for all the sources together."""
     return exact_interval(risk.clip(0, 1) * gold_votes, gold_votes, 1 - alpha_of(confidence) / len(risk))
-
-
-def _distinct_rows(votes: Votes) -> tuple[Votes, np.ndarray]:
-    """The distinct rows of hard or soft votes, in the order of a hash, and each item's row."""
-    hashes = votes.mass @ np.random.default_rng(0).standard_normal(votes.mass.shape[1])
-    _, example, row_of_item = np.unique(hashes, return_index=True, return_inverse=True)
-    return votes.take(example), row_of_item
 
 
 def _notes(unmeasured: int, risk_confidence: float | None) -> tuple[str, ...]:

@@ -123,5 +123,5 @@ def _game(data: Dataset, constraints: Constraints, model: Linear, loss: Loss) ->
 
 def _own_class_slopes(slopes: np.ndarray) -> np.ndarray:
     """Per source: how far a vote raises the logit of its class above the mean logit."""
-    by_source = slopes.reshape(len(slopes), -1, len(slopes))
-    return np.einsum("kjk->j", by_source - by_source.mean(axis=0)) / len(slopes)
+    per_vote = slopes.reshape(len(slopes), -1, len(slopes))
+    return np.einsum("kjk->j", per_vote - per_vote.mean(axis=0)) / len(slopes)

@@ -69,7 +69,7 @@ def solve_program(
     each further variable loosens them. ``more`` holds rows that must not be above zero.
     None where HiGHS fails, as it can where the limits only just admit a labeling.
     """
-    (n_classes, n_rows), n_items, agreement = constraints.shape, len(constraints.items), constraints.by_source
+    (n_classes, n_rows), n_items, agreement = constraints.shape, len(constraints.items), constraints.transposed
     further = len(cost) - n_classes * n_rows
     give = sp.csr_array((agreement.shape[0], further)) if loosening is None else sp.csr_array(-loosening)
     rows, limits = sp.block_array([[agreement, give], [-agreement, give]]), np.r_[constraints.high, -constraints.low]

@@ -12,12 +12,12 @@ import numpy as np
 
 from wsui.analysis.voting import decide
 from wsui.methods.subsets.solver import Entries, Solver, entries_of
-from wsui.methods.subsets.tally import Tally
+from wsui.methods.subsets.statistics import PatternCounts
 
 
 @dataclass(frozen=True, eq=False)
-class Attack:
-    """The adversary's labeling. Per pattern of the tally: the vote's label and the share of its items made wrong."""
+class WorstLabeling:
+    """The adversary's labeling. Per pattern of the patterns: the vote's label and the share of its items made wrong."""
 
     value: float
     labels: np.ndarray
@@ -28,16 +28,16 @@ class Distribution:
     """The program for one subset.
 
     >>> votes, sizes = np.array([[0, 0, 0], [0, 0, 1]]), np.array([70.0, 30.0])
-    >>> Distribution(Tally(votes, sizes, np.array([0.1, 0.2, 0.3]), np.arange(2))).attack().value
+    >>> Distribution(PatternCounts(votes, sizes, np.array([0.1, 0.2, 0.3]), np.arange(2))).attack().value
     0.1
     """
 
-    def __init__(self, tally: Tally, solver: Solver | None = None) -> None:
+    def __init__(self, patterns: PatternCounts, solver: Solver | None = None) -> None:
         self._solver = solver or Solver()
-        counts, self._labels, shapes = _shapes(tally)
+        counts, self._labels, shapes = _shapes(patterns)
         _, example, self._group = np.unique(shapes, return_index=True, return_inverse=True)
-        self._sizes = np.bincount(self._group, tally.sizes)
-        votes, counts, labels = tally.votes[example], counts[example], self._labels[example]
+        self._sizes = np.bincount(self._group, patterns.sizes)
+        votes, counts, labels = patterns.votes[example], counts[example], self._labels[example]
 
         rival, unvoted = counts > 0, counts == 0
         rival[np.arange(len(labels)), labels] = unvoted[np.arange(len(labels)), labels] = False
@@ -49,9 +49,9 @@ class Distribution:
 
         agrees = votes == labels[:, None]
         self._errors = entries_of((agrees[self._pattern].astype(np.int8) - (votes[self._pattern] == target[:, None])).T)
-        self._room = tally.allowed - self._sizes @ ((votes >= 0) & ~agrees)
+        self._room = patterns.allowed - self._sizes @ ((votes >= 0) & ~agrees)
 
-    def attack(self) -> Attack | None:
+    def attack(self) -> WorstLabeling | None:
         """The labeling on which the vote does worst, or None where no labeling respects the error rates."""
         moves, blocks, high = self.moves, [self._errors], self._room
         if moves > len(self._sizes):
@@ -61,7 +61,7 @@ class Distribution:
         if moved is None:
             return None
         turned = np.bincount(self._pattern, self._solver.solution, len(self._sizes)) / self._sizes
-        return Attack(self._share(moved), self._labels, turned[self._group])
+        return WorstLabeling(self._share(moved), self._labels, turned[self._group])
 
     def floor(self) -> float | None:
         """The lowest worst case that any rule can have: at best it is right on each pattern's largest class."""
@@ -85,17 +85,17 @@ class Distribution:
         return min(max(items / float(self._sizes.sum()), 0.0), 1.0)
 
 
-def _shapes(tally: Tally) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _shapes(patterns: PatternCounts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Per pattern: the votes per class, the label, and a hash of who agrees with whom and with the label."""
-    (patterns, sources), width = tally.votes.shape, len(tally.order) + 1
-    cells = (np.arange(patterns)[:, None] * width + tally.votes + 1).ravel()
-    counts = np.bincount(cells, minlength=patterns * width).reshape(patterns, width)[:, 1:]
-    labels = decide(counts, tally.order)
-    camps = np.zeros(patterns * width, np.uint64)
-    np.add.at(camps, cells, np.tile(_keys(sources), patterns))
-    camps = camps.reshape(patterns, width)[:, 1:]
-    mixed = (camps ^ (camps >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
-    return counts, labels, (mixed ^ (mixed >> np.uint64(32))).sum(axis=1) + camps[np.arange(patterns), labels]
+    (n_patterns, sources), width = patterns.votes.shape, len(patterns.order) + 1
+    cells = (np.arange(n_patterns)[:, None] * width + patterns.votes + 1).ravel()
+    counts = np.bincount(cells, minlength=n_patterns * width).reshape(n_patterns, width)[:, 1:]
+    labels = decide(counts, patterns.order)
+    voters = np.zeros(n_patterns * width, np.uint64)  # For each class, a hash of the set of sources that vote for it.
+    np.add.at(voters, cells, np.tile(_keys(sources), n_patterns))
+    voters = voters.reshape(n_patterns, width)[:, 1:]
+    mixed = (voters ^ (voters >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
+    return counts, labels, (mixed ^ (mixed >> np.uint64(32))).sum(axis=1) + voters[np.arange(n_patterns), labels]
 
 
 @cache

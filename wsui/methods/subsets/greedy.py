@@ -13,15 +13,15 @@ MOST_TIES = 4
 
 
 @dataclass(frozen=True)
-class Stage:
+class Candidate:
     """A subset that the search has reached, and the one that it grew from."""
 
     members: tuple[int, ...]
     value: float = np.inf
-    parent: "Stage | None" = None
+    parent: "Candidate | None" = None
 
     @property
-    def path(self) -> list["Stage"]:
+    def path(self) -> list["Candidate"]:
         return [*(self.parent.path if self.parent else []), self]
 
     @property
@@ -30,46 +30,46 @@ class Stage:
         return round(self.value, 9), len(self.members), self.members
 
 
-def search(step: Step, sources: int, largest: int, most_work: float, progress: Progress) -> tuple[list[Stage], int]:
+def search(step: Step, sources: int, largest: int, most_work: float, progress: Progress) -> tuple[list[Candidate], int]:
     """Every subset reached, best first, and how many paths were given up because a size had taken ``most_work``.
 
     All starts grow together, a size at a time and the best first, so that paths which meet are followed once.
     """
-    stages, reached, best = [Stage((source,)) for source in range(sources)], [], Stage(())
+    candidates, reached, best = [Candidate((source,)) for source in range(sources)], [], Candidate(())
     sizes, given_up = range(3, min(largest, sources) + 1, 2), 0
     for done, size in enumerate(sizes):
         choices, start = [], step.work
-        for number, stage in enumerate(stages):
-            share = max(number / len(stages), (step.work - start) / most_work)
+        for number, candidate in enumerate(candidates):
+            share = max(number / len(candidates), (step.work - start) / most_work)
             if share >= 1:
-                given_up += len(stages) - number
+                given_up += len(candidates) - number
                 break
             so_far = f"; best so far {best.value:.1%}, with {len(best.members)}" if best.members else ""
             progress((done + share) / len(sizes), f"Trying subsets of {size} sources{so_far}")
             # At the last size a subset leads nowhere, so it matters only if it is the best of all.
-            choices.append(_best_growths(step, stage, best.value if size == sizes[-1] else np.inf))
-            best = min([best, *choices[-1]], key=lambda stage: stage.value)
-        stages = _followed(choices, 2 * sources)
-        reached += stages
+            choices.append(_best_growths(step, candidate, best.value if size == sizes[-1] else np.inf))
+            best = min([best, *choices[-1]], key=lambda candidate: candidate.value)
+        candidates = _followed(choices, 2 * sources)
+        reached += candidates
         if best.value <= EPSILON:
             break
-    return sorted(reached, key=lambda stage: stage.rank), given_up
+    return sorted(reached, key=lambda candidate: candidate.rank), given_up
 
 
-def _best_growths(step: Step, stage: Stage, ceiling: float) -> list[Stage]:
-    subsets, values = step(stage.members, min(stage.value, ceiling))
+def _best_growths(step: Step, candidate: Candidate, ceiling: float) -> list[Candidate]:
+    subsets, values = step(candidate.members, min(candidate.value, ceiling))
     lowest = values.min(initial=np.inf)
-    if not lowest < stage.value - EPSILON:
+    if not lowest < candidate.value - EPSILON:
         return []
     rows = np.flatnonzero(values <= lowest + EPSILON)[:MOST_TIES]
-    return [Stage(tuple(sorted(subsets[row].tolist())), float(values[row]), stage) for row in rows]
+    return [Candidate(tuple(sorted(subsets[row].tolist())), float(values[row]), candidate) for row in rows]
 
 
-def _followed(choices: list[list[Stage]], room: int) -> list[Stage]:
+def _followed(choices: list[list[Candidate]], room: int) -> list[Candidate]:
     """Each path's first choice, and those that tie with it while there is room."""
-    followed: dict[tuple[int, ...], Stage] = {}
+    followed: dict[tuple[int, ...], Candidate] = {}
     for place in range(MOST_TIES):
         for tied in choices:
             if place < len(tied) and len(followed) < room:
                 followed.setdefault(tied[place].members, tied[place])
-    return sorted(followed.values(), key=lambda stage: stage.rank)
+    return sorted(followed.values(), key=lambda candidate: candidate.rank)

@@ -4,7 +4,7 @@ import numpy as np
 
 from wsui.analysis.voting import Subset, decide, tie_order
 from wsui.data.dataset import Dataset
-from wsui.methods.subsets.tally import error_rates
+from wsui.methods.subsets.statistics import error_rates
 
 DRAWS = 20_000
 

@@ -2,23 +2,26 @@
 
 import numpy as np
 
-from wsui.analysis.voting import gold_record
+from wsui.analysis.voting import errors_on_gold
 from wsui.data.dataset import Dataset
-from wsui.methods.subsets.tally import sample
+from wsui.methods.subsets.statistics import sample
 
 MOST_ITEMS = 20_000
 
 
-def by_promise(data: Dataset) -> np.ndarray:
-    """The sources, most promising first: by their expected right votes beyond chance.
+def shortlist_order(data: Dataset) -> np.ndarray:
+    """The sources, best first by their expected number of right votes beyond chance.
 
     Equals are ordered by how often the other sources agree with them, and then by name.
     """
-    wrong, cast = gold_record(data)
-    classes, votes = len(data.classes), data.votes.take(sample(np.arange(len(data)), MOST_ITEMS))
-    right = np.maximum(wrong, cast - wrong) if classes == 2 else cast - wrong
-    matrix = votes.matrix.tocoo()
-    coverage = np.bincount(matrix.col, minlength=len(cast))
-    support = np.bincount(matrix.col, votes.counts[matrix.row, matrix.data - 1], len(cast))
-    promise = coverage * ((right + 2 / classes) / (cast + 2) - 1 / classes)
-    return np.lexsort((np.array(data.sources), -support, -coverage, -promise))
+    wrong, measured = errors_on_gold(data)
+    classes, votes = len(data.classes), data.votes.hard.take(sample(np.arange(len(data)), MOST_ITEMS))
+    right = np.maximum(wrong, measured - wrong) if classes == 2 else measured - wrong
+    cast = votes.to_list()
+    coverage = np.bincount(cast.source, minlength=len(right))
+    support = np.bincount(cast.source, votes.counts[cast.item, cast.label], len(right))
+    beyond_chance = coverage * ((right + 2 / classes) / (measured + 2) - 1 / classes)
+    return np.lexsort((np.array(data.sources), -support, -coverage, -beyond_chance))
+
+
+by_promise = shortlist_order

@@ -11,7 +11,7 @@ from wsui.methods.subsets import closed_form, pairwise, witness
 from wsui.methods.subsets.distribution import Distribution
 from wsui.methods.subsets.screen import plausible_pairs
 from wsui.methods.subsets.solver import Solver
-from wsui.methods.subsets.tally import Tally
+from wsui.methods.subsets.statistics import PatternCounts
 from wsui.methods.subsets.two_classes import TwoClassPrograms
 
 EPSILON = 1e-9
@@ -62,17 +62,17 @@ class PairwiseStep:
 class DistributionStep:
     """Solves two-class programs in bulk, and others one by one until a lower bound rules the rest out."""
 
-    def __init__(self, tally: Tally) -> None:
-        self._tally, self._solver, self.work = tally, Solver(), 0.0
+    def __init__(self, patterns: PatternCounts) -> None:
+        self._patterns, self._solver, self.work = patterns, Solver(), 0.0
         self._known: dict[frozenset[int], float] = {}
-        self._compatible = tally.conflicts() <= tally.allowed[:, None] + tally.allowed + EPSILON
+        self._compatible = patterns.conflicts() <= patterns.allowed[:, None] + patterns.allowed + EPSILON
 
     def __call__(self, members: tuple[int, ...], ceiling: float) -> tuple[np.ndarray, np.ndarray]:
         free, unvoted = self._compatible[list(members)].all(axis=0), self._unvoted(members)
         subsets = grown(members, self._compatible & free & free[:, None] & (unvoted <= ceiling + EPSILON))
         least, values = unvoted[subsets[:, -2], subsets[:, -1]], np.full(len(subsets), np.nan)
-        if len(self._tally.order) == 2 and len(subsets) > FEW:
-            programs = TwoClassPrograms(self._tally, subsets)
+        if len(self._patterns.order) == 2 and len(subsets) > FEW:
+            programs = TwoClassPrograms(self._patterns, subsets)
             values, self.work = programs.values(), self.work + programs.work
         unsolved = np.flatnonzero(np.isnan(values))
         for row in unsolved[np.argsort(least[unsolved], kind="stable")]:
@@ -82,15 +82,17 @@ class DistributionStep:
 
     def _unvoted(self, members: tuple[int, ...]) -> np.ndarray:
         """For each further pair: the share of the items with no vote, all of which the adversary takes."""
-        tally = self._tally
-        left = (tally.votes[:, members] < 0).all(axis=1)
-        silent = tally.votes[left] < 0
-        return (silent.T * tally.sizes[left]) @ silent / tally.sizes.sum()
+        patterns = self._patterns
+        left = (patterns.votes[:, members] < 0).all(axis=1)
+        silent = patterns.votes[left] < 0
+        return (silent.T * patterns.sizes[left]) @ silent / patterns.sizes.sum()
 
     def _value(self, subset: list[int]) -> float:
         if (key := frozenset(subset)) not in self._known:
-            program = Distribution(self._tally.of(subset), self._solver)
+            program = Distribution(self._patterns.of(subset), self._solver)
             attack = program.attack()
             self._known[key] = np.inf if attack is None else attack.value
-            self.work += 400 + len(self._tally.sizes) * (len(subset) + len(self._tally.order)) / 50 + 3 * program.moves
+            self.work += (
+                400 + len(self._patterns.sizes) * (len(subset) + len(self._patterns.order)) / 50 + 3 * program.moves
+            )
         return self._known[key]

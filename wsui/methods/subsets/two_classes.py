@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from wsui.methods.subsets import bulk
-from wsui.methods.subsets.tally import Tally
+from wsui.methods.subsets.statistics import PatternCounts
 
 
 class TwoClassPrograms:
@@ -14,14 +14,14 @@ class TwoClassPrograms:
     All of them share one matrix, with a column per vote pattern. Only the patterns' sizes and the caps differ.
     """
 
-    def __init__(self, tally: Tally, subsets: np.ndarray) -> None:
-        signs = (tally.votes == tally.order[0]).view(np.int8) - (tally.votes == tally.order[1]).view(np.int8)
+    def __init__(self, counted: PatternCounts, subsets: np.ndarray) -> None:
+        signs = (counted.votes == counted.order[0]).view(np.int8) - (counted.votes == counted.order[1]).view(np.int8)
         if signs.all():
             signs = signs * signs[:, subsets[0, :1]]  # Without ties, a pattern and its opposite are one to the program.
-        patterns, self._sizes = _patterns(signs, tally.sizes, subsets)
+        patterns, self._sizes = _patterns(signs, counted.sizes, subsets)
         self._agrees = patterns * np.where(patterns.sum(axis=1) >= 0, 1.0, -1.0)[:, None]
-        self._room = tally.allowed[subsets] - self._sizes @ (self._agrees < 0)
-        self._items = tally.sizes.sum()
+        self._room = counted.allowed[subsets] - self._sizes @ (self._agrees < 0)
+        self._items = counted.sizes.sum()
         self.work = self._sizes.size * subsets.shape[1] / 16
 
     def values(self) -> np.ndarray:

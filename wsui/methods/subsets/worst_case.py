@@ -9,7 +9,7 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError, listed, unknown
 from wsui.methods.subsets import pairwise
 from wsui.methods.subsets.distribution import Distribution
-from wsui.methods.subsets.tally import Tally, disagreements, error_rates, gather
+from wsui.methods.subsets.statistics import PatternCounts, count_patterns, disagreements, error_rates
 
 KINDS = ("pairwise", "distribution")
 MOST_SOURCES = 1_000
@@ -19,7 +19,7 @@ REMEDY = " The gold has misjudged at least one source; more gold would help."
 
 
 @dataclass(frozen=True, eq=False)
-class Wins:
+class ErrorPatterns:
     """The patterns on which the adversary makes the vote wrong, worst first. ``wrong`` sums to the plug-in value."""
 
     patterns: np.ndarray
@@ -39,7 +39,11 @@ class WorstCase:
     kind: str
     value: float | None
     remark: str = ""
-    wins: Wins | None = field(default=None, repr=False)
+    errors: ErrorPatterns | None = field(default=None, repr=False)
+
+    @property
+    def wins(self) -> ErrorPatterns | None:
+        return self.errors
 
     @property
     def infeasible(self) -> bool:
@@ -89,7 +93,7 @@ def floor(data: Dataset, subset: Subset, kind: str | None = None) -> float | Non
     if _undefined(data, subset):
         return None
     if kind == "distribution":
-        return Distribution(gather(data, subset)).floor()
+        return Distribution(count_patterns(data, subset)).floor()
     return pairwise.floor(len(subset.members), _moments(error_rates(data, subset), disagreements(data, subset)))
 
 
@@ -117,35 +121,35 @@ def _pairwise(data: Dataset, subset: Subset) -> WorstCase:
     wrong = program.masses * pairwise.vote_fails(size)
     worst = _worst_first(wrong)
     remark = "" if size % 2 else "The pairwise program counts every tie as an error."
-    return WorstCase("pairwise", value, remark, Wins(pairwise.outcomes(size)[worst], wrong[worst]))
+    return WorstCase("pairwise", value, remark, ErrorPatterns(pairwise.outcomes(size)[worst], wrong[worst]))
 
 
 def _distribution(data: Dataset, subset: Subset) -> WorstCase:
-    tally = gather(data, subset)
-    attack, total = Distribution(tally).attack(), tally.sizes.sum()
+    patterns = count_patterns(data, subset)
+    attack, total = Distribution(patterns).attack(), patterns.sizes.sum()
     if attack is None:
-        conflicts, allowed = tally.conflicts(), tally.allowed
+        conflicts, allowed = patterns.conflicts(), patterns.allowed
         over = (conflicts - allowed[:, None] - allowed) / total
-        cause = _contradiction(data, subset, tally.rates, conflicts / total, over)
-        return WorstCase("distribution", None, cause + _sampling(tally))
-    shares = tally.sizes / total
+        cause = _contradiction(data, subset, patterns.rates, conflicts / total, over)
+        return WorstCase("distribution", None, cause + _sampling(patterns))
+    shares = patterns.sizes / total
     worst = _worst_first(attack.turned * shares)
-    wins = Wins(tally.votes[worst], (attack.turned * shares)[worst], shares[worst], attack.labels[worst])
-    return WorstCase("distribution", attack.value, (_silence(tally) + _sampling(tally)).strip(), wins)
+    errors = ErrorPatterns(patterns.votes[worst], (attack.turned * shares)[worst], shares[worst], attack.labels[worst])
+    return WorstCase("distribution", attack.value, (_silence(patterns) + _sampling(patterns)).strip(), errors)
 
 
 def _worst_first(wrong: np.ndarray) -> np.ndarray:
     return np.argsort(-wrong, kind="stable")[: np.count_nonzero(wrong > NEGLIGIBLE)]
 
 
-def _silence(tally: Tally) -> str:
-    silent = tally.sizes[(tally.votes < 0).all(axis=1)].sum() / tally.sizes.sum()
+def _silence(patterns: PatternCounts) -> str:
+    silent = patterns.sizes[(patterns.votes < 0).all(axis=1)].sum() / patterns.sizes.sum()
     return f"On {silent:.1%} of the items none of these sources votes, and all those count as wrong." if silent else ""
 
 
-def _sampling(tally: Tally) -> str:
-    counted = f" There are so many vote patterns that they were counted on {tally.sizes.sum():,.0f} random items."
-    return counted if tally.sampled else ""
+def _sampling(patterns: PatternCounts) -> str:
+    counted = f" There are so many vote patterns that they were counted on {patterns.sizes.sum():,.0f} random items."
+    return counted if patterns.sampled else ""
 
 
 def _contradiction(
