@@ -30,7 +30,7 @@ if not sweeps:
         )
         state.page_link("annotate", "Label some on the Annotate page")
     else:
-        setup_form(data, {})
+        setup_form(data)
     st.stop()
 
 
@@ -44,7 +44,7 @@ with controls:
     if job.state == "done":
         job_panel(job)
     with st.expander("Change or widen this sweep", key=f"widen-{job.id}", icon=":material/tune:"):
-        setup_form(data, job.params)
+        setup_form(data, job)
 with results:
     if job.state != "done":
         job_panel(job, show_results if job.active else None)

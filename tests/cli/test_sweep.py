@@ -13,7 +13,7 @@ def test_a_folder_of_tasks_gives_a_table_and_a_figure_per_group(tmp_path, monkey
     (tasks := tmp_path / "tasks").mkdir()
     for rate in (0.9, 0.6, 0.85, 0.65):
         data = planted(200, 5, accuracy=(rate, rate))
-        np.savez(tasks / f"{rate}.npz", votes=data.votes.matrix.toarray().astype(int) - 1, gold=data.truth)
+        np.savez(tasks / f"{rate}.npz", votes=data.votes.dense(), gold=data.truth)
     options = ["--methods", "mv,mv-flip", "--budgets", "10", "half", "--groups", "2", "--repeats", "2"]
     assert main(["sweep", "--tasks", str(tasks), *options, "-o", str(tmp_path / "out")]) == 0
     table, rows = (pd.read_csv(tmp_path / "out" / name) for name in ("table.csv", "rows.csv"))
@@ -26,7 +26,7 @@ def test_a_folder_of_tasks_gives_a_table_and_a_figure_per_group(tmp_path, monkey
 def test_words_and_json(capsys):
     command = ["sweep", "demo:odd-even", "--methods", "mv", "gold-only", "--budgets", "4", "60", "--repeats", "1"]
     assert main(command) == 0
-    assert "mv with 4 labels" in capsys.readouterr().out
+    assert "Majority vote with 4 labels" in capsys.readouterr().out
     assert main([*command, "--json"]) == 0
     assert len(json.loads(capsys.readouterr().out)["rows"]) == 4
 

@@ -1,4 +1,4 @@
-"""Estimates of accuracy, the standings made from them, and the closer look at one result."""
+"""Estimates of accuracy, the rank_methods made from them, and the closer look at one result."""
 
 from dataclasses import replace
 
@@ -12,8 +12,8 @@ from wsui.data.dataset import Dataset
 from wsui.data.provenance import Audit, Origin
 from wsui.experiments.estimate import Estimate, estimate, random_gold
 from wsui.experiments.explain import least_certain, threshold_table, votes_behind
-from wsui.experiments.leaderboard import ORDER, Entry, leaderboard, standings
-from wsui.methods.table import METHODS
+from wsui.experiments.leaderboard import ORDER, Score, leaderboard, rank_methods
+from wsui.methods.table import LABEL_MODELS
 
 
 def test_hidden_truth_measures_the_items_without_gold():
@@ -65,7 +65,7 @@ def test_too_little_gold_gives_no_estimate_and_a_wrong_basis_is_refused():
 
 def test_the_baselines_are_always_there_and_a_method_that_does_not_apply_says_why():
     rows = leaderboard(planted(classes=3), ["dawid-skene", "pgmv-p"])
-    assert set(ORDER) == set(METHODS)
+    assert set(ORDER) == set(LABEL_MODELS)
     assert rows.index[-2:].tolist() == ["constant", "pgmv-p"]
     assert rows.loc["constant", "standing"] == "behind"
     assert rows["standing"].iloc[0] == "best"
@@ -79,10 +79,10 @@ def test_the_baselines_are_always_there_and_a_method_that_does_not_apply_says_wh
 def test_equally_good_methods_are_rarely_called_behind():
     rng, truth, called = np.random.default_rng(0), np.zeros(200, int), 0
     for _ in range(100):
-        labelings = (rng.random((len(METHODS), 200)) < 0.2).astype(int)
+        labelings = (rng.random((len(LABEL_MODELS), 200)) < 0.2).astype(int)
         estimates = [Estimate("gold", np.arange(200), truth, labels, np.ones(200), 2, 0.95) for labels in labelings]
-        entries = [Entry(name, Bound(1, None, 0.95, ""), own) for name, own in zip(METHODS, estimates, strict=True)]
-        called += (standings(entries)["standing"] == "behind").mean()
+        scores = [Score(name, Bound(1, None, 0.95, ""), own) for name, own in zip(LABEL_MODELS, estimates, strict=True)]
+        called += (rank_methods(scores)["standing"] == "behind").mean()
     assert called <= 5
 
 

@@ -12,7 +12,7 @@ from wsui.experiments.sweep.cells import Cell, predictions
 from wsui.experiments.sweep.draws import Replay
 from wsui.experiments.sweep.plan import default_budgets
 from wsui.experiments.sweep.series import series_named
-from wsui.methods.table import METHODS
+from wsui.methods.table import LABEL_MODELS
 
 TRAINING = {"model": "linear", "epochs": 2, "device": "cpu"}
 
@@ -46,7 +46,7 @@ def test_scores_are_those_of_a_fit_by_hand():
 
 
 @pytest.mark.parametrize(
-    "name", [*METHODS, "auto:targeted", "supervised", "end-model", "scl-nl", "llp:4", "train-auto:complementary"]
+    "name", [*LABEL_MODELS, "auto:targeted", "supervised", "end-model", "scl-nl", "llp:4", "train-auto:complementary"]
 )
 def test_the_truth_of_scored_items_changes_no_prediction(name):
     data, series = with_features(120), series_named(name)

@@ -37,9 +37,9 @@ def test_failures_show_in_the_table():
 @pytest.mark.parametrize(
     ("level", "sentence"),
     [
-        (0.75, "auto with 9 labels matches gold-only with 56."),
-        (0.95, "auto with 9 labels beats gold-only with 159, the most that was tried."),
-        (0.45, "gold-only is already as good as auto with 9 labels, so nothing is saved."),
+        (0.75, "Auto with 9 labels matches Gold only with 56."),
+        (0.95, "Auto with 9 labels beats Gold only with 159, the most that was tried."),
+        (0.45, "Gold only is already as good as Auto with 9 labels, so nothing is saved."),
     ],
 )
 def test_the_saving(level, sentence):
@@ -64,8 +64,8 @@ def test_a_method_that_is_cheaper_but_worse_matches_nothing():
 
 def test_kinds_of_label_are_ranked_at_a_cost_that_all_reach():
     assert answers.findings(weak_rows())[0] == (
-        "A cost of 60 buys an accuracy of 85.0% from bags of 8 (llp), 76.1% from gold labels (supervised) "
-        "and 20.0% from complementary labels (ure)."
+        "A cost of 60 buys an accuracy of 85.0% from bags of 8 with Proportion matching, 76.1% from gold labels with "
+        "Gold only (network) and 20.0% from complementary labels with Unbiased risk."
     )
     assert answers.at_equal_cost(weak_rows(), {"bags": 2 / 3}).startswith("A cost of 20 buys an accuracy of 85.0%")
     assert answers.at_equal_cost(weak_rows(), {"bags": 0.01}) is None

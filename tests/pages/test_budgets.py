@@ -20,8 +20,8 @@ def test_a_sweep_runs_as_a_job_and_every_view_of_it_draws(open_page, workspace):
     (job,) = jobs.list_jobs(workspace, workspace.datasets()[0].id, "sweep")
     assert jobs.wait(job).state == "done"
     app.run()
-    assert "gold-only" in app.markdown[0].value and "pgmv with 10 labels" in app.markdown[0].value
-    assert any(warning.value.startswith("pgmv") and "at budget 0." in warning.value for warning in app.warning)
+    assert "Gold only" in app.markdown[0].value and "PGMV (three sources) with 10 labels" in app.markdown[0].value
+    assert any(warning.value.startswith("PGMV") and "at budget 0." in warning.value for warning in app.warning)
     assert any("80 of your gold labels" in caption.value for caption in app.caption)
     assert app.dataframe[1].value.index.tolist() == [0, 10, 20, 40]
     for measure in ("f1", "certified", "plug_in"):

@@ -12,8 +12,7 @@ from pptx import Presentation
 
 import wsui
 from tests.support import planted
-from wsui.experiments.sweep.series import TRAINED
-from wsui.methods.table import METHODS
+from wsui.methods.table import TABLE, title
 from wsui.plots import browser, export, kept, theme
 from wsui.plots.spec import Edits, series, spec_of
 from wsui.plots.styles import STYLES
@@ -42,9 +41,9 @@ def test_the_csv_holds_the_means_and_their_standard_errors(rows, figure, tmp_pat
     wsui.plots.save(figure, tmp_path / "a.csv")
     saved = pd.read_csv(tmp_path / "a.csv").set_index(["series", "Gold labels"])
     assert len(saved) == 6
-    for point, cells in rows.groupby(["method", "budget"]):
+    for (method, budget), cells in rows.groupby(["method", "budget"]):
         mean, error = np.mean(cells["accuracy"]), np.std(cells["accuracy"], ddof=1) / np.sqrt(3)
-        assert saved.loc[point].tolist() == pytest.approx([mean, mean - error, mean + error])
+        assert saved.loc[title(method), budget].tolist() == pytest.approx([mean, mean - error, mean + error])
 
 
 def test_the_numbers_of_a_heatmap_keep_whole_names():
@@ -71,7 +70,7 @@ def test_images_open_at_their_size(figure):
     paper = export.styled(spec_of(figure), "paper")
     svg, pdf = browser.draw([(paper, "svg", 1), (paper, "pdf", 3.3 * 96 / 480)])
     tree = ElementTree.fromstring(svg)
-    assert "<b>a</b> & $x_1$" in " ".join(tree.itertext()) and "best-source" in set(tree.itertext())
+    assert "<b>a</b> & $x_1$" in " ".join(tree.itertext()) and "Best source" in set(tree.itertext())
     layer = tree.find(".//*[@class='scatterlayer mlayer']")
     heights = [float(re.findall(r"[\d.]+", n.get("transform"))[1]) for n in layer.iterfind(".//*[@class='points']/*")]
     assert np.corrcoef(heights, wsui.plots.plotted_numbers(figure)["Accuracy"])[0, 1] < -0.9999
@@ -114,8 +113,8 @@ def test_tables_keep_text_as_text(tmp_path):
 
 def test_edits_reach_the_figure_and_its_numbers(figure):
     changed = wsui.plots.edit(figure, title="<i>", y_label="Right", names={"mv-flip": "Ours"}, order=["best-source"])
-    assert changed.layout.title.text == "&lt;i&gt;" and series(spec_of(changed)) == ["best-source", "Ours"]
-    alone = wsui.plots.edit(changed, hidden=["best-source"])
+    assert changed.layout.title.text == "&lt;i&gt;" and series(spec_of(changed)) == ["Best source", "Ours"]
+    alone = wsui.plots.edit(changed, hidden=["Best source"])
     assert len(alone.data) == 2, "the band goes with its curve"
     assert set(wsui.plots.plotted_numbers(alone).dropna(subset="Right")["series"]) == {"Ours"}
     with pytest.raises(wsui.InputError, match="series"):
@@ -129,7 +128,7 @@ def test_a_styled_figure_is_valid_and_plots_the_same_numbers(figure, style):
 
 
 def test_methods_are_distinct_in_grey():
-    looks = [theme.look(name) for name in (*METHODS, *TRAINED)]
+    looks = [theme.look(name) for name in TABLE]
     assert len({look.marker for look in looks}) == len(looks)
 
 

@@ -10,12 +10,12 @@ from wsui.cli.reading import add_reading_arguments, read
 from wsui.errors import InputError
 from wsui.experiments.sweep import answers, sweep
 from wsui.experiments.sweep.plan import HALF, default_budgets, read_budgets
-from wsui.experiments.sweep.series import PRICES, default_methods
+from wsui.experiments.sweep.series import PRICES, default_methods, series_named
 from wsui.experiments.sweep.summary import MEASURES, failures, group_names, mean_curves, summary_table
 from wsui.jobs.sweep import CELLS
+from wsui.methods.table import THESIS_SWEEP
 from wsui.workspace import Workspace
 
-THESIS_METHODS = ["mv", "mv-flip", "dawid-skene", "all", "pgmv", "pgmv-p", "pgmv-d", "auto"]
 THESIS_BUDGETS: list[int | str] = [10, 30, 100, HALF]
 
 
@@ -48,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     answers.check_target(args.target)
     datasets = [read(args, path) for path in _paths(args)]
-    methods = THESIS_METHODS if args.thesis else default_methods(datasets[0])
+    methods = THESIS_SWEEP if args.thesis else default_methods(datasets[0])
     budgets = THESIS_BUDGETS if args.thesis else min(map(default_budgets, datasets), key=max)
     if args.output:
         from wsui.plots.styles import style_named
@@ -84,10 +84,11 @@ def _paths(args: argparse.Namespace) -> list[str]:
 
 
 def _report(rows: pd.DataFrame, args: argparse.Namespace) -> list[str]:
-    table = summary_table(rows, args.measure).reset_index().to_string(index=False)
+    table = summary_table(rows, args.measure, titles=True).reset_index().to_string(index=False)
     parts = [f"{MEASURES[args.measure]} in %, mean ± standard error\n{table}"]
     if rows["group"].nunique() == 1:
-        needs = answers.labels_needed(rows, args.target).reset_index().to_string(index=False)
+        by_title = answers.labels_needed(rows, args.target).rename(index=lambda name: series_named(name).title)
+        needs = by_title.reset_index().to_string(index=False)
         parts = [" ".join(answers.findings(rows)), *parts, f"Labels needed for {args.target:.0%}\n{needs}"]
         parts.append(answers.trust(rows))
     return [*parts, *(f"{which} {reason}" for reason, which in failures(rows).items())]
@@ -102,7 +103,7 @@ def _write(rows: pd.DataFrame, args: argparse.Namespace) -> list[str]:
     folder: Path = args.output
     export.save(rows, folder / "rows.csv")
     for kind in export.TABLES:
-        export.save(summary_table(rows, args.measure), folder / f"table.{kind}")
+        export.save(summary_table(rows, args.measure, titles=kind != "csv"), folder / f"table.{kind}")
     figures = [budget_curves(rows, args.measure, group=group) for group in group_names(rows)]
     exhibits = [export.Exhibit(spec_of(figure), args.style) for figure in figures]
     (folder / "figures.html").write_bytes(export.report(exhibits))

@@ -13,20 +13,19 @@ from wsui.certificates.result import Bound, Result
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.experiments.estimate import Estimate, chosen_basis, estimate
-from wsui.methods.table import DEFAULT_METHOD, METHODS, method_named
+from wsui.methods.table import DEFAULT_METHOD, LABEL_MODELS, method_named
 from wsui.progress import Progress, silent
 
-BASELINES = ("mv", "constant")
-_QUICK = ("mv-flip", "best-source", "dawid-skene", "gold-only", "pgmv-certified", "pgmv")
-ORDER = tuple(dict.fromkeys((*BASELINES, DEFAULT_METHOD, *_QUICK, *reversed(METHODS))))
-"""Every method, the quick ones first."""
+BASELINES = tuple(name for name, method in LABEL_MODELS.items() if method.baseline)
+ORDER = tuple(dict.fromkeys((*BASELINES, DEFAULT_METHOD, *sorted(LABEL_MODELS, key=lambda n: LABEL_MODELS[n].slow))))
+"""Every label model, in the order in which they are fitted."""
 _FIGURES = ("accuracy", "accuracy_low", "accuracy_high", "f1", "certified", "plug_in")
 BEST, NOISE, BEHIND = "best", "within the noise", "behind"
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
-    """One method's line. Where it does not apply it has no ``bound``, and ``problem`` says why."""
+class Score:
+    """One method's row of the leaderboard. Where it does not apply it has no ``bound``, and ``problem`` says why."""
 
     method: str
     bound: Bound | None = None
@@ -48,13 +47,13 @@ def plug_in_loss(result: Result) -> str:
     return result.model.details.get("loss", "error")
 
 
-def entry_of(result: Result, basis: str | None = None, progress: Progress = silent) -> Entry:
-    """A result's line, with its accuracy estimated on this ``basis``."""
+def score_of(result: Result, basis: str | None = None, progress: Progress = silent) -> Score:
+    """A result's row, with its accuracy estimated on this ``basis``."""
     try:
         estimated, problem = estimate(result, basis, progress), ""
     except InputError as refusal:
         estimated, problem = None, f"It cannot be fitted without a fifth of the gold. {refusal}"
-    return Entry(
+    return Score(
         result.method, result.bound, estimated, coverage(result), result.seconds, plug_in_loss(result), problem
     )
 
@@ -68,44 +67,68 @@ def leaderboard(
     confidence: float = 0.95,
     progress: Progress = silent,
 ) -> pd.DataFrame:
-    """Fit the methods, always with majority vote and the constant guess, and give their ``standings``."""
-    names = list(dict.fromkeys((*BASELINES, *methods)))
-    for name in names:
-        method_named(name)
+    """Fit label models and rank them by estimated accuracy.
+
+    Parameters
+    ----------
+    data : Dataset
+    methods : iterable of str
+        All label models by default. Majority vote and the constant guess are always included.
+    basis : {"hidden truth", "gold"}, optional
+        What accuracy is estimated on. By default the hidden truth, where there is some.
+    seed, confidence, progress
+        As for ``fit``.
+
+    Returns
+    -------
+    DataFrame
+        A row per method, most accurate first. ``standing`` says whether it is behind the best by more than noise,
+        and ``problem`` why it does not apply.
+
+    Examples
+    --------
+    >>> data = Dataset.from_arrays([[0], [1]] * 20, truth=[0, 1] * 20)
+    >>> leaderboard(data, ["mv"])["standing"].to_dict()
+    {'mv': 'best', 'constant': 'behind'}
+    """
+    chosen = [method_named(name) for name in dict.fromkeys((*BASELINES, *methods))]
     alpha_of(confidence)
-    basis, entries = chosen_basis(data, basis), []
-    for done, name in enumerate(names):
-        progress(done / len(names), f"Fitting {name}")
+    basis, scores = chosen_basis(data, basis), []
+    for done, method in enumerate(chosen):
+        progress(done / len(chosen), f"Fitting {method.title}")
         try:
-            entries.append(entry_of(fit(data, name, seed=seed, confidence=confidence), basis))
+            scores.append(score_of(fit(data, method.name, seed=seed, confidence=confidence), basis))
         except InputError as refusal:
-            entries.append(Entry(name, problem=str(refusal)))
-    return standings(entries)
+            scores.append(Score(method.name, problem=str(refusal)))
+    return rank_methods(scores)
 
 
-def standings(entries: Sequence[Entry]) -> pd.DataFrame:
-    """A row per method, most accurate first. ``standing`` says whether it is behind the best by more than noise."""
-    ranked = sorted(entries, key=_rank)
+def rank_methods(scores: Sequence[Score]) -> pd.DataFrame:
+    """The table that ``leaderboard`` returns."""
+    ranked = sorted(scores, key=_rank)
     best, rows = ranked[0].estimate if ranked else None, []
-    for entry in ranked:
+    for score in ranked:
         row: dict[str, float | None] = dict.fromkeys(_FIGURES, np.nan)
         standing = ""
-        if entry.bound is not None:
-            row.update(certified=entry.bound.certified, plug_in=entry.bound.plug_in)
-        if best is not None and (own := entry.estimate) is not None:
+        if score.bound is not None:
+            row.update(certified=score.bound.certified, plug_in=score.bound.plug_in)
+        if best is not None and (own := score.estimate) is not None:
             low, high = own.interval
             row.update(accuracy=own.accuracy, accuracy_low=low, accuracy_high=high, f1=own.f1)
             standing = BEST if own is best else BEHIND if beyond_noise(best, own) else NOISE
-        words = {"standing": standing, "plug_in_loss": entry.plug_in_loss, "problem": entry.problem}
-        rows.append({**row, "coverage": entry.coverage, "seconds": entry.seconds, **words})
-    return pd.DataFrame(rows, pd.Index([entry.method for entry in ranked], name="method")).astype({"plug_in": float})
+        words = {"standing": standing, "plug_in_loss": score.plug_in_loss, "problem": score.problem}
+        rows.append({**row, "coverage": score.coverage, "seconds": score.seconds, **words})
+    return pd.DataFrame(rows, pd.Index([score.method for score in ranked], name="method")).astype({"plug_in": float})
 
 
 def beyond_noise(one: Estimate, other: Estimate) -> bool:
     """Whether two methods differ by more than chance, given that the leader was picked among all the methods."""
-    return lead_p_value(one.right, other.right) * (len(METHODS) - 1) < alpha_of(one.confidence)
+    return lead_p_value(one.right, other.right) * (len(LABEL_MODELS) - 1) < alpha_of(one.confidence)
 
 
-def _rank(entry: Entry) -> tuple[float, float, int]:
-    accuracy = -1.0 if entry.estimate is None else entry.estimate.accuracy
-    return -accuracy, 2.0 if entry.bound is None else entry.bound.certified, list(METHODS).index(entry.method)
+def _rank(score: Score) -> tuple[float, float, int]:
+    accuracy = -1.0 if score.estimate is None else score.estimate.accuracy
+    return -accuracy, 2.0 if score.bound is None else score.bound.certified, list(LABEL_MODELS).index(score.method)
+
+
+Entry, entry_of, standings = Score, score_of, rank_methods

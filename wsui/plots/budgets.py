@@ -63,7 +63,8 @@ def plug_in_against_truth(rows: pd.DataFrame, *, group: int | None = None) -> th
             **looks[str(method)].curve(),
             "type": "scatter",
             "mode": "markers",
-            "name": series_named(str(method)).label,
+            "name": series_named(str(method)).title,
+            "legendgroup": method,
             "x": cells["true_error"].to_numpy(),
             "y": cells["plug_in"].to_numpy(),
             "customdata": cells["labels"].to_numpy(),
@@ -105,7 +106,7 @@ def _curve(method: str, curve: pd.DataFrame, look: Look) -> list[Spec]:
     low, high = ((spread["mean"] + sign * spread["error"]).clip(0, 1).tolist() for sign in (-1, 1))
     line = {
         "type": "scatter",
-        "name": series.label,
+        "name": series.title,
         "legendgroup": method,
         "x": curve["x"].to_numpy(),
         "y": curve["mean"].to_numpy(),
@@ -120,7 +121,7 @@ def _failed(method: str, failed: pd.DataFrame, row: int, look: Look) -> Spec:
     points = failed[failed["method"] == method]
     return {
         "type": "scatter",
-        "name": f"{series_named(method).label} failed",
+        "name": f"{series_named(method).title} failed",
         "legendgroup": method,
         "meta": "guide",
         "x": points["x"].to_numpy(),

@@ -15,7 +15,10 @@ from wsui.plots.theme import Figure, Spec, escape, plain
 
 @dataclass(frozen=True)
 class Edits:
-    """What a user changed. None keeps a text as it is; series go by the names that they were drawn with."""
+    """What a user changed. None keeps a text as it is.
+
+    A series goes by the name that it was drawn with, or by its ``legendgroup``, which for a method is its short name.
+    """
 
     title: str | None = None
     x_label: str | None = None
@@ -52,20 +55,26 @@ def series(spec: Spec) -> list[str]:
 def edited(spec: Spec, edits: Edits) -> Spec:
     """A copy with the edits made."""
     spec, known = deepcopy(spec), series(spec)
-    for name in (*edits.names, *edits.order, *edits.hidden):
-        if name not in known:
+    groups = {trace.get("legendgroup"): name for name, trace in zip(_owners(spec), spec["data"], strict=True)}
+
+    def drawn_name(name: str) -> str:
+        if name not in known and name not in groups:
             raise unknown("series", name, known)
+        return name if name in known else groups[name]
+
+    names = {drawn_name(name): new for name, new in edits.names.items()}
+    order, hidden = [*map(drawn_name, edits.order)], [*map(drawn_name, edits.hidden)]
     layout = spec["layout"]
     parts = (layout, layout.setdefault("xaxis", {}), layout.setdefault("yaxis", {}))
     for part, text in zip(parts, (edits.title, edits.x_label, edits.y_label), strict=True):
         if text is not None:
             part.setdefault("title", {})["text"] = escape(text)
-    owned = [(name, trace) for name, trace in zip(_owners(spec), spec["data"], strict=True) if name not in edits.hidden]
+    owned = [(name, trace) for name, trace in zip(_owners(spec), spec["data"], strict=True) if name not in hidden]
     for name, trace in owned:
-        if name in edits.names and plain(trace.get("name", "")) == name:
-            trace["name"] = escape(edits.names[name])
-    if edits.order:
-        rank = {name: place for place, name in enumerate(dict.fromkeys([*edits.order, *known]))}
+        if name in names and plain(trace.get("name", "")) == name:
+            trace["name"] = escape(names[name])
+    if order:
+        rank = {name: place for place, name in enumerate(dict.fromkeys([*order, *known]))}
         owned.sort(key=lambda pair: rank.get(pair[0], len(rank)))
     spec["data"] = [trace for _, trace in owned]
     return spec

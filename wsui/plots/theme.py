@@ -12,6 +12,8 @@ from typing import Any, TypeAlias
 
 import plotly.graph_objects as go
 
+from wsui.methods.table import TABLE
+
 Figure: TypeAlias = go.Figure
 Spec = dict[str, Any]
 """A figure, a trace or a part of one, as the plain dictionary that plotly.js reads."""
@@ -20,7 +22,11 @@ BLUE, ORANGE, GREEN, RED, SKY, PINK = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 INDIGO, OLIVE, WINE, GREY = "#332288", "#999933", "#882255", "#80858F"
 INK, PAPER, GRID = "#31333F", "#FFFFFF", "rgba(128,133,143,0.22)"
 COLOURS = (BLUE, ORANGE, GREEN, RED, SKY, PINK, INDIGO, OLIVE, WINE, GREY)
-MARKERS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star", "cross", "hexagram")
+_COLOUR_NAMES = ("blue", "orange", "green", "red", "sky", "pink", "indigo", "olive", "wine", "grey")
+MARKERS = (
+    *("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star", "cross", "hexagram", "pentagon"),
+    *("triangle-left", "bowtie", "triangle-right", "hourglass", "diamond-tall", "star-square", "diamond-wide"),
+)
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot", "solid")
 
 SEQUENTIAL = [[0.0, "#F1F6FA"], [0.5, "#5BA3D0"], [1.0, "#08406B"]]
@@ -91,46 +97,18 @@ class Look:
         }
 
 
-_METHOD_LOOKS = {
-    "auto": Look(BLUE, "circle", "solid"),
-    "mv": Look(ORANGE, "square", "dash"),
-    "mv-flip": Look(OLIVE, "square-open", "longdash"),
-    "best-source": Look(SKY, "triangle-down", "dot"),
-    "constant": Look(GREY, "circle-open", "longdashdot"),
-    "gold-only": Look(GREY, "x", "dot"),
-    "dawid-skene": Look(PINK, "triangle-up", "dashdot"),
-    "all": Look(WINE, "cross", "longdash"),
-    "pgmv": Look(SKY, "diamond-open", "dash"),
-    "pgmv-p": Look(GREEN, "diamond", "solid"),
-    "pgmv-d": Look(INDIGO, "hexagram", "dashdot"),
-    "pgmv-certified": Look(GREEN, "pentagon-open", "dot"),
-    "amcl-cc": Look(RED, "star", "solid"),
-    "amcl-lr": Look(RED, "star-open", "dash"),
-    "minimax": Look(INDIGO, "bowtie", "longdashdot"),
-    "train-auto": Look(BLUE, "star-square", "longdash"),
-    "end-model": Look(INDIGO, "pentagon", "solid"),
-    "amcl": Look(RED, "hourglass", "longdash"),
-    "supervised": Look(GREY, "x-open", "dash"),
-    "llp": Look(GREEN, "triangle-left", "solid"),
-    "llp-vat": Look(OLIVE, "triangle-right", "dash"),
-    "llp-ot": Look(SKY, "triangle-left-open", "dashdot"),
-    "ure": Look(WINE, "cross-open", "dot"),
-    "ure-nn": Look(PINK, "triangle-up-open", "dash"),
-    "ure-ga": Look(WINE, "triangle-down-open", "longdashdot"),
-    "scl-nl": Look(ORANGE, "diamond-tall", "solid"),
-    "scl-exp": Look(RED, "diamond-wide", "dashdot"),
-    "forward": Look(PINK, "hexagram-open", "longdash"),
-}
-
-
 def nth_look(number: int) -> Look:
     """The look of the series at this position, for series that are not methods."""
     return Look(COLOURS[number % len(COLOURS)], MARKERS[number % len(MARKERS)], DASHES[number % len(DASHES)])
 
 
 def look(method: str) -> Look:
-    """The look that a label model or a training method has in every figure."""
-    return _METHOD_LOOKS.get(method) or nth_look(zlib.crc32(method.encode(errors="replace")))
+    """A method's look in every figure: its colour, and a marker and dash from its place in the table of methods."""
+    if method not in TABLE:
+        return nth_look(zlib.crc32(method.encode(errors="replace")))
+    place = list(TABLE).index(method)
+    shape, fill = nth_look(place), ("", "-open", "-dot")[place // len(MARKERS) % 3]
+    return Look(COLOURS[_COLOUR_NAMES.index(TABLE[method].colour)], shape.marker + fill, shape.dash)
 
 
 def translucent(colour: str, opacity: float = 0.18) -> str:

@@ -9,8 +9,9 @@ import pandas as pd
 from wsui.analysis.intervals import exact_interval
 from wsui.errors import InputError, counted
 from wsui.experiments.estimate import GOLD
-from wsui.experiments.sweep.series import BASELINES, NOUNS, series_named
+from wsui.experiments.sweep.series import NOUNS, series_named
 from wsui.experiments.sweep.summary import mean_curves, one_group
+from wsui.methods.table import title
 
 _FARTHEST = 10
 """An extrapolation reaches at most this many times the largest budget."""
@@ -43,31 +44,31 @@ class Need:
         return f"{self.words} (extrapolated)" if self.extrapolated else self.words
 
 
-def leader(rows: pd.DataFrame) -> str | None:
+def best_method(rows: pd.DataFrame) -> str | None:
     """The method with the best accuracy over all budgets, a failure counting as none.
 
     A baseline or targeted labeling leads only where there is nothing else.
     """
     scored = rows[rows["method"].isin(rows.dropna(subset="accuracy")["method"])]
     means = scored["accuracy"].fillna(0).groupby(scored["method"], sort=False).mean()
-    plain = {method: method not in BASELINES and not series_named(method).targeted for method in means.index}
+    plain = {method: not (_gold_only(method) or series_named(method).targeted) for method in means.index}
     return max(plain, key=lambda method: (plain[method], means[method]), default=None)
 
 
 def saving(rows: pd.DataFrame, method: str | None = None, prices: Mapping[str, float] | None = None) -> Saving | None:
-    """How many labels the better gold-only baseline needs to match a method, or the leader, at its least budget."""
-    curves, method = mean_curves(one_group(rows), prices=prices).dropna(subset="mean"), method or leader(rows)
-    own, baselines = curves[(curves["method"] == method) & (curves["labels"] > 0)], curves["method"].isin(BASELINES)
-    if method is None or method in BASELINES or own.empty or not baselines.any():
+    """How many labels the better gold-only baseline needs to match a method, or the best one, at its least budget."""
+    curves, method = mean_curves(one_group(rows), prices=prices).dropna(subset="mean"), method or best_method(rows)
+    own, baselines = curves[(curves["method"] == method) & (curves["labels"] > 0)], curves["method"].map(_gold_only)
+    if method is None or _gold_only(method) or own.empty or not baselines.any():
         return None
     first, series = own.iloc[0], series_named(method)
     matches = [
-        (reached(curve["labels"], curve["mean"], first["mean"]), name, curve)
+        (reached(curve["labels"], curve["mean"], first["mean"]), title(str(name)), curve)
         for name, curve in curves[baselines].groupby("method")
     ]
     labels, baseline, theirs = min(matches, key=lambda match: np.inf if match[0] is None else match[0])
     cost = None if labels is None else float(np.interp(labels, theirs["labels"], theirs["cost"]))
-    ours = f"{series.label} with {counted(round(first['labels']), NOUNS[series.buys])}"
+    ours = f"{series.title} with {counted(round(first['labels']), NOUNS[series.buys])}"
     if labels is None or cost is None:
         sentence = f"{ours} beats {baseline} with {theirs['labels'].max():,.0f}, the most that was tried."
     elif cost <= first["cost"]:
@@ -84,11 +85,11 @@ def targeted_saving(rows: pd.DataFrame) -> str | None:
     curves = dict(list(mean_curves(one_group(rows)).dropna(subset="mean").groupby("method", sort=False)))
     for method, random in curves.items():
         if (targeted := curves.get(f"{method}:targeted")) is not None:
-            level = _rising(random["mean"])[-1]
+            level, opening = _rising(random["mean"])[-1], f"For {title(method)}"
             theirs, ours = (reached(curve["labels"], curve["mean"], level) for curve in (random, targeted))
             if ours is None or theirs is None or round(ours) >= round(theirs):
-                return f"For {method}, targeted labels save nothing against random ones."
-            return f"For {method}, {ours:,.0f} targeted labels match {theirs:,.0f} random ones, but certify nothing."
+                return f"{opening}, targeted labels save nothing against random ones."
+            return f"{opening}, {ours:,.0f} targeted labels match {theirs:,.0f} random ones, but certify nothing."
     return None
 
 
@@ -105,7 +106,7 @@ def at_equal_cost(rows: pd.DataFrame, prices: Mapping[str, float] | None = None)
     best: dict[str, str] = {}
     for series in sorted(levels, key=lambda series: -levels[series]):
         kind = f"bags of {series.bag_size}" if series.bag_size else f"{series.buys} labels"
-        best.setdefault(series.buys, f"{levels[series]:.1%} from {kind} ({series.method})")
+        best.setdefault(series.buys, f"{levels[series]:.1%} from {kind} with {title(series.method)}")
     if len(best) < 2:
         return None
     *better, worst = best.values()
@@ -113,14 +114,34 @@ def at_equal_cost(rows: pd.DataFrame, prices: Mapping[str, float] | None = None)
 
 
 def findings(rows: pd.DataFrame, prices: Mapping[str, float] | None = None) -> list[str]:
-    """The sentences that sum up the curves of one group, the main one first."""
+    """Sum up a sweep in sentences.
+
+    Parameters
+    ----------
+    rows : DataFrame
+        What ``sweep`` returned, for one group of datasets.
+    prices : dict, optional
+        Of "gold", "complementary" and "bags", in place of the sweep's.
+
+    Returns
+    -------
+    list of str
+        The main finding first.
+
+    Examples
+    --------
+    >>> import wsui
+    >>> data = wsui.Dataset.from_arrays([[0], [1]] * 10, truth=[0, 1] * 10)
+    >>> findings(wsui.sweep(data, ["mv"], [2, 5]))
+    ['Majority vote ends highest, at 100.0% with 5 labels.']
+    """
     if one_group(rows)["accuracy"].isna().all():
         return ["Every cell failed."]
     last = mean_curves(rows).dropna(subset="mean").drop_duplicates("method", keep="last")
     best, saved = last.loc[last["mean"].idxmax()], saving(rows, prices=prices)
     series = series_named(best["method"])
     peak = (
-        f"{series.label} ends highest, at {best['mean']:.1%} with {counted(round(best['labels']), NOUNS[series.buys])}."
+        f"{series.title} ends highest, at {best['mean']:.1%} with {counted(round(best['labels']), NOUNS[series.buys])}."
     )
     sentences = (at_equal_cost(rows, prices), saved and saved.sentence, peak, targeted_saving(rows))
     return [sentence for sentence in sentences if sentence]
@@ -133,7 +154,27 @@ def check_target(target: float) -> None:
 
 
 def labels_needed(rows: pd.DataFrame, target: float = 0.9) -> pd.DataFrame:
-    """A ``Need`` per method for an ``accuracy`` of ``target``, and for a ``certificate`` of it."""
+    """Read off a sweep how many labels each method needs for a target accuracy.
+
+    Parameters
+    ----------
+    rows : DataFrame
+        What ``sweep`` returned, for one group of datasets.
+    target : float
+        An accuracy between 0 and 1.
+
+    Returns
+    -------
+    DataFrame
+        Per method, the ``Need`` to reach that ``accuracy``, and the ``Need`` for a ``certificate`` of it.
+
+    Examples
+    --------
+    >>> import wsui
+    >>> data = wsui.Dataset.from_arrays([[0], [1]] * 10, truth=[0, 1] * 10)
+    >>> print(labels_needed(wsui.sweep(data, ["mv"], [2, 5]), 0.9).loc["mv", "accuracy"])
+    2 or fewer
+    """
     check_target(target)
     accuracy, certified = (mean_curves(one_group(rows), measure) for measure in ("accuracy", "certified"))
     needs = {}
@@ -153,7 +194,7 @@ def trust(rows: pd.DataFrame) -> str:
     rows = one_group(rows)
     tasks = rows.drop_duplicates(["dataset", "potential"])
     known, scored = tasks["known"].sum(), tasks["scored"].sum()
-    level = rows[rows["method"] == leader(rows)]["accuracy"].mean()
+    level = rows[rows["method"] == best_method(rows)]["accuracy"].mean()
     low, high = exact_interval(round(known * (0.5 if np.isnan(level) else level)), known)
     what = "of your gold labels" if (tasks["basis"] == GOLD).any() else "hidden true labels"
     return (
@@ -204,6 +245,10 @@ def need(labels: pd.Series, values: pd.Series, target: float) -> Need:
         return Need(None, f"more than {_FARTHEST * counts[-1]:,.0f}, if ever", extrapolated=True)
     count = max(int(counts[-1]) + 1, int(float(f"{(scale / (1 - target - floor)) ** (1 / power):.2g}")))
     return Need(count, f"about {count:,}", extrapolated=True)
+
+
+def _gold_only(method: str) -> bool:
+    return series_named(method).gold_only
 
 
 def _rising(values: pd.Series) -> np.ndarray:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,8 @@ from wsui.certificates.fitting import fit
 from wsui.certificates.result import Bound
 from wsui.errors import InputError
 from wsui.experiments.sweep.draws import Replay
-from wsui.experiments.sweep.series import TRAINED_AUTO, Series
-from wsui.methods.table import method_named
+from wsui.experiments.sweep.series import Series
+from wsui.methods.table import TABLE
 
 Scores = dict[str, Any]
 SCORES = ("accuracy", "f1", "certified", "plug_in", "true_error")
@@ -42,8 +41,7 @@ def predictions(replay: Replay, cell: Cell) -> tuple[np.ndarray, Bound | None]:
         return result.labels, result.bound if is_error else replace(result.bound, plug_in=None)
     from wsui.learning.training import train
 
-    method = "auto" if cell.series.method == TRAINED_AUTO else cell.series.method
-    return train(data, method, seed=seed, **cell.training).predict(data), None
+    return train(data, cell.series.method.removeprefix("train-"), seed=seed, **cell.training).predict(data), None
 
 
 def score(replay: Replay, cell: Cell) -> Scores:
@@ -68,8 +66,5 @@ def score(replay: Replay, cell: Cell) -> Scores:
 @cache
 def _thread_pools(series: Series) -> ThreadpoolController:
     """A controller knows only the libraries that are loaded, so load the method's first."""
-    if series.trained:
-        import_module("wsui.learning.training")
-    else:
-        method_named(series.method).function  # noqa: B018
+    TABLE[series.method].function  # noqa: B018
     return ThreadpoolController()

@@ -3,13 +3,9 @@
 from dataclasses import dataclass
 
 from wsui.data.dataset import Dataset
-from wsui.errors import InputError, unknown
-from wsui.learning import options
-from wsui.methods.table import METHODS
+from wsui.errors import InputError
+from wsui.methods.table import DEFAULT_SWEEP, DEFAULT_SWEEP_WITHOUT_SOURCES, TABLE, method_named
 
-TRAINED_AUTO = "train-auto"
-TRAINED = {TRAINED_AUTO if name == "auto" else name: method for name, method in options.METHODS.items()}
-BASELINES = ("gold-only", "supervised")
 BAG_SIZE = 16
 NOUNS = {"gold": "label", "complementary": "complementary label", "bags": "bag"}
 PRICES = {"gold": 1.0, "complementary": 0.25, "bags": 2.0}
@@ -27,33 +23,43 @@ class Series:
 
     @property
     def trained(self) -> bool:
-        return self.method in TRAINED
+        return TABLE[self.method].trained
+
+    @property
+    def gold_only(self) -> bool:
+        """Whether it learns from random gold alone, and so is the baseline that weak labels must beat."""
+        return TABLE[self.method].supervision == "gold" and not self.targeted
 
     @property
     def slow(self) -> bool:
         """Such curves wait for the others, so that a first one shows soon."""
-        return self.trained or self.targeted or self.method == "auto"
+        return self.trained or self.targeted or TABLE[self.method].slow
 
     @property
     def label(self) -> str:
+        """The heading of its column in a data frame."""
+        return self.method + self._variant
+
+    @property
+    def title(self) -> str:
         """The name in a legend or a sentence."""
+        return (TABLE[self.method].title + self._variant).replace(") (", ", ")
+
+    @property
+    def _variant(self) -> str:
         if self.bag_size:
-            return f"{self.method} (bags of {self.bag_size})"
-        if self.targeted:
-            return f"{self.method} (targeted)"
-        return f"{self.method} (complementary)" if self.buys != "gold" else self.method
+            return f" (bags of {self.bag_size})"
+        return " (targeted)" if self.targeted else "" if self.buys == "gold" else f" ({self.buys})"
 
 
 def series_named(name: str) -> Series:
     """Read a method's name, which may end in ``:targeted``, ``:complementary``, or a bag size.
 
-    >>> [series_named(name).label for name in ("auto:targeted", "llp:32", "scl-nl", "train-auto:complementary")]
-    ['auto (targeted)', 'llp (bags of 32)', 'scl-nl (complementary)', 'train-auto (complementary)']
+    >>> [series_named(name).title for name in ("auto:targeted", "llp:32", "train-auto:complementary")]
+    ['Auto (targeted)', 'Proportion matching (bags of 32)', 'Auto (network, complementary)']
     """
     method, _, variant = str(name).partition(":")
-    if method not in METHODS and method not in TRAINED:
-        raise unknown("method", method, [*METHODS, *TRAINED])
-    needs = TRAINED[method].supervision if method in TRAINED else "gold"
+    needs = TABLE[method].supervision if method_named(method, TABLE).trained else "gold"
     if needs in ("gold", "votes", "any") and variant in ("", "targeted"):
         return Series(method, targeted=bool(variant))
     if needs in ("complementary", "any") and variant in ("", "complementary"):
@@ -66,4 +72,4 @@ def series_named(name: str) -> Series:
 
 def default_methods(data: Dataset) -> list[str]:
     """What to compare when the user names nothing, with the gold-only baseline last."""
-    return ["auto", "mv", "dawid-skene", "gold-only"] if data.sources else ["scl-nl", "llp", "supervised"]
+    return list(DEFAULT_SWEEP if data.sources else DEFAULT_SWEEP_WITHOUT_SOURCES)

@@ -52,20 +52,38 @@ def mean_curves(
     return curves.drop_duplicates(["group", "method", "labels"]).reset_index(drop=True)
 
 
-def summary_table(rows: pd.DataFrame, measure: str = "accuracy") -> pd.DataFrame:
-    """Percentages as mean ± standard error, a column per method.
+def summary_table(rows: pd.DataFrame, measure: str = "accuracy", *, titles: bool = False) -> pd.DataFrame:
+    """Tabulate a sweep as percentages, mean ± standard error.
 
-    A row per budget or, with several groups, per group at its largest budget, like the thesis's Table 1.
+    Parameters
+    ----------
+    rows : DataFrame
+        What ``sweep`` returned.
+    measure : {"accuracy", "f1", "certified"}
+    titles : bool
+        Head the columns with the methods' titles, such as "Majority vote", and not their names.
+
+    Returns
+    -------
+    DataFrame
+        A column per method, and a row per budget or, with several groups, per group at its largest budget.
+
+    Examples
+    --------
+    >>> import wsui
+    >>> data = wsui.Dataset.from_arrays([[0], [1]] * 10, truth=[0, 1] * 10)
+    >>> summary_table(wsui.sweep(data, ["mv"], [2, 5]))["mv"].to_dict()
+    {2: '100.0 ± 0.0', 5: '100.0 ± 0.0'}
     """
     curves, names = mean_curves(rows, measure), group_names(rows)
-    curves["text"] = [_entry(*point) for point in curves[["mean", "error", "failed"]].itertuples(index=False)]
+    curves["text"] = [_mean_and_error(*point) for point in curves[["mean", "error", "failed"]].itertuples(index=False)]
     curves["text"] += [_bought(*point) for point in curves[["method", "labels"]].itertuples(index=False)]
     if len(names) > 1:
         curves, index = curves.drop_duplicates(["group", "method"], keep="last"), "group"
     else:
         index = "budget"
     table = curves.pivot(index=index, columns="method", values="text")[curves["method"].unique()].fillna("")
-    table.columns = pd.Index([series_named(method).label for method in table.columns])
+    table.columns = pd.Index([series.title if titles else series.label for series in map(series_named, table.columns)])
     return table.rename(index=names).rename_axis("Datasets") if len(names) > 1 else table.rename_axis("Budget")
 
 
@@ -73,7 +91,7 @@ def failures(rows: pd.DataFrame) -> dict[str, str]:
     """For each reason that cells failed with, a sentence on which ones."""
     found = {}
     for reason, cells in rows[rows["failure"].fillna("") != ""].groupby("failure", sort=False):
-        methods = ", ".join(series_named(method).label for method in cells["method"].unique())
+        methods = ", ".join(series_named(method).title for method in cells["method"].unique())
         budgets = sorted({int(budget) for budget in cells["budget"]})
         where = f"{'budgets' if len(budgets) > 1 else 'budget'} {', '.join(map(str, budgets))}"
         found[str(reason)] = f"{methods} failed in {counted(len(cells), 'cell')}, at {where}."
@@ -81,12 +99,12 @@ def failures(rows: pd.DataFrame) -> dict[str, str]:
 
 
 def _bought(method: str, labels: float) -> str:
-    """Weak labels may run out before the budget does, so their entries say how many there were."""
+    """Weak labels may run out before the budget does, so their cells say how many there were."""
     buys = series_named(method).buys
     return "" if buys == "gold" else f" ({counted(round(labels), NOUNS[buys])})"
 
 
-def _entry(mean: float, error: float, failed: int) -> str:
+def _mean_and_error(mean: float, error: float, failed: int) -> str:
     if pd.isna(mean):
         return "failed" if failed else ""
     text = f"{100 * mean:.1f}" if pd.isna(error) else f"{100 * mean:.1f} ± {100 * error:.1f}"

@@ -13,6 +13,7 @@ from wsui.experiments.sweep.series import series_named
 from wsui.experiments.sweep.summary import MEASURES, failures, group_names, one_group, summary_table
 from wsui.jobs import Job
 from wsui.jobs.sweep import rows_of
+from wsui.methods.table import LABEL_MODELS
 from wsui.plots.budgets import budget_curves, plug_in_against_truth
 from wsui.ui import state
 from wsui.ui.budgets.setup import price_inputs
@@ -92,7 +93,8 @@ def _plug_in(rows: pd.DataFrame) -> None:
     meaning = "The plug-in worst case is the highest error possible if the rates measured on the gold were exact."
     valued = rows.dropna(subset="plug_in")
     if valued.empty:
-        st.info(f"{meaning} None of these methods has one: add `pgmv-p` or `minimax`.", icon=":material/info:")
+        searches = " or ".join(method.title for method in LABEL_MODELS.values() if method.program)
+        st.info(f"{meaning} None of these methods has one: add {searches}.", icon=":material/info:")
         return
     chart(plug_in_against_truth(rows), "budget-plug-in")
     misled = (valued["plug_in"] < valued["true_error"] - 1e-9).sum()
@@ -102,7 +104,7 @@ def _plug_in(rows: pd.DataFrame) -> None:
 def _needed(rows: pd.DataFrame) -> None:
     st.subheader("How many labels do I need?")
     target = st.number_input("For an accuracy of (%)", 1.0, 100.0, 90.0, 1.0, format="%g", key="target", width=200)
-    needs = answers.labels_needed(rows, target / 100).map(str).rename(index=lambda name: series_named(name).label)
+    needs = answers.labels_needed(rows, target / 100).map(str).rename(index=lambda name: series_named(name).title)
     needs.columns = pd.Index([f"To reach {target:g}%", f"To certify {target:g}%"])
     table(needs.rename_axis("Method"), "labels-needed", "Labels needed, or bags where a method learns from those")
     st.caption(
@@ -112,7 +114,7 @@ def _needed(rows: pd.DataFrame) -> None:
 
 
 def _numbers(rows: pd.DataFrame, measure: str) -> None:
-    table(summary_table(rows, measure), "sweep-table", f"{MEASURES[measure]} in %, mean ± standard error")
+    table(summary_table(rows, measure, titles=True), "sweep-table", f"{MEASURES[measure]} in %, mean ± standard error")
     if (cells := st.expander("Every cell", on_change="rerun", key="every-cell")).open:
         with cells:
             table(rows, "sweep-rows", "A row per dataset, method, budget and repeat", percent=SCORES, hide_index=True)

@@ -9,9 +9,9 @@ from wsui import jobs
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, counted
 from wsui.experiments.sweep.plan import HALF, Plan, default_budgets, read_budgets
-from wsui.experiments.sweep.series import BAG_SIZE, BASELINES, PRICES, TRAINED, default_methods, series_named
+from wsui.experiments.sweep.series import BAG_SIZE, PRICES, default_methods, series_named
 from wsui.learning import options
-from wsui.methods.table import METHODS
+from wsui.methods.table import DEFAULT_METHOD, TABLE, Method, title
 from wsui.ui import state
 from wsui.ui.text import refusal
 
@@ -38,11 +38,12 @@ def price_inputs(key: str, start: Mapping[str, float]) -> dict[str, float]:
         }
 
 
-def setup_form(data: Dataset, last: Mapping[str, Any]) -> None:
+def setup_form(data: Dataset, shown: jobs.Job | None = None) -> None:
     """Start from the settings of the sweep on show, so that widening it is one change and a click."""
-    baseline = BASELINES[0] if data.sources else BASELINES[1]
+    last: Mapping[str, Any] = shown.params if shown else {}
+    baseline, pair = default_methods(data)[-1], [DEFAULT_METHOD, f"{DEFAULT_METHOD}:targeted"]
     before = [str(name) for name in last.get("methods", default_methods(data))]
-    key = f"sweep-{state.dataset_id()}-{hash(str(last))}"
+    key = f"sweep-{state.dataset_id()}-{shown and shown.id}"
     methods = _methods(data, baseline, before, key)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         budgets = st.text_input(
@@ -59,22 +60,22 @@ def setup_form(data: Dataset, last: Mapping[str, Any]) -> None:
             "Add the gold-only curve",
             baseline in before,
             key=f"{key}-baseline",
-            help=f"`{baseline}` learns from the gold items alone. The gap to it is what weak labels save.",
+            help="It learns from the gold items alone. The gap to it is what weak labels save.",
         )
         targeted = bool(data.sources) and st.checkbox(
             "Compare targeted with random labeling",
-            "auto:targeted" in before,
+            pair[1] in before,
             key=f"{key}-targeted",
-            help="Replays the Annotate page's targeted queue, with `auto`, against the known labels.",
+            help=f"Replays the Annotate page's targeted queue, with {title(DEFAULT_METHOD)}, against the known labels.",
         )
     params = {"budgets": read_budgets(budgets), "repeats": repeats, "confidence": state.confidence()}
-    if any(method in TRAINED for method in methods):
+    if any(TABLE[method].trained for method in methods):
         methods, trained = _trained(data, methods, before, last, key)
         params |= trained
-    params["methods"] = list(dict.fromkeys(methods + ["auto", "auto:targeted"] * targeted + [baseline] * plain))
+    params["methods"] = list(dict.fromkeys(methods + pair * targeted + [baseline] * plain))
     others, more = _more(last, key)
     _warn_of_work(params)
-    if st.button("Run the sweep", type="primary", icon=":material/play_arrow:"):
+    if st.button("Run the sweep", key=f"{key}-run", type="primary", icon=":material/play_arrow:"):
         try:
             _submit(data, params | more, others)
         except InputError as error:
@@ -91,14 +92,21 @@ def _warn_of_work(params: Mapping[str, Any]) -> None:
 
 
 def _methods(data: Dataset, baseline: str, before: list[str], key: str) -> list[str]:
-    trained = [name for name, method in TRAINED.items() if data.sources or method.supervision != "votes"]
-    offered = [*(METHODS if data.sources else ()), *(trained if options.input_kind(data) else ())]
-    offered = [name for name in offered if name != baseline]
+    def applies(method: Method) -> bool:
+        if not method.trained:
+            return bool(data.sources)
+        return bool(options.input_kind(data) and (data.sources or "votes" not in method.needs))
+
+    offered = {
+        name: f"{method.title} · {_LEARNS_FROM[method.supervision]}" if method.trained else method.title
+        for name, method in TABLE.items()
+        if name != baseline and applies(method) and (not method.trained or method.supervision in _LEARNS_FROM)
+    }
     return st.multiselect(
         "Methods",
         offered,
         [name for name in dict.fromkeys(name.partition(":")[0] for name in before) if name in offered],
-        format_func=lambda name: f"{name} ({_LEARNS_FROM[TRAINED[name].supervision]})" if name in TRAINED else name,
+        format_func=offered.__getitem__,
         key=f"{key}-methods",
         help="Label models, and models that are trained on the items. A **bag** is a group of items of which only the "
         "class proportions are known. A **complementary label** names a class that an item is not.",
@@ -161,6 +169,6 @@ def _submit(data: Dataset, params: dict[str, Any], others: list[str]) -> None:
     settings = {name: value for name, value in params.items() if name != "dask"}
     Plan([data, *map(workspace.load, others)], **settings).replays()
     sizes = (counted(len(params["methods"]), "method"), counted(len(params["budgets"]), "budget"))
-    title = ", ".join([*sizes, counted(params["repeats"], "repeat"), *[f"{len(others) + 1} datasets"] * bool(others)])
-    jobs.submit(workspace, "sweep", {**params, "others": others}, title=title, dataset_id=state.dataset_id())
+    name = ", ".join([*sizes, counted(params["repeats"], "repeat"), *[f"{len(others) + 1} datasets"] * bool(others)])
+    jobs.submit(workspace, "sweep", {**params, "others": others}, title=name, dataset_id=state.dataset_id())
     st.rerun()
