@@ -6,7 +6,7 @@ from wsui.errors import counted
 from wsui.plots.kept import kept_figures
 from wsui.ui import state
 from wsui.ui.figures.editor import editor
-from wsui.ui.figures.shelf import choose, download_all
+from wsui.ui.figures.picker import choose, download_all
 from wsui.ui.text import sentence
 
 st.title("Figures")

@@ -11,7 +11,7 @@ from tests.support import ROOT, real, shared
 from wsui import plots
 from wsui.cli import main as command_line
 from wsui.experiments.sweep.summary import group_names, summary_table
-from wsui.plots.typeset import markdown
+from wsui.plots.tables import markdown
 
 IMAGES = ROOT / "docs" / "images"
 BASELINES = ["dawid-skene", "mv", "best-source"]

@@ -88,6 +88,6 @@ def test_a_chart_is_kept_edited_and_downloaded(workspace, server, page):
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV", exact=True).click()
     (kept,), _ = kept_figures(workspace)
-    assert download.value.suggested_filename == "my-talk.csv" and kept.exhibit.title == "My <talk>"
+    assert download.value.suggested_filename == "my-talk.csv" and kept.edited.title == "My <talk>"
     first, *others = series(kept.spec)
     assert kept.edits.hidden == [first] and set(pd.read_csv(download.value.path())["series"]) == set(others)

@@ -23,6 +23,16 @@ def test_a_folder_of_tasks_gives_a_table_and_a_figure_per_group(tmp_path, monkey
     assert (tmp_path / "out" / "figures.html").read_text(encoding="utf-8").count("<section>") == 2
 
 
+def test_results_are_replaced_only_when_told(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(browser, "has_chrome", lambda: False)
+    (table := tmp_path / "table.tex").write_text("mine")
+    command = ["sweep", "demo:odd-even", "--methods", "mv", "--budgets", "4", "--repeats", "1", "-o", str(tmp_path)]
+    assert main(command) == 2
+    assert "--overwrite" in capsys.readouterr().err and list(tmp_path.iterdir()) == [table]
+    assert main([*command, "--overwrite"]) == 0
+    assert "Majority vote" in table.read_text(encoding="utf-8")
+
+
 def test_words_and_json(capsys):
     command = ["sweep", "demo:odd-even", "--methods", "mv", "gold-only", "--budgets", "4", "60", "--repeats", "1"]
     assert main(command) == 0

@@ -7,7 +7,7 @@ import pytest
 import wsui
 from tests.support import planted
 from wsui.data.provenance import Origin
-from wsui.experiments.sweep import workers
+from wsui.experiments.sweep import cache, workers
 from wsui.experiments.sweep.cells import Cell, predictions
 from wsui.experiments.sweep.draws import Replay
 from wsui.experiments.sweep.plan import default_budgets
@@ -39,7 +39,7 @@ def test_scores_are_those_of_a_fit_by_hand():
         pool, scored = Replay.of(data).split(row.repeat)
         gold = np.full(300, -1)
         gold[pool[: row.budget]] = data.truth[pool[: row.budget]]
-        result = wsui.fit(wsui.Dataset.from_arrays(data.votes.matrix, gold), row.method, seed=row.repeat)
+        result = wsui.fit(wsui.Dataset.from_arrays(data.votes.dense(), gold), row.method, seed=row.repeat)
         assert row.accuracy == pytest.approx((result.labels == data.truth)[scored].mean())
         assert row.true_error == pytest.approx((result.labels != data.truth)[gold < 0].mean())
         assert row.certified == pytest.approx(result.bound.certified)
@@ -103,6 +103,13 @@ def test_a_widened_sweep_computes_only_what_is_missing(tmp_path, computed):
     assert len(computed) == 15
 
 
+def test_cells_of_another_version_of_the_methods_are_computed_again(tmp_path, computed, monkeypatch):
+    for version, total in ((1, 1), (1, 1), (2, 2)):
+        monkeypatch.setattr(cache, "METHODS_VERSION", version)
+        wsui.sweep(planted(200, 5), ["mv"], [10], 1, keep=tmp_path / "cells", workers=1)
+        assert len(computed) == total
+
+
 SPREAD = (["auto", "pgmv-p", "amcl-cc"], [0, 20], 2)
 
 
@@ -112,12 +119,13 @@ def test_processes_give_identical_results():
     pd.testing.assert_frame_equal(wsui.sweep(data, *SPREAD, workers=2), expected, check_exact=True)
 
 
-def test_a_dask_cluster_gives_identical_results(tmp_path):
+def test_a_dask_cluster_gives_identical_results(tmp_path, computed):
     distributed = pytest.importorskip("distributed")
     data = planted(150, 5)
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": str(tmp_path)}
-    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **local) as cluster:
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
         rows = wsui.sweep(data, *SPREAD, dask=cluster.scheduler_address)
+    assert not computed, "even the smallest cluster does the work"
     pd.testing.assert_frame_equal(rows, wsui.sweep(data, *SPREAD, workers=1), check_exact=True)
 
 

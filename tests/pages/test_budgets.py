@@ -42,6 +42,15 @@ def test_a_sweep_of_trained_models_leads_with_equal_cost_and_offers_no_certifica
     assert labeled(app.get("button_group"), "Measure").options == ["Accuracy", "Macro F1"]
 
 
+def test_a_second_click_on_run_starts_no_second_sweep(open_page, workspace):
+    one, stale = open_page("budgets", planted(100, 3)), open_page("budgets")
+    for app in (one, stale):
+        labeled(app.multiselect, "Methods").set_value(["mv"])
+        labeled(app.button, "Run the sweep").click().run()
+    (job,) = jobs.list_jobs(workspace, workspace.datasets()[0].id, "sweep")
+    assert jobs.wait(job).state == "done"
+
+
 def test_bad_budgets_start_no_job(open_page, workspace):
     app = open_page("budgets", planted(100, 3, gold=10))
     for typed, words in (("ten", "whole number"), ("5000", "at most 90"), ("", "at least one")):

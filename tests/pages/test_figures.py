@@ -3,6 +3,7 @@ import pytest
 from tests.support import planted
 from wsui.plots import browser, theme
 from wsui.plots.kept import keep, kept_figures
+from wsui.plots.spec import Edits
 
 
 @pytest.fixture
@@ -13,7 +14,7 @@ def two_kept(workspace):
 
 
 def titles(workspace):
-    return [(kept.exhibit.title, kept.style) for kept in kept_figures(workspace)[0]]
+    return [(kept.edited.title, kept.style) for kept in kept_figures(workspace)[0]]
 
 
 def test_the_empty_page_says_how_to_keep_a_figure(open_page):
@@ -24,12 +25,41 @@ def test_changes_outlast_the_session(open_page, workspace, two_kept):
     app = open_page("figures")
     app.text_input[0].set_value("*Mine* <b>").run()
     app.segmented_control[0].set_value("poster").run()
-    next(button for button in app.button if button.label == "Earlier").click().run()
+    button(app, "Earlier").click().run()
     assert titles(workspace) == [("*Mine* <b>", "poster"), ("First", "slide")]
     assert app.text_input[0].value == "*Mine* <b>"
     app = open_page("figures")
-    next(button for button in app.button if button.label == "Remove for good").click().run()
+    button(app, "Remove for good").click().run()
     assert titles(workspace) == [("*Mine* <b>", "poster")] and app.text_input[0].value == "*Mine* <b>"
+
+
+def button(app, label):
+    return next(button for button in app.button if button.label == label)
+
+
+def test_two_tabs_keep_each_others_changes(open_page, workspace, two_kept):
+    one, stale = open_page("figures"), open_page("figures")
+    one.text_input[0].set_value("Mine").run()
+    one.text_input[1].set_value("Across").run()
+    stale.segmented_control[0].set_value("poster").run()
+    one.text_input[2].set_value("Up").run()
+    kept = kept_figures(workspace)[0][1]
+    assert (kept.style, kept.edits) == ("poster", Edits("Mine", "Across", "Up", {}, [], []))
+    assert (stale.text_input[0].value, one.segmented_control[0].value) == ("Mine", "poster")
+
+
+def test_a_change_to_a_figure_that_another_tab_removed_is_refused(open_page, workspace, two_kept):
+    stale = open_page("figures")
+    button(open_page("figures"), "Remove for good").click().run()
+    stale.text_input[0].set_value("Mine").run()
+    assert "removed in another tab" in stale.error[0].value and titles(workspace) == [("First", "slide")]
+
+
+def test_a_click_on_remove_never_reaches_another_figure(open_page, workspace, two_kept):
+    one, stale = open_page("figures"), open_page("figures")
+    for app in (one, stale):
+        button(app, "Remove for good").click().run()
+    assert titles(workspace) == [("First", "slide")]
 
 
 def test_without_chrome_the_page_offers_what_works(open_page, two_kept, monkeypatch):

@@ -1,6 +1,7 @@
 import io
 import json
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -80,7 +81,9 @@ def test_images_open_at_their_size(figure):
 @needs_chrome
 def test_the_deck_has_a_whole_picture_on_each_slide(figure):
     styles = ("dark", "paper")
-    deck = Presentation(io.BytesIO(export.deck([export.Exhibit(spec_of(figure), style, "note") for style in styles])))
+    deck = Presentation(
+        io.BytesIO(export.deck([export.StyledFigure(spec_of(figure), style, "note") for style in styles]))
+    )
     corners = []
     for slide in deck.slides:
         (picture,) = slide.shapes
@@ -100,15 +103,24 @@ def test_without_chrome_the_rest_works(figure, tmp_path, monkeypatch):
 
 def test_tables_keep_text_as_text(tmp_path):
     frame = pd.DataFrame({"a|b": [0.5], "n": [None]}, index=pd.Index([AWKWARD], name="source"))
-    assert export.table_file(frame, "md", ["a|b"]).decode().splitlines()[::2] == [
+    lines = export.table_file(frame, "md", ["a|b"]).decode().splitlines()
+    assert [" ".join(line.split()) for line in lines[::2]] == [
         r"| source | a\|b | n |",
-        r"| =\<b\>a\</b\> \& \$x\_1\$ %{y} \</script\> | 50.0% |  |",
+        r"| =\<b\>a\</b\> \& \$x\_1\$ %{y} \</script\> | 50.0% | |",
     ]
     row = export.table_file(frame, "tex").decode().splitlines()[4]
     assert len(re.findall(r"(?<!\\)&", row)) == 2 and not re.search(r"(?<!\\)[$%_<]", row)
     assert export.table_file(frame, "csv").splitlines()[1].startswith(b"'=")
     with pytest.raises(wsui.InputError, match="'tex'"):
         wsui.plots.save(frame, tmp_path / "a.png")
+
+
+@pytest.mark.parametrize("kind", ["md", "tex"])
+def test_codes_stay_as_typed_and_odd_tables_are_written(kind):
+    codes = pd.DataFrame([["007", "1e3"], ["250.00", "nan"]], columns=["code", "code"])
+    assert re.findall(r"007|1e3|250\.00|nan", export.table_file(codes, kind).decode()) == [*codes.to_numpy().flat]
+    assert export.table_file(codes[:0], kind).count(b"code") == 2
+    assert b"0" not in export.table_file(pd.DataFrame(), kind)
 
 
 def test_edits_reach_the_figure_and_its_numbers(figure):
@@ -135,6 +147,7 @@ def test_methods_are_distinct_in_grey():
 def test_a_damaged_kept_figure_spares_the_others(workspace, figure):
     home = workspace.add(planted(50, gold=5))
     good = kept.keep(workspace, home, figure)
-    kept.store(workspace, kept.Kept(home, "bad", good.spec, "", "z", edits=Edits(hidden=["nothing"])))
+    bad = kept.keep(workspace, home, wsui.plots.edit(figure, title="Bad"))
+    kept.update(workspace, bad, lambda stored: replace(stored, edits=Edits(hidden=["nothing"])))
     figures, problems = kept.kept_figures(workspace)
     assert [one.spec for one in figures] == [good.spec] and len(problems) == 1

@@ -29,5 +29,5 @@ def test_every_figure_is_valid_shows_its_numbers_and_escapes_names(shape):
         assert "<i>" not in str(go.Figure(figure.to_dict()).to_dict())
     comparison, trail, adversary, paths = figures[:4]
     assert comparison.data[0].x[0] == trail.data[0].y[0] == now.bound.certified
-    assert sum(adversary.data[1].x) == pytest.approx(now.worst_case.wins.wrong[: subsets.MOST_PATTERNS].sum())
+    assert sum(adversary.data[1].x) == pytest.approx(now.worst_case.errors.wrong[: subsets.MOST_PATTERNS].sum())
     assert paths.data[0].y[-1] == results["pgmv"].bound.plug_in

@@ -5,7 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from wsui.cli.common import add_confidence_argument, add_json_argument, print_json, progress_bar
+from wsui.cli.common import (
+    add_confidence_argument,
+    add_json_argument,
+    add_overwrite_argument,
+    check_outputs,
+    print_json,
+    progress_bar,
+)
 from wsui.cli.reading import add_reading_arguments, read
 from wsui.errors import InputError
 from wsui.experiments.sweep import answers, sweep
@@ -17,6 +24,7 @@ from wsui.methods.table import THESIS_SWEEP
 from wsui.workspace import Workspace
 
 THESIS_BUDGETS: list[int | str] = [10, 30, 100, HALF]
+_IMAGES = ("png", "pdf")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, metavar="FOLDER", help="write the rows, the table and a figure per group here")
     add("--style", default="paper-wide", help="of the figures: slide, paper, paper-wide (default), poster or dark")
     add_confidence_argument(parser)
+    add_overwrite_argument(parser)
     add_json_argument(parser)
     add_reading_arguments(parser, budget=False)
 
@@ -51,10 +60,7 @@ def run(args: argparse.Namespace) -> None:
     methods = THESIS_SWEEP if args.thesis else default_methods(datasets[0])
     budgets = THESIS_BUDGETS if args.thesis else min(map(default_budgets, datasets), key=max)
     if args.output:
-        from wsui.plots.styles import style_named
-
-        style_named(args.style)
-        args.output.mkdir(parents=True, exist_ok=True)
+        _prepare_output(args, min(args.groups, len(datasets)))
     with progress_bar() as progress:
         rows = sweep(
             datasets,
@@ -94,6 +100,17 @@ def _report(rows: pd.DataFrame, args: argparse.Namespace) -> list[str]:
     return [*parts, *(f"{which} {reason}" for reason, which in failures(rows).items())]
 
 
+def _prepare_output(args: argparse.Namespace, groups: int) -> None:
+    from wsui.plots.export import TABLES
+    from wsui.plots.styles import style_named
+
+    style_named(args.style)
+    images = (f"figure-{group + 1}.{kind}" for group in range(groups) for kind in _IMAGES)
+    names = ("rows.csv", "figures.html", *(f"table.{kind}" for kind in TABLES), *images)
+    check_outputs(args, *(args.output / name for name in names), resumed=args.output / CELLS, folder=args.output)
+    args.output.mkdir(parents=True, exist_ok=True)
+
+
 def _write(rows: pd.DataFrame, args: argparse.Namespace) -> list[str]:
     """Return what there is to say about the files."""
     from wsui.plots import browser, export
@@ -104,12 +121,12 @@ def _write(rows: pd.DataFrame, args: argparse.Namespace) -> list[str]:
     export.save(rows, folder / "rows.csv")
     for kind in export.TABLES:
         export.save(summary_table(rows, args.measure, titles=kind != "csv"), folder / f"table.{kind}")
-    figures = [budget_curves(rows, args.measure, group=group) for group in group_names(rows)]
-    exhibits = [export.Exhibit(spec_of(figure), args.style) for figure in figures]
-    (folder / "figures.html").write_bytes(export.report(exhibits))
+    curves = (budget_curves(rows, args.measure, group=group) for group in group_names(rows))
+    figures = [export.StyledFigure(spec_of(figure), args.style) for figure in curves]
+    (folder / "figures.html").write_bytes(export.report(figures))
     if not browser.has_chrome():
         return [f"Wrote the rows, the table and figures.html to {folder}. {browser.NO_CHROME}"]
-    for kind in ("png", "pdf"):
-        for number, image in enumerate(export.images(exhibits, kind), start=1):
+    for kind in _IMAGES:
+        for number, image in enumerate(export.images(figures, kind), start=1):
             (folder / f"figure-{number}.{kind}").write_bytes(image)
     return [f"Wrote the rows, the table and the figures to {folder}."]

@@ -44,7 +44,7 @@ def coverage(result: Result) -> float:
 
 def plug_in_loss(result: Result) -> str:
     """The loss whose worst case is the result's plug-in value."""
-    return result.model.details.get("loss", "error")
+    return result.model.loss or "error"
 
 
 def score_of(result: Result, basis: str | None = None, progress: Progress = silent) -> Score:

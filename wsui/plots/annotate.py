@@ -9,22 +9,14 @@ __all__ = ["certificate_trail"]
 
 
 def certificate_trail(trail: Sequence[Standing]) -> theme.Figure:
-    """A step for each standing, in order of the gold count."""
+    """The certified and the estimated error at each number of gold labels."""
     gold = [point.gold for point in trail]
     series = {
         "Certified": ([point.bound.certified for point in trail], {"color": theme.BLUE, "width": 2.5}),
         "Estimated": ([point.error for point in trail], {"color": theme.ORANGE, "dash": "dash"}),
     }
     traces = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "marker": {"size": 4},
-            "name": name,
-            "x": gold,
-            "y": errors,
-            "line": line,
-        }
+        theme.scatter(name, gold, errors, "lines+markers", marker={"size": 4}, line=line)
         for name, (errors, line) in series.items()
     ]
     whole: theme.Spec = {"dtick": 1} if gold and gold[-1] - gold[0] < 6 else {}

@@ -22,9 +22,23 @@ def budget_curves(
     log: bool = True,
     prices: Mapping[str, float] | None = None,
 ) -> theme.Figure:
-    """The mean "accuracy", "f1" or "certified" error against the budget, with a band of one standard error.
+    """Each method's mean score against the budget, with a band of one standard error.
 
-    Where several kinds of label are bought, the axis is their cost. With a budget of 0 it is linear.
+    Parameters
+    ----------
+    rows : DataFrame
+        What ``wsui.sweep`` returned.
+    measure : {"accuracy", "f1", "certified"}
+    group : int, optional
+        The group of datasets, where there are several.
+    log : bool
+        A logarithmic axis, unless a budget is 0.
+    prices : dict, optional
+        In place of the sweep's. Where several kinds of label are bought, the axis is their cost.
+
+    Returns
+    -------
+    Figure
     """
     rows = one_group(rows, group)
     curves, priced = mean_curves(rows, measure, prices), (rows["buys"] != "gold").any()
@@ -58,25 +72,22 @@ def plug_in_against_truth(rows: pd.DataFrame, *, group: int | None = None) -> th
     rows = one_group(rows, group)
     looks, valued = _looks(rows), rows.dropna(subset="plug_in")
     top = 1.05 * max(0.02, valued[["plug_in", "true_error"]].to_numpy().max(initial=0))
-    traces: list[Spec] = [
-        {
-            **looks[str(method)].curve(),
-            "type": "scatter",
-            "mode": "markers",
-            "name": series_named(str(method)).title,
-            "legendgroup": method,
-            "x": cells["true_error"].to_numpy(),
-            "y": cells["plug_in"].to_numpy(),
-            "customdata": cells["labels"].to_numpy(),
-            "opacity": 0.75,
-            "hovertemplate": "Plug-in %{y}, true %{x}, with %{customdata:,} labels",
-        }
+    traces = [
+        theme.scatter(
+            series_named(str(method)).title,
+            cells["true_error"],
+            cells["plug_in"],
+            marker=looks[str(method)].point(),
+            legendgroup=method,
+            customdata=cells["labels"],
+            opacity=0.75,
+            hovertemplate="Plug-in %{y}, true %{x}, with %{customdata:,} labels",
+        )
         for method, cells in valued.groupby("method", sort=False)
     ]
     line = {"color": theme.GREY, "dash": "dash", "width": 1}
-    equal = {"name": "Plug-in = true error", "x": [0, top], "y": [0, top], "mode": "lines", "line": line}
     return theme.figure(
-        [*traces, {"type": "scatter", "meta": "guide", "hoverinfo": "skip", **equal}],
+        [*traces, theme.scatter("Plug-in = true error", [0, top], [0, top], "lines", line=line, **theme.GUIDE)],
         f"Plug-in worst case against true error: {_name(rows)}",
         xaxis=theme.axis("True error", percent=True),
         yaxis=theme.axis("Plug-in worst case", percent=True),
@@ -104,52 +115,28 @@ def _curve(method: str, curve: pd.DataFrame, look: Look) -> list[Spec]:
         return []
     series, spread = series_named(method), curve.dropna(subset="error")
     low, high = ((spread["mean"] + sign * spread["error"]).clip(0, 1).tolist() for sign in (-1, 1))
-    line = {
-        "type": "scatter",
-        "name": series.title,
-        "legendgroup": method,
-        "x": curve["x"].to_numpy(),
-        "y": curve["mean"].to_numpy(),
-        "customdata": curve[["labels", "repeats"]].to_numpy(),
-        "hovertemplate": f"%{{y}} with %{{customdata[0]:,.0f}} {series.buys}, over %{{customdata[1]}} repeats",
-        **look.curve(),
-    }
+    hover = f"%{{y}} with %{{customdata[0]:,.0f}} {series.buys}, over %{{customdata[1]}} repeats"
+    keys: Spec = {"legendgroup": method, "customdata": curve[["labels", "repeats"]], "hovertemplate": hover}
+    line = theme.scatter(series.title, curve["x"], curve["mean"], **keys, **look.curve())
     return [theme.band(spread["x"].tolist(), low, high, look.colour, method), line] if low else [line]
 
 
 def _failed(method: str, failed: pd.DataFrame, row: int, look: Look) -> Spec:
     points = failed[failed["method"] == method]
-    return {
-        "type": "scatter",
-        "name": f"{series_named(method).title} failed",
-        "legendgroup": method,
-        "meta": "guide",
-        "x": points["x"].to_numpy(),
-        "y": [row] * len(points),
-        "yaxis": "y2",
-        "customdata": points["failed"].to_numpy(),
-        "hovertemplate": "Cells failed: %{customdata}",
-        **look.curve(),
-        "mode": "markers",
-    }
+    hover: Spec = {"customdata": points["failed"], "hovertemplate": "Cells failed: %{customdata}"}
+    keys: Spec = {"legendgroup": method, "meta": "guide", "yaxis": "y2", "marker": look.point(), **hover}
+    return theme.scatter(f"{series_named(method).title} failed", points["x"], [row] * len(points), **keys)
 
 
 def _catching_up(rows: pd.DataFrame, prices: Mapping[str, float] | None) -> list[Spec]:
     found = saving(rows, prices=prices)
     if found is None or found.baseline_cost is None or found.baseline_cost <= found.cost:
         return []
+    ring = {"color": theme.INK, "symbol": "circle-open", "size": 14, "opacity": [0, 1]}
+    look: Spec = {"mode": "lines+markers", "marker": ring, "line": {"color": theme.INK, "width": 1}}
+    ends, hover = [found.cost, found.baseline_cost], f"{theme.escape(found.sentence)}<extra></extra>"
     return [
-        {
-            "type": "scatter",
-            "name": "Gold alone catches up",
-            "meta": "guide",
-            "x": [found.cost, found.baseline_cost],
-            "y": [found.accuracy] * 2,
-            "mode": "lines+markers",
-            "line": {"color": theme.INK, "width": 1},
-            "marker": {"color": theme.INK, "symbol": "circle-open", "size": 14, "opacity": [0, 1]},
-            "hovertemplate": f"{theme.escape(found.sentence)}<extra></extra>",
-        }
+        theme.scatter("Gold alone catches up", ends, [found.accuracy] * 2, meta="guide", hovertemplate=hover, **look)
     ]
 
 

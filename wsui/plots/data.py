@@ -14,7 +14,7 @@ def class_balance(data: Dataset) -> theme.Figure:
     """The commonest classes' shares of the votes and of each kind of label."""
     width = len(data.classes)
     counts = {
-        "Votes": np.bincount(data.votes.matrix.data, minlength=width + 1)[1:],
+        "Votes": data.votes.totals.sum(axis=0),
         "Gold": np.bincount(data.gold + 1, minlength=width + 1)[1:],
     }
     if data.truth is not None:
@@ -27,14 +27,7 @@ def class_balance(data: Dataset) -> theme.Figure:
     shown = np.sort(np.argsort(-sum(shares.values(), np.zeros(width)), kind="stable")[:_MOST_CLASSES])
     names = [data.classes[number] for number in shown]
     traces = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "name": name,
-            "y": theme.names(names),
-            "x": share[shown],
-            "marker": {"color": colour},
-        }
+        theme.bars(name, share[shown], theme.names(names), colour)
         for (name, share), colour in zip(shares.items(), theme.COLOURS, strict=False)
     ]
     return theme.figure(

@@ -13,7 +13,7 @@ import plotly.io
 from wsui.errors import InputError, listed
 from wsui.io.writing import table_bytes
 from wsui.plots import spec as specs
-from wsui.plots import theme, typeset
+from wsui.plots import tables, theme
 from wsui.plots.spec import Edits, edited, spec_of, title_of
 from wsui.plots.styles import STYLES, style_named, styled
 from wsui.plots.theme import Figure, Spec
@@ -34,8 +34,8 @@ table {{ border-collapse: collapse }} td, th {{ padding: 2px 12px; border-bottom
 
 
 @dataclass(frozen=True)
-class Exhibit:
-    """A figure on its way into a file, with a line on where it is from."""
+class StyledFigure:
+    """A figure to export, with the name of its style and a note on where it is from."""
 
     spec: Spec = field(repr=False)
     style: str = "slide"
@@ -56,63 +56,118 @@ def edit(
     order: Sequence[str] = (),
     hidden: Sequence[str] = (),
 ) -> Figure:
-    """A copy with other texts, and with series renamed, put first in ``order``, or ``hidden``."""
+    """Change a figure's texts and series. A method's series goes by its name ("mv") or its title.
+
+    Parameters
+    ----------
+    figure : Figure
+    title, x_label, y_label : str, optional
+    names : dict, optional
+        New names of series.
+    order, hidden : sequence of str
+        The series to put first, and those to leave out.
+
+    Returns
+    -------
+    Figure
+        A copy.
+
+    Examples
+    --------
+    >>> edit(theme.figure([theme.scatter("a", [1], [2])], "Title"), names={"a": "Ours"}).data[0].name
+    'Ours'
+    """
     return theme.from_spec(edited(spec_of(figure), Edits(title, x_label, y_label, names or {}, order, hidden)))
 
 
 def restyle(figure: Figure, style: str) -> Figure:
-    """A copy laid out as "slide", "paper", "paper-wide", "poster" or "dark"."""
+    """Lay a figure out for a slide, a paper or a poster.
+
+    Parameters
+    ----------
+    figure : Figure
+    style : {"slide", "paper", "paper-wide", "poster", "dark"}
+
+    Returns
+    -------
+    Figure
+        A copy, with its size and its type set.
+    """
     return theme.from_spec(styled(spec_of(figure), style))
 
 
 def plotted_numbers(figure: Figure) -> pd.DataFrame:
-    """A row per plotted point: its series, a column per axis, and the ends of its interval."""
+    """The numbers that a figure shows.
+
+    Returns
+    -------
+    DataFrame
+        A row per point: its series as the legend names it, a column per axis, and the ends of its interval.
+    """
     return specs.numbers(spec_of(figure))
 
 
 def save(content: Figure | pd.DataFrame, path: str | PathLike[str], style: str = "slide") -> None:
-    """Write a figure as .png, .svg, .pdf or .html; or its numbers, or a table, as .csv, .tex or .md."""
+    """Write a figure or a table to a file.
+
+    Parameters
+    ----------
+    content : Figure or DataFrame
+    path : path
+        Ends in .png, .svg, .pdf or .html for a figure, or in .csv, .tex or .md for its numbers or a table.
+    style : str
+        As for ``restyle``.
+    """
     if isinstance(content, pd.DataFrame):
         Path(path).write_bytes(table_file(content, _kind(path, TABLES)))
     else:
-        Path(path).write_bytes(figure_file(Exhibit(spec_of(content), style), _kind(path, FORMATS)))
+        Path(path).write_bytes(figure_file(StyledFigure(spec_of(content), style), _kind(path, FORMATS)))
 
 
 def save_all(figures: Sequence[Figure], path: str | PathLike[str], style: str = "slide") -> None:
-    """Write figures as a PowerPoint deck (.pptx) or as one offline report (.html)."""
+    """Write figures to one file.
+
+    Parameters
+    ----------
+    figures : sequence of Figure
+    path : path
+        Ends in .pptx for a PowerPoint deck, or in .html for a report that needs no network.
+    style : str
+        As for ``restyle``.
+    """
     write = deck if _kind(path, ("pptx", "html")) == "pptx" else report
-    Path(path).write_bytes(write([Exhibit(spec_of(figure), style) for figure in figures]))
+    Path(path).write_bytes(write([StyledFigure(spec_of(figure), style) for figure in figures]))
 
 
-def figure_file(exhibit: Exhibit, kind: str) -> bytes:
+def figure_file(figure: StyledFigure, kind: str) -> bytes:
     """A figure as a file of one of the ``FORMATS``."""
     if kind in TABLES:
-        return table_file(specs.numbers(exhibit.spec), kind)
+        return table_file(specs.numbers(figure.spec), kind)
     if kind == "html":
-        return _page(exhibit.title, _interactive(exhibit, first=True))
-    return images([exhibit], kind)[0]
+        return _page(figure.title, _interactive(figure, first=True))
+    return images([figure], kind)[0]
 
 
 def table_file(frame: pd.DataFrame, kind: str, percent: Collection[str] = ()) -> bytes:
     """A table as a file of one of the ``TABLES`` formats."""
     if kind == "csv":
-        return table_bytes(typeset.with_index(frame), "csv")
-    return (typeset.latex if kind == "tex" else typeset.markdown)(frame, percent).encode()
+        return table_bytes(tables.with_index(frame), "csv")
+    return (tables.latex if kind == "tex" else tables.markdown)(frame, percent).encode()
 
 
-def images(exhibits: Sequence[Exhibit], kind: str) -> list[bytes]:
+def images(figures: Sequence[StyledFigure], kind: str) -> list[bytes]:
     """Figures as files of one of the ``IMAGES`` formats: vectors at their printed size, pixels at 2,000 or more."""
     from wsui.plots.browser import draw
 
     orders = []
-    for exhibit in exhibits:
-        style = style_named(exhibit.style)
+    for figure in figures:
+        style = style_named(figure.style)
         pixels = max(2000, 192 * style.inches) if kind == "png" else 96 * style.inches
-        orders.append((styled(exhibit.spec, exhibit.style), kind, pixels / style.width))
+        orders.append((styled(figure.spec, figure.style), kind, pixels / style.width))
     return draw(orders)
 
 
-def deck(exhibits: Sequence[Exhibit]) -> bytes:
+def deck(figures: Sequence[StyledFigure]) -> bytes:
     """A 16:9 PowerPoint file with a slide per figure, whose notes say where it is from."""
     from pptx import Presentation
     from pptx.dml.color import RGBColor
@@ -120,33 +175,33 @@ def deck(exhibits: Sequence[Exhibit]) -> bytes:
 
     slides, width, height = Presentation(), Inches(STYLES["slide"].inches), Inches(7.5)
     slides.slide_width, slides.slide_height = width, height
-    for exhibit, image in zip(exhibits, images(exhibits, "png"), strict=True):
+    for figure, image in zip(figures, images(figures, "png"), strict=True):
         slide = slides.slides.add_slide(slides.slide_layouts.get_by_name("Blank"))
         slide.background.fill.solid()
-        paper = theme.darkened(theme.PAPER, coloured=True) if STYLES[exhibit.style].dark else theme.PAPER
+        paper = theme.darkened(theme.PAPER, coloured=True) if STYLES[figure.style].dark else theme.PAPER
         slide.background.fill.fore_color.rgb = RGBColor.from_string(paper[1:])
         picture = slide.shapes.add_picture(io.BytesIO(image), Emu(0), Emu(0))
         scale = min(width / picture.width, height / picture.height)
         picture.width, picture.height = Emu(int(picture.width * scale)), Emu(int(picture.height * scale))
         picture.left, picture.top = Emu((width - picture.width) // 2), Emu((height - picture.height) // 2)
-        slide.notes_slide.notes_text_frame.text = f"{exhibit.title}\n{exhibit.note}".strip()
+        slide.notes_slide.notes_text_frame.text = f"{figure.title}\n{figure.note}".strip()
     slides.save(file := io.BytesIO())
     return file.getvalue()
 
 
-def report(exhibits: Sequence[Exhibit]) -> bytes:
+def report(figures: Sequence[StyledFigure]) -> bytes:
     """One HTML file with every figure, interactive, above its numbers."""
     sections = [
-        f"<section>{_interactive(exhibit, first=not place)}<p>{html.escape(exhibit.note)}</p><details>"
-        f"<summary>The numbers</summary>{specs.numbers(exhibit.spec).to_html(index=False, border=0, na_rep='')}"
+        f"<section>{_interactive(figure, first=not place)}<p>{html.escape(figure.note)}</p><details>"
+        f"<summary>The numbers</summary>{specs.numbers(figure.spec).to_html(index=False, border=0, na_rep='')}"
         "</details></section>"
-        for place, exhibit in enumerate(exhibits)
+        for place, figure in enumerate(figures)
     ]
     return _page("Figures", "<h1>Figures</h1>" + "\n".join(sections))
 
 
-def _interactive(exhibit: Exhibit, first: bool) -> str:
-    spec = styled(exhibit.spec, exhibit.style)
+def _interactive(figure: StyledFigure, first: bool) -> str:
+    spec = styled(figure.spec, figure.style)
     return plotly.io.to_html(spec, config=theme.TOOLBAR, include_plotlyjs=first, full_html=False, validate=False)
 
 

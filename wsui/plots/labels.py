@@ -9,7 +9,8 @@ from wsui.analysis.metrics import calibration, confusion
 from wsui.certificates.result import Result
 from wsui.errors import InputError
 from wsui.experiments.estimate import Estimate
-from wsui.experiments.leaderboard import BEHIND
+from wsui.experiments.leaderboard import BEHIND, plug_in_loss
+from wsui.methods.table import title
 from wsui.plots import theme
 
 __all__ = ["accuracy_by_coverage", "calibration_curve", "confusion_matrix", "convergence", "ranking", "source_weights"]
@@ -19,27 +20,20 @@ MOST_CLASSES = 40
 _MOST_CLASSES_WITH_COUNTS = 12
 
 
-def ranking(standings: pd.DataFrame, chosen: str | None = None) -> theme.Figure:
+def ranking(leaderboard: pd.DataFrame, chosen: str | None = None) -> theme.Figure:
     """Each method's estimated accuracy with its interval, and the accuracy that is certified. ``chosen`` is shaded."""
-    rows = standings[standings["certified"].notna()]
+    rows = leaderboard[leaderboard["certified"].notna()].rename(index=title)
     scored, certified = rows[rows["accuracy"].notna()], rows[rows["certified"] < 1]
-    behind = scored["standing"] == BEHIND
+    behind, arrow = scored["standing"] == BEHIND, {"color": theme.ORANGE, "symbol": "triangle-right", "size": 11}
     traces = [
         _dots(scored[~behind], "Best, or within the noise", theme.BLUE, "circle"),
         _dots(scored[behind], "Behind the best", theme.GREY, "circle-open"),
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": "Certified at least",
-            "x": 1 - certified["certified"].to_numpy(),
-            "y": theme.names(certified.index),
-            "marker": {"color": theme.ORANGE, "symbol": "triangle-right", "size": 11},
-        },
+        theme.scatter("Certified at least", 1 - certified["certified"], theme.names(certified.index), marker=arrow),
     ]
     shade = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "layer": "below", "line": {"width": 0}}
     shapes = [
         {**shade, "y0": place - 0.5, "y1": place + 0.5, "fillcolor": theme.translucent(theme.SKY)}
-        for place in np.flatnonzero(rows.index == chosen)
+        for place in np.flatnonzero(rows.index == title(chosen or ""))
     ]
     return theme.figure(
         [trace for trace in traces if trace["y"]],
@@ -48,49 +42,31 @@ def ranking(standings: pd.DataFrame, chosen: str | None = None) -> theme.Figure:
         showlegend=True,
         shapes=shapes,
         xaxis=theme.axis("Accuracy", percent=True),
-        yaxis=theme.category_axis(rows.index, range=[len(rows) - 0.5, -0.5], showgrid=True),
+        yaxis=theme.row_axis(rows.index),
     )
 
 
 def _dots(rows: pd.DataFrame, name: str, colour: str, symbol: str) -> theme.Spec:
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "name": name,
-        "x": rows["accuracy"].to_numpy(),
-        "y": theme.names(rows.index),
-        "marker": {"color": colour, "symbol": symbol, "size": 9},
-        "error_x": _interval(rows["accuracy"], rows["accuracy_low"], rows["accuracy_high"], colour),
-    }
-
-
-def _interval(value: pd.Series, low: pd.Series, high: pd.Series, colour: str) -> theme.Spec:
-    reach = {"array": (high - value).to_numpy(), "arrayminus": (value - low).to_numpy()}
-    return {**reach, "color": colour, "thickness": 1.5, "width": 0}
+    marker = {"color": colour, "symbol": symbol, "size": 9}
+    interval = theme.error_bars(rows, "accuracy", "accuracy_low", "accuracy_high", colour)
+    return theme.scatter(name, rows["accuracy"], theme.names(rows.index), marker=marker, error_x=interval)
 
 
 def source_weights(result: Result) -> theme.Figure:
     """The sources that count most, each with its share of all the weight."""
     if result.weights is None or not result.weights.any():
-        raise InputError(f"{result.method} gives the sources no weights.")
+        raise InputError(f"{title(result.method)} gives the sources no weights.")
     shares = result.weights / np.abs(result.weights).sum()
     shown = np.argsort(-np.abs(shares), kind="stable")[: min(MOST_SOURCES, np.count_nonzero(shares))]
     names, shares = np.array(result.data.sources, object)[shown], shares[shown]
     traces = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "name": name,
-            "x": shares[part],
-            "y": theme.names(names[part]),
-            "marker": {"color": colour},
-        }
+        theme.bars(name, shares[part], theme.names(names[part]), colour)
         for name, part, colour in (("As it votes", shares > 0, theme.BLUE), ("Reversed", shares < 0, theme.RED))
         if part.any()
     ]
     return theme.figure(
         traces,
-        f"Weight of each source in {result.method}",
+        f"Weight of each source in {title(result.method)}",
         height=130 + 22 * len(shown),
         barmode="overlay",
         showlegend=bool((shares < 0).any()),
@@ -136,26 +112,19 @@ def calibration_curve(estimate: Estimate) -> theme.Figure:
     """How often labels are right, against the probability that the model gives them."""
     groups = calibration(estimate.probability, estimate.right, estimate.confidence)
     least = min(1 / estimate.n_classes, groups["probability"].min())
-    ideal = {"mode": "lines", "line": {"color": theme.GREY, "dash": "dot"}, "hoverinfo": "skip", "meta": "guide"}
-    traces = [
-        {"type": "scatter", "name": "Calibrated", "x": [least, 1], "y": [least, 1], **ideal},
-        {
-            "type": "scatter",
-            "name": "Measured",
-            "x": groups["probability"].to_numpy(),
-            "y": groups["accuracy"].to_numpy(),
-            "customdata": groups["items"].to_numpy(),
-            "hovertemplate": "Given %{x:.1%}, right %{y:.1%}, of %{customdata:,}<extra></extra>",
-            "error_y": _interval(groups["accuracy"], groups["low"], groups["high"], theme.BLUE),
-            "mode": "markers",
-            "marker": {
-                "color": theme.BLUE,
-                "size": 5 + 15 * np.sqrt(groups["items"] / groups["items"].max()).to_numpy(),
-            },
-        },
-    ]
+    ideal, dotted = [least, 1], {"color": theme.GREY, "dash": "dot"}
+    sizes = 5 + 15 * np.sqrt(groups["items"] / groups["items"].max()).to_numpy()
+    measured = theme.scatter(
+        "Measured",
+        groups["probability"],
+        groups["accuracy"],
+        customdata=groups["items"],
+        hovertemplate="Given %{x:.1%}, right %{y:.1%}, of %{customdata:,}<extra></extra>",
+        error_y=theme.error_bars(groups, "accuracy", "low", "high", theme.BLUE),
+        marker={"color": theme.BLUE, "size": sizes},
+    )
     return theme.figure(
-        traces,
+        [theme.scatter("Calibrated", ideal, ideal, "lines", line=dotted, **theme.GUIDE), measured],
         "Calibration",
         height=380,
         xaxis=theme.axis("Probability given to the label", percent=True),
@@ -167,25 +136,16 @@ def accuracy_by_coverage(table: pd.DataFrame, threshold: float | None = None) ->
     """The accuracy of the labels that each threshold of a ``threshold_table`` keeps, with one threshold ringed."""
     known = table[(table["items"] > 0) & (table["kept"] > 0)]
     rows = known.drop_duplicates(["kept", "items"], keep="last")
-    curve = {
-        "type": "scatter",
-        "name": "Accuracy",
-        "legendgroup": "Accuracy",
-        "x": rows["coverage"].to_numpy(),
-        "y": rows["accuracy"].to_numpy(),
-        "customdata": rows["threshold"].to_numpy(),
-        "hovertemplate": "From %{customdata:.1%}: %{x:.1%} kept, %{y:.1%} right<extra></extra>",
-        **theme.nth_look(0).curve(),
-        "marker": {"color": theme.BLUE, "size": 4},
-    }
+    hover = "From %{customdata:.1%}: %{x:.1%} kept, %{y:.1%} right<extra></extra>"
+    keys = theme.nth_look(0).curve() | {"marker": {"color": theme.BLUE, "size": 4}, "legendgroup": "Accuracy"}
+    curve = theme.scatter(
+        "Accuracy", rows["coverage"], rows["accuracy"], customdata=rows["threshold"], hovertemplate=hover, **keys
+    )
     kept, low, high = (rows[name].tolist() for name in ("coverage", "low", "high"))
     traces = [theme.band(kept, low, high, theme.BLUE, "Accuracy"), curve]
     if len(here := known[known["threshold"] == threshold]):
         ring = {"color": theme.ORANGE, "symbol": "circle-open", "size": 16, "line": {"width": 3}}
-        place = {"x": here["coverage"].tolist(), "y": here["accuracy"].tolist(), "hoverinfo": "skip"}
-        traces.append(
-            {"type": "scatter", "mode": "markers", "name": "Chosen", "marker": ring, "meta": "guide", **place}
-        )
+        traces.append(theme.scatter("Chosen", here["coverage"], here["accuracy"], marker=ring, **theme.GUIDE))
     return theme.figure(
         traces,
         "Accuracy against coverage",
@@ -197,28 +157,28 @@ def accuracy_by_coverage(table: pd.DataFrame, threshold: float | None = None) ->
 
 
 def has_convergence(result: Result) -> bool:
-    return result.model.trace is not None and "worst_case" in result.model.details
+    return result.model.trace is not None and result.model.worst_case is not None
 
 
 def convergence(result: Result) -> theme.Figure:
     """The course of a fit against the adversary, and the exact worst case of the model that it ends in."""
     if result.model.trace is None or not has_convergence(result):
-        raise InputError(f"{result.method} is not fitted step by step against an adversary.")
-    trace, details = result.model.trace, result.model.details
+        raise InputError(f"{title(result.method)} is not fitted step by step against an adversary.")
+    trace, loss = result.model.trace, plug_in_loss(result)
     steps = trace["step"].to_numpy()
     lines = {
         "Objective": (trace["objective"].to_numpy(), theme.BLUE, "solid"),
         "Limit on the worst case": (trace["worst_case"].to_numpy(), theme.ORANGE, "dash"),
-        "Final worst case": (np.full(len(steps), details["worst_case"]), theme.GREY, "dot"),
+        "Final worst case": (np.full(len(steps), result.model.worst_case), theme.GREY, "dot"),
     }
     mode = "lines" if len(steps) > 1 else "markers"
     return theme.figure(
         [
-            {"type": "scatter", "mode": mode, "name": name, "x": steps, "y": y, "line": {"color": colour, "dash": dash}}
+            theme.scatter(name, steps, y, mode, line={"color": colour, "dash": dash})
             for name, (y, colour, dash) in lines.items()
         ],
-        f"Convergence of {result.method}",
+        f"Convergence of {title(result.method)}",
         height=360,
         xaxis=theme.axis("Step"),
-        yaxis=theme.axis(details["loss"][0].upper() + details["loss"][1:]),
+        yaxis=theme.axis(loss[0].upper() + loss[1:]),
     )

@@ -33,24 +33,19 @@ def accuracy_forest(report: pd.DataFrame, flagged: Collection[str] = (), vote: f
     """The rows of a ``source_report`` with their intervals, against the accuracy of the majority ``vote``."""
     traces = []
     for look, rows in _by_flag(report, flagged):
-        reach = {
-            "array": (rows["accuracy_high"] - rows["accuracy"]).to_numpy(),
-            "arrayminus": (rows["accuracy"] - rows["accuracy_low"]).to_numpy(),
-        }
-        bars = {**reach, "color": look["marker"]["color"], "width": 0, "thickness": 2}
-        traces.append({**look, "x": rows["accuracy"].to_numpy(), "y": theme.names(rows.index), "error_x": bars})
-    rows_axis = theme.category_axis(report.index, most=40, range=[len(report) - 0.5, -0.5], showgrid=True)
+        interval = theme.error_bars(rows, "accuracy", "accuracy_low", "accuracy_high", look["marker"]["color"])
+        traces.append(theme.scatter(x=rows["accuracy"], y=theme.names(rows.index), error_x=interval, **look))
     if vote is not None:
         line = {"color": theme.GREY, "dash": "dash", "width": 1.5}
-        ends = {"x": [vote, vote], "y": [0, 1], "yaxis": "y2", "hoverinfo": "skip"}
-        traces.append({"type": "scatter", "name": "Majority vote", "mode": "lines", "line": line, **ends})
+        keys: theme.Spec = {"line": line, "yaxis": "y2", "hoverinfo": "skip"}
+        traces.append(theme.scatter("Majority vote", [vote, vote], [0, 1], "lines", **keys))
     least = np.nanmin([*report["accuracy_low"], 0.5, 1 if vote is None else vote])
     return theme.figure(
         traces,
         "Accuracy on gold, with exact intervals",
         height=max(220, 120 + 21 * len(report)),
         xaxis=theme.axis("Accuracy of the votes cast", percent=True, range=[least - 0.02, 1.02]),
-        yaxis=rows_axis,
+        yaxis=theme.row_axis(report.index, most=40),
         yaxis2={"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True},
     )
 
@@ -60,7 +55,7 @@ def accuracy_against_votes(report: pd.DataFrame, flagged: Collection[str] = ()) 
     traces = []
     for look, rows in _by_flag(report, flagged):
         look["marker"] |= {"size": 7, "opacity": 0.6}
-        traces.append({**look, "x": rows["gold_votes"].to_numpy(), "y": rows["accuracy"].to_numpy()})
+        traces.append(theme.scatter(x=rows["gold_votes"], y=rows["accuracy"], **look))
     return theme.figure(
         traces,
         "Accuracy against the number of votes on gold",
@@ -78,12 +73,10 @@ def _by_flag(report: pd.DataFrame, flagged: Collection[str]) -> list[tuple[theme
     return [
         (
             {
-                "type": "scatter",
-                "mode": "markers",
                 "name": name,
                 "marker": {"color": colour, "symbol": symbol, "size": 10},
                 "customdata": [[source] for source in rows.index],
-                "text": [_record(row) for row in rows.itertuples()],
+                "text": [_hover_text(row) for row in rows.itertuples()],
                 "hovertemplate": "%{text}<extra></extra>",
                 **_UNDIMMED,
             },
@@ -94,7 +87,7 @@ def _by_flag(report: pd.DataFrame, flagged: Collection[str]) -> list[tuple[theme
     ]
 
 
-def _record(row: Any) -> str:
+def _hover_text(row: Any) -> str:
     return (
         f"<b>{theme.short(row.Index, 80)}</b><br>right on {row.gold_right:,} of {row.gold_votes:,} gold votes<br>"
         f"{row.accuracy:.1%} ({row.accuracy_low:.1%} to {row.accuracy_high:.1%})<br>coverage {row.coverage:.1%}"
@@ -108,11 +101,12 @@ def coverage_bars(report: pd.DataFrame) -> theme.Figure:
         "All agree": (report["overlap"] - report["conflict"], theme.BLUE),
         "Votes alone": (report["coverage"] - report["overlap"], theme.GREY),
     }
-    rows = {"y": theme.names(report.index), "customdata": [[source] for source in report.index], **_UNDIMMED}
-    traces = [
-        {"type": "bar", "orientation": "h", "name": name, "x": shares.to_numpy(), "marker": {"color": colour}, **rows}
-        for name, (shares, colour) in parts.items()
-    ]
+    rows: theme.Spec = {
+        "y": theme.names(report.index),
+        "customdata": [[source] for source in report.index],
+        **_UNDIMMED,
+    }
+    traces = [theme.bars(name, shares, colour=colour, **rows) for name, (shares, colour) in parts.items()]
     return theme.figure(
         traces,
         "Coverage, overlap and conflict",

@@ -5,9 +5,9 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 
 from wsui.errors import unknown
-from wsui.plots import lettering, theme
-from wsui.plots.lettering import LINE
+from wsui.plots import text_fit, theme
 from wsui.plots.spec import title_of
+from wsui.plots.text_fit import LINE
 from wsui.plots.theme import Spec
 from wsui.plots.ticks import fit_axes, row_count
 
@@ -73,8 +73,8 @@ def styled(spec: Spec, name: str, width: float | None = None) -> Spec:
     spec = theme.darkened(deepcopy(spec)) if style.dark else deepcopy(spec)
     layout, font = spec["layout"], style.font
     pad = 0.7 * font
-    title = lettering.wrap(title_of(layout), style.width - 2 * pad, 1.15 * font, lines=3)
-    top = 1.6 * pad + lettering.height(title, 1.15 * font)
+    title = text_fit.wrap(title_of(layout), style.width - 2 * pad, 1.15 * font, lines=3)
+    top = 1.6 * pad + text_fit.height(title, 1.15 * font)
     beside, below = _place_legend(spec, style, style.height - top - 3 * font)
     beside += _fit_colour_bars(spec, style)
     height = style.height if style.slide else style.height + below + max(0, top - 3 * font)
@@ -118,14 +118,14 @@ def _place_legend(spec: Spec, style: Style, room: float) -> tuple[float, float]:
     legend = spec["layout"]["legend"] = {"traceorder": "normal", "maxheight": 10_000, "itemwidth": 40}
     texts = [theme.plain(trace["name"]) for trace in entries]
     for size in (0.9 * style.font, 0.75 * style.font, 0.6 * style.font):
-        labels = [lettering.wrap(text, 0.24 * style.width, size) for text in texts]
-        tall = sum(max(lettering.height(label, size), 16) + 3 for label in labels)
+        labels = [text_fit.wrap(text, 0.24 * style.width, size) for text in texts]
+        tall = sum(max(text_fit.height(label, size), 16) + 3 for label in labels)
         if style.width > 50 * style.font and tall <= room and not _heatmaps(spec):
             legend.update(font={"size": size}, x=1.02, xanchor="left", y=1, yanchor="top")
             return _rename(entries, labels, size), 0
     size = style.font * (0.9 if len(entries) <= 20 else 0.55)
     columns = 1 if len(entries) <= 3 else 2 if len(entries) <= 20 else 6 if style.slide else 3
-    labels = [lettering.cut(text, 0.95 * style.width / columns - _LEGEND_KEY, size) for text in texts]
+    labels = [text_fit.cut(text, 0.95 * style.width / columns - _LEGEND_KEY, size) for text in texts]
     per_row = max(1, int(0.95 * style.width // _rename(entries, labels, size)))
     legend.update(font={"size": size}, orientation="h", xref="container", x=0.5, xanchor="center")
     legend.update(yref="container", y=0.005, yanchor="bottom")
@@ -135,7 +135,7 @@ def _place_legend(spec: Spec, style: Style, room: float) -> tuple[float, float]:
 def _rename(entries: list[Spec], labels: list[str], size: float) -> float:
     for trace, label in zip(entries, labels, strict=True):
         trace["name"] = label
-    return _LEGEND_KEY + max(lettering.label_width(label, size) for label in labels)
+    return _LEGEND_KEY + max(text_fit.label_width(label, size) for label in labels)
 
 
 def _fit_colour_bars(spec: Spec, style: Style) -> float:
@@ -144,7 +144,7 @@ def _fit_colour_bars(spec: Spec, style: Style) -> float:
     size = 0.85 * style.font
     for trace in scaled:
         bar = trace.setdefault("colorbar", {})
-        title = lettering.wrap(title_of(bar), 0.55 * style.height, size)
+        title = text_fit.wrap(title_of(bar), 0.55 * style.height, size)
         bar.update(title={"text": title, "side": "right", "font": {"size": size}}, tickfont={"size": size})
         bar.update(thickness=0.7 * style.font, nticks=6, outlinewidth=0)
     return 6 * style.font * bool(scaled)

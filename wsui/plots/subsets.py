@@ -7,6 +7,7 @@ import pandas as pd
 
 from wsui.certificates.result import Result
 from wsui.experiments.subsets import Assessment
+from wsui.methods.table import TABLE
 from wsui.plots import theme
 
 __all__ = ["adversary_patterns", "bound_trail", "search_paths", "search_picks", "source_effects", "subset_comparison"]
@@ -33,26 +34,16 @@ def subset_comparison(table: pd.DataFrame) -> theme.Figure:
     always = ("certified", "plug_in")
     shown = [name for name in MEASURES if name in table and (name in always or table[name].notna().any())]
     colours, patterns = (theme.BLUE, theme.SKY, theme.GREY), ("", "/", ".")
-    traces = []
+    titles, traces = [MEASURES[measure] for measure in shown], []
     for number, (name, row) in enumerate(table[shown].iterrows()):
-        missing = row.isna() & (row.index == "plug_in")
         fill = {"shape": patterns[number % 3], "fillmode": "overlay", "size": 5, "solidity": 0.15}
+        texts = ["" if np.isnan(value) else f"{value:.1%}" for value in row]
+        keys = {"text": texts, "textposition": "outside", "cliponaxis": False, "constraintext": "none"}
         traces.append(
-            {
-                "type": "bar",
-                "orientation": "h",
-                "name": theme.escape(name),
-                "y": [MEASURES[measure] for measure in shown],
-                "x": row.tolist(),
-                "text": ["" if np.isnan(value) else f"{value:.1%}" for value in row],
-                "textposition": "outside",
-                "cliponaxis": False,
-                "constraintext": "none",
-                "marker": {"color": colours[number % 3], "pattern": fill},
-                "offsetgroup": str(number),
-            }
+            theme.bars(theme.escape(name), row.tolist(), titles, colours[number % 3], offsetgroup=str(number)) | keys
         )
-        if missing.any():
+        traces[-1]["marker"]["pattern"] = fill
+        if pd.isna(row.get("plug_in", 0)):
             blank = {"x": [0], "y": [MEASURES["plug_in"]], "text": ["no value"], "hoverinfo": "skip"}
             traces.append(traces[-1] | blank | {"meta": "guide", "showlegend": False})
     return theme.figure(
@@ -62,7 +53,7 @@ def subset_comparison(table: pd.DataFrame) -> theme.Figure:
         barmode="group",
         bargap=0.16,
         xaxis=theme.axis("Share of wrong labels", percent=True, range=[0, 1.14 * max(table[shown].max().max(), 0.01)]),
-        yaxis=theme.category_axis([MEASURES[measure] for measure in shown], autorange="reversed"),
+        yaxis=theme.category_axis(titles, autorange="reversed"),
     )
 
 
@@ -71,7 +62,7 @@ def bound_trail(trail: pd.DataFrame) -> theme.Figure:
     changes = [f"{number}. {change}" for number, change in enumerate(trail.index, 1)]
     steps = theme.names(changes)
     traces = [
-        {"type": "scatter", "name": MEASURES[measure], "x": steps, "y": trail[measure].tolist(), **look.curve()}
+        theme.scatter(MEASURES[measure], steps, trail[measure], **look.curve())
         for measure, look in LOOKS.items()
         if trail[measure].notna().any()
     ]
@@ -97,14 +88,7 @@ def source_effects(effects: pd.DataFrame) -> theme.Figure:
     shown = effects[leading]
     changes = [f"{action.title()} {source}" for source, action in shown["action"].items()]
     traces = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "name": MEASURES[measure],
-            "y": theme.names(changes),
-            "x": (100 * shown[f"{measure}_change"]).tolist(),
-            "marker": {"color": look.colour, "symbol": look.marker, "size": 11},
-        }
+        theme.scatter(MEASURES[measure], 100 * shown[f"{measure}_change"], theme.names(changes), marker=look.point(11))
         for measure, look in LOOKS.items()
         if f"{measure}_change" in shown and shown[f"{measure}_change"].notna().any()
     ]
@@ -114,13 +98,13 @@ def source_effects(effects: pd.DataFrame) -> theme.Figure:
         "What adding or dropping one source would do",
         height=130 + 24 * len(shown),
         xaxis=theme.axis("Change in percentage points (left is better)", **zero),
-        yaxis=theme.category_axis(changes, most=36, range=[len(changes) - 0.5, -0.5], showgrid=True),
+        yaxis=theme.row_axis(changes, most=36),
     )
 
 
 def adversary_patterns(assessment: Assessment) -> theme.Figure:
     """The vote patterns that the adversary turns against a subset, beside the share of the items that each costs."""
-    wins, title = assessment.worst_case.wins, "The vote patterns on which the adversary wins"
+    wins, title = assessment.worst_case.errors, "The vote patterns on which the adversary wins"
     if wins is None or not len(wins.wrong):
         return theme.figure([], title)
     patterns, rows = wins.patterns[:MOST_PATTERNS, :MOST_COLUMNS], list(range(1, len(wins.wrong[:MOST_PATTERNS]) + 1))
@@ -149,14 +133,11 @@ def adversary_patterns(assessment: Assessment) -> theme.Figure:
         "colorscale": [[place / 2, colour] for place, colour in enumerate(colours)],
         **{"zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2, "showscale": False},
     }
-    bar = {"type": "bar", "orientation": "h", "xaxis": "x2", "y": rows}
-    bars = [bar | {"name": "Made wrong", "x": wins.wrong[:MOST_PATTERNS].tolist(), "marker": {"color": theme.RED}}]
+    bars = [theme.bars("Made wrong", wins.wrong[:MOST_PATTERNS], rows, theme.RED, xaxis="x2")]
     if wins.shares is not None:
         spared = np.maximum(wins.shares - wins.wrong, 0)[:MOST_PATTERNS]
-        reach = [0, 2 * float(wins.wrong[0])]
-        bars.append(bar | {"name": "Stays right", "x": spared.tolist(), "marker": {"color": theme.GRID}})
-    else:
-        reach = [0, 1.05 * float(wins.wrong[0])]
+        bars.append(theme.bars("Stays right", spared, rows, theme.GRID, xaxis="x2"))
+    reach = [0, (1.05 if wins.shares is None else 2) * float(wins.wrong[0])]
     return theme.figure(
         [grid, *bars],
         title,
@@ -173,12 +154,12 @@ def adversary_patterns(assessment: Assessment) -> theme.Figure:
 def search_paths(results: Mapping[str, Result]) -> theme.Figure:
     """For each search, by method name: the value that it minimises, at each subset on the way to its pick."""
     traces = []
-    for method, result in results.items():
+    for name, result in results.items():
         if (trace := result.model.trace) is not None:
-            aim = "certified" if method == "pgmv-certified" else "plug-in"
-            listing = ["<br>".join(theme.short(name) for name in names[:12]) for names in trace["sources"]]
-            path = {"x": [len(names) for names in trace["sources"]], "y": trace["value"].tolist(), "hovertext": listing}
-            traces.append({"type": "scatter", "name": f"{method} ({aim})", **path, **theme.look(method).curve()})
+            method, sizes = TABLE[result.method], [len(names) for names in trace["sources"]]
+            listing = ["<br>".join(theme.short(source) for source in names[:12]) for names in trace["sources"]]
+            keys = {"hovertext": listing, "legendgroup": name, **theme.look(method.name).curve()}
+            traces.append(theme.scatter(f"{method.title}: {method.aim}", sizes, trace["value"], **keys))
     sizes = sorted({size for trace in traces for size in trace["x"]})
     return theme.figure(
         traces,
@@ -195,17 +176,17 @@ def search_picks(results: Mapping[str, Result]) -> theme.Figure:
     """Which sources each search picked, the most often picked first."""
     picked = pd.Series([name for result in results.values() for name in result.sources], dtype=object)
     sources = list(picked.value_counts().index[:MOST_COLUMNS])
-    traces, stacked = [], [method.replace("-c", "-<br>c") for method in results]
-    for method, result in results.items():
-        own, look = [name for name in result.sources if name in sources], theme.look(method)
-        marker = {"color": look.colour, "symbol": look.marker, "size": 13, "line": {"width": 2, "color": look.colour}}
-        points = {"x": [method] * len(own), "y": theme.names(own), "marker": marker}
-        traces.append({"type": "scatter", "mode": "markers", "name": method, **points})
+    titles, traces = [TABLE[result.method].title for result in results.values()], []
+    for title, (name, result) in zip(titles, results.items(), strict=True):
+        own, look = [source for source in result.sources if source in sources], theme.look(result.method)
+        marker = look.point(13) | {"line": {"width": 2, "color": look.colour}}
+        traces.append(theme.scatter(title, [title] * len(own), theme.names(own), marker=marker, legendgroup=name))
+    stacked = [title.replace(" ", "<br>") for title in titles]
     return theme.figure(
         traces,
         "What each search picked",
         height=max(340, 90 + 20 * len(sources)),
         showlegend=False,
-        xaxis=theme.category_axis(results, range=[-0.5, len(results) - 0.5], tickangle=0, ticktext=stacked),
-        yaxis=theme.category_axis(sources, most=20, range=[len(sources) - 0.5, -0.5], showgrid=True),
+        xaxis=theme.category_axis(titles, range=[-0.5, len(results) - 0.5], tickangle=0, ticktext=stacked),
+        yaxis=theme.row_axis(sources, most=20),
     )

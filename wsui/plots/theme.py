@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+import pandas as pd
 import plotly.graph_objects as go
 
 from wsui.methods.table import TABLE
@@ -72,6 +73,8 @@ TEMPLATE: Spec = {
         "hovermode": "closest",
     }
 }
+GUIDE: Spec = {"meta": "guide", "hoverinfo": "skip"}
+"""The keys of a trace that guides the eye and is no data."""
 TOOLBAR = {
     "displaylogo": False,
     "showSendToCloud": False,
@@ -88,13 +91,14 @@ class Look:
     marker: str
     dash: str
 
+    def point(self, size: float = 8) -> Spec:
+        """The ``marker`` of a scatter trace."""
+        return {"color": self.colour, "symbol": self.marker, "size": size}
+
     def curve(self) -> Spec:
-        """The keys that draw a scatter trace this way."""
-        return {
-            "mode": "lines+markers",
-            "line": {"color": self.colour, "dash": self.dash, "width": 2},
-            "marker": {"color": self.colour, "symbol": self.marker, "size": 8},
-        }
+        """The keys that draw a scatter trace as a line with markers."""
+        line = {"color": self.colour, "dash": self.dash, "width": 2}
+        return {"mode": "lines+markers", "line": line, "marker": self.point()}
 
 
 def nth_look(number: int) -> Look:
@@ -171,6 +175,11 @@ def category_axis(texts: Iterable[object], title: str = "", most: int = 28, **mo
     }
 
 
+def row_axis(texts: Sequence[object] | pd.Index, most: int = 28) -> Spec:
+    """A vertical ``category_axis`` that reads from the top down, with a grid line per name."""
+    return category_axis(texts, most=most, range=[len(texts) - 0.5, -0.5], showgrid=True)
+
+
 def axis(title: str, percent: bool = False, **more: Any) -> Spec:
     """An axis of numbers; with ``percent``, of shares from 0 to 1 that are shown as percentages."""
     formats: Spec = (
@@ -179,6 +188,27 @@ def axis(title: str, percent: bool = False, **more: Any) -> Spec:
     if percent:
         formats = {"tickformat": ".1~%", "hoverformat": ".1%"}
     return {"title": {"text": title}, **formats, **more}
+
+
+def scatter(name: str, x: Any, y: Any, mode: str = "markers", **more: Any) -> Spec:
+    """A trace of points or lines. Its values may be lists, arrays or columns of a table."""
+    values = {key: _array(value) for key, value in {"x": x, "y": y, **more}.items()}
+    return {"type": "scatter", "name": name, "mode": mode, **values}
+
+
+def bars(name: str, x: Any, y: Any, colour: str, **more: Any) -> Spec:
+    """A trace of horizontal bars."""
+    return {"type": "bar", "orientation": "h", "name": name, "x": _array(x), "y": y, "marker": {"color": colour}} | more
+
+
+def error_bars(rows: pd.DataFrame, value: str, low: str, high: str, colour: str) -> Spec:
+    """The ``error_x`` or ``error_y`` of a trace, from three columns of a table."""
+    reach = {"array": _array(rows[high] - rows[value]), "arrayminus": _array(rows[value] - rows[low])}
+    return {**reach, "color": colour, "thickness": 1.75, "width": 0}
+
+
+def _array(values: Any) -> Any:
+    return values.to_numpy() if isinstance(values, pd.Series | pd.DataFrame) else values
 
 
 def band(x: Sequence[Any], low: Sequence[float], high: Sequence[float], colour: str, series: str, **more: Any) -> Spec:

@@ -2,9 +2,9 @@
 
 import math
 
-from wsui.plots import lettering, theme
-from wsui.plots.lettering import LINE
+from wsui.plots import text_fit, theme
 from wsui.plots.spec import axes, title_of
+from wsui.plots.text_fit import LINE
 from wsui.plots.theme import Spec
 
 
@@ -42,10 +42,10 @@ def fit_axes(spec: Spec, font: float, across: float, down: float) -> float:
                 ticks = _fit_names(axis, letter, labels, font, length, depth)
             else:
                 ticks = _fit_numbers(axis, letter, font, length)
-            text = lettering.wrap(title, length, font)
+            text = text_fit.wrap(title, length, font)
             axis["ticklabelstandoff"] = round(0.35 * font)
             axis["title"] = {"text": text, "standoff": 0.6 * font, "font": {"size": font}}
-            taken[letter] = max(taken[letter], ticks + lettering.height(text, font) + font * (0.9 if text else 0.3))
+            taken[letter] = max(taken[letter], ticks + text_fit.height(text, font) + font * (0.9 if text else 0.3))
     return min(axis["tickfont"]["size"] for _, axis in axes(spec))
 
 
@@ -63,13 +63,13 @@ def _fit_names(axis: Spec, letter: str, labels: list[str], font: float, length: 
     low, high = axis.get("range", (0, 0))
     slot = length / max(len(labels), abs(high - low))
     size = min(0.9 * font, slot / 1.2)
-    widest = max((lettering.width(word, size) for label in labels for word in label.split()), default=0)
+    widest = max((text_fit.width(word, size) for label in labels for word in label.split()), default=0)
     level = letter == "x" and 0.75 * widest <= 0.9 * slot
     if level:
         size *= min(1, 0.89 * slot / max(widest, 1))
-        ticks = [lettering.wrap(label, 0.9 * slot, size, lines=3) for label in labels]
+        ticks = [text_fit.wrap(label, 0.9 * slot, size, lines=3) for label in labels]
     else:
-        ticks = [lettering.wrap(label, depth, size, lines=2 if slot > 2.8 * size else 1) for label in labels]
+        ticks = [text_fit.wrap(label, depth, size, lines=2 if slot > 2.8 * size else 1) for label in labels]
     axis.update(tickfont={"size": size}, ticktext=ticks, tickangle=0 if level or letter == "y" else -90)
     axis.setdefault("tickvals", axis.get("categoryarray") or theme.names(labels))
-    return max((lettering.height if level else lettering.label_width)(tick, size) for tick in ticks)
+    return max((text_fit.height if level else text_fit.label_width)(tick, size) for tick in ticks)

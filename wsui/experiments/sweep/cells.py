@@ -37,7 +37,7 @@ def predictions(replay: Replay, cell: Cell) -> tuple[np.ndarray, Bound | None]:
     data, seed = replay.bought(cell.series, cell.count, cell.repeat), replay.seed + cell.repeat
     if not cell.series.trained:
         result = fit(data, cell.series.method, seed=seed, confidence=cell.confidence)
-        is_error = "loss" not in result.model.details  # The worst case of another loss compares with no error.
+        is_error = result.model.loss is None  # The worst case of another loss compares with no error.
         return result.labels, result.bound if is_error else replace(result.bound, plug_in=None)
     from wsui.learning.training import train
 

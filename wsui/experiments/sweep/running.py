@@ -1,4 +1,4 @@
-"""The sweep itself: plan the cells, recall the finished ones, and compute the rest."""
+"""The sweep itself: plan the cells, read the finished ones, and compute the rest."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -10,7 +10,7 @@ import pandas as pd
 
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
-from wsui.experiments.sweep import journal
+from wsui.experiments.sweep import cache
 from wsui.experiments.sweep.plan import Plan, tidy
 from wsui.experiments.sweep.workers import compute
 from wsui.progress import Progress, silent
@@ -35,17 +35,43 @@ def sweep(
     progress: Progress = silent,
     watch: Callable[[pd.DataFrame], None] | None = None,
 ) -> pd.DataFrame:
-    """Score each method at each budget of gold labels: a row per dataset, method, budget and repeat.
+    """Score each method at each budget of gold labels.
 
     A repeat shuffles the known labels (the hidden truth, or else the random gold), scores every method on one half,
-    and buys labels from the other. A method that fails has NaN scores and the reason in ``failure``.
+    and buys labels from the other.
 
-    ``methods`` are label models or training methods, the latter with ``training`` as the keywords of ``train``. One
-    that learns from bags or complementary labels gets as many as the budget's gold would cost at ``prices``. Several
-    datasets are put into ``groups`` by committee potential. Finished cells are kept in the file ``keep``. The work
-    runs on all cores, on so many ``workers``, or at the address of a ``dask`` scheduler. ``watch`` is given the rows
-    so far.
+    Parameters
+    ----------
+    data : Dataset, or a sequence of them
+    methods : iterable of str
+        Label models or training methods, with endings as in "auto:targeted" or "llp:32".
+    budgets : iterable of int or "half"
+        Numbers of gold labels. A method that learns from weak labels gets as many as that gold would cost.
+    repeats, seed : int
+    confidence : float
+        Of the certified errors.
+    prices : dict, optional
+        Of one label of the kinds "gold", "complementary" and "bags".
+    training : dict, optional
+        Keywords of ``train``, for the training methods.
+    groups : int
+        Several datasets are put into so many groups, by committee potential.
+    keep : path, optional
+        A file of finished cells, which are not computed again.
+    workers : int, optional
+        The number of processes. By default a long sweep uses every core.
+    dask : str, optional
+        The address of a Dask scheduler to run on.
+    progress, watch : callable, optional
+        Given the share that is done and a message; and the rows so far.
 
+    Returns
+    -------
+    DataFrame
+        A row per dataset, method, budget and repeat. A method that fails has NaN scores and a ``failure``.
+
+    Examples
+    --------
     >>> data = Dataset.from_arrays([[0], [1]] * 10, truth=[0, 1] * 10)
     >>> sweep(data, ["mv"], [2, 5], repeats=1)[["method", "budget", "repeat", "accuracy"]]
       method  budget  repeat  accuracy
@@ -59,14 +85,14 @@ def sweep(
     replays = plan.replays()
     rows = plan.rows(replays)
     cells = list(dict.fromkeys(row["cell"] for row in rows))
-    scores = journal.recall(Path(keep), cells) if keep else {}
+    scores = cache.read(Path(keep), cells) if keep else {}
     missing = sorted((cell for cell in cells if cell not in scores), key=lambda cell: (cell.repeat, cell.series.slow))
     due = 0.0
     progress(len(scores) / len(cells), f"{len(scores):,} of {len(cells):,} cells")
     for cell, found in compute({replay.key: replay for replay in replays}, missing, workers, dask):
         scores[cell] = found
         if keep:
-            journal.record(Path(keep), cell, found)
+            cache.append(Path(keep), cell, found)
         if watch and (start := time.monotonic()) >= due:
             watch(tidy(rows, scores))
             due = start + max(_WATCH_SECONDS, 20 * (time.monotonic() - start))

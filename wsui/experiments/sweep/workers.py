@@ -42,12 +42,13 @@ def compute(replays: Mapping[str, Replay], cells: Sequence[Cell], workers: int |
 def _on_cores(replays: Mapping[str, Replay], cells: Sequence[Cell], workers: int | None) -> Finished:
     from joblib import Parallel, delayed
 
-    packed = _packed(replays)
+    packed = {key: _fresh(replay) for key, replay in replays.items()}
     pool = Parallel(workers or -1, return_as="generator_unordered", batch_size=1, max_nbytes=None)
     yield from pool(delayed(_in_worker)(packed[cell.replay], cell) for cell in cells)
 
 
 def _on_cluster(replays: Mapping[str, Replay], cells: Sequence[Cell], address: str) -> Finished:
+    """Not by joblib's Dask backend, which computes in this process if the cluster has one worker of one thread."""
     try:
         from distributed import Client, as_completed
     except ImportError:
@@ -57,7 +58,7 @@ def _on_cluster(replays: Mapping[str, Replay], cells: Sequence[Cell], address: s
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {listed([address])}. Check its address.") from error
     with client:
-        held = {key: client.submit(replace, replay, pure=False) for key, replay in _packed(replays).items()}
+        held = {key: client.submit(replace, _fresh(replay), pure=False) for key, replay in replays.items()}
         futures = [
             client.submit(_in_worker, held[cell.replay], cell, pure=False, priority=-place)
             for place, cell in enumerate(cells)
@@ -65,12 +66,12 @@ def _on_cluster(replays: Mapping[str, Replay], cells: Sequence[Cell], address: s
         yield from (result for _, result in as_completed(futures, loop=client.loop, with_results=True))
 
 
-def _packed(replays: Mapping[str, Replay]) -> dict[str, Replay]:
-    """Copies without anything memoised, to be sent."""
-    return {key: replace(replay, data=replace(replay.data)) for key, replay in replays.items()}
+def _fresh(replay: Replay) -> Replay:
+    """A copy without anything memoised."""
+    return replace(replay, data=replace(replay.data))
 
 
 def _in_worker(replay: Replay, cell: Cell) -> tuple[Cell, Scores]:
     """A worker holds on to its first copy of a dataset, and so to all that fits have memoised on it."""
     with _one_at_a_time:
-        return cell, score(_resident.setdefault(cell.replay, replace(replay, data=replace(replay.data))), cell)
+        return cell, score(_resident.setdefault(cell.replay, _fresh(replay)), cell)

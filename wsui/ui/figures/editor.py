@@ -9,7 +9,7 @@ import streamlit as st
 
 from wsui.errors import InputError
 from wsui.plots import theme
-from wsui.plots.kept import Kept, store
+from wsui.plots.kept import KeptFigure, update
 from wsui.plots.spec import Edits, edited, series, title_of
 from wsui.plots.styles import STYLES, styled
 from wsui.ui import state
@@ -19,49 +19,53 @@ from wsui.ui.text import refusal, sentence
 _PREVIEW_WIDTH = 800
 
 
-def editor(kept: Kept) -> None:
+def editor(kept: KeptFigure) -> None:
     """The style, the preview, the downloads, then the texts and the series."""
-    key, exhibit = f"{kept.dataset_id}-{kept.name}", kept.exhibit
+    figure = kept.edited
     st.segmented_control(
         "Style",
         STYLES,
-        default=kept.style,
         format_func=lambda name: STYLES[name].label,
         required=True,
-        **_saving(f"{key}-style", lambda style: replace(kept, style=style)),
+        **_bound(kept, "style", lambda stored, style: replace(stored, style=style), kept.style),
     )
     style = STYLES[kept.style]
-    spec = styled(exhibit.spec, kept.style, min(style.width, _PREVIEW_WIDTH))
+    spec = styled(figure.spec, kept.style, min(style.width, _PREVIEW_WIDTH))
     page = spec["layout"]["template"]["layout"]
     spec["layout"].update(paper_bgcolor=page["paper_bgcolor"], plot_bgcolor=page["plot_bgcolor"])
     spec["layout"]["font"] = {**page["font"], **spec["layout"]["font"]}  # Or Streamlit fills in its own.
     with st.container(border=True, horizontal_alignment="center"):
-        st.plotly_chart(theme.from_spec(spec), width="content", theme=None, config=theme.TOOLBAR, alt=exhibit.title)
+        st.plotly_chart(theme.from_spec(spec), width="content", theme=None, config=theme.TOOLBAR, alt=figure.title)
     with st.container(horizontal=True):
-        figure_downloads(exhibit, "kept")
-    _texts(kept, key)
-    _series(kept, key)
+        figure_downloads(figure, "kept")
+    _texts(kept, figure.spec["layout"])
+    _series(kept)
     st.caption(sentence(kept.note))
 
 
-def _saving(key: str, change: Callable[[Any], Kept]) -> dict[str, Any]:
-    """The keywords with which a widget stores what ``change`` makes of its value."""
+def _bound(
+    kept: KeptFigure, name: str, change: Callable[[KeptFigure, Any], KeptFigure], value: str | None = None
+) -> dict[str, Any]:
+    """The keywords with which a widget shows the stored ``value``, and saves its own by ``change``."""
+    key = f"{kept.dataset_id}-{kept.name}-{name}"
+    if value is not None and st.session_state.get(key) != value:
+        st.session_state[key] = value
 
     def save() -> None:
         try:
-            store(state.workspace(), change(st.session_state[key]))
+            update(state.workspace(), kept, lambda stored: change(stored, st.session_state[key]))
         except InputError as error:
             refusal(error)
 
     return {"key": key, "on_change": save}
 
 
-def _texts(kept: Kept, key: str) -> None:
-    layout = kept.exhibit.spec["layout"]
-
+def _texts(kept: KeptFigure, layout: theme.Spec) -> None:
     def field(label: str, name: str, part: theme.Spec) -> None:
-        saving = _saving(f"{key}-{name}", lambda text: replace(kept, edits=replace(kept.edits, **{name: text})))
-        st.text_input(label, title_of(part), **saving)
+        def change(stored: KeptFigure, text: Any) -> KeptFigure:
+            return replace(stored, edits=replace(stored.edits, **{name: text}))
+
+        st.text_input(label, **_bound(kept, name, change, title_of(part)))
 
     with st.container(horizontal=True):
         field("Title", "title", layout)
@@ -69,8 +73,12 @@ def _texts(kept: Kept, key: str) -> None:
         field("Vertical axis", "y_label", layout["yaxis"])
 
 
-def _series(kept: Kept, key: str) -> None:
-    edits, names = kept.edits, series(edited(kept.spec, Edits(order=kept.edits.order)))
+def _series(kept: KeptFigure) -> None:
+    def change(stored: KeptFigure, table: dict[str, Any]) -> KeptFigure:
+        cells = {names[int(row)]: cells for row, cells in table["edited_rows"].items()}
+        return replace(stored, edits=changed(stored.edits, _in_order(stored), cells))
+
+    edits, names = kept.edits, _in_order(kept)
     if len(names) < 2:
         return
     rows = {
@@ -84,19 +92,22 @@ def _series(kept: Kept, key: str) -> None:
         hide_index=True,
         disabled=["Series"],
         column_config={"Position": st.column_config.NumberColumn(min_value=1, max_value=len(names), step=1)},
-        **_saving(f"{key}-{edits}", lambda made: replace(kept, edits=changed(edits, names, made["edited_rows"]))),
+        **_bound(kept, f"series-{edits}", change),
     )
 
 
-def changed(edits: Edits, names: list[str], rows: dict[int, dict[str, Any]]) -> Edits:
+def _in_order(kept: KeptFigure) -> list[str]:
+    return series(edited(kept.spec, Edits(order=kept.edits.order)))
+
+
+def changed(edits: Edits, names: list[str], rows: dict[str, dict[str, Any]]) -> Edits:
     """The edits after cells of the series table were changed.
 
-    >>> changed(Edits(), ["a", "b", "c"], {2: {"Position": 1, "Shown": False}})
+    >>> changed(Edits(), ["a", "b", "c"], {"c": {"Position": 1, "Shown": False}})
     Edits(title=None, x_label=None, y_label=None, names={}, order=['c', 'a', 'b'], hidden=['c'])
     """
     renamed, order, shown = dict(edits.names), list(names), {name: name not in edits.hidden for name in names}
-    for row, cells in rows.items():
-        name = names[int(row)]
+    for name, cells in rows.items():
         shown[name] = cells.get("Shown", shown[name])
         if "Name in the figure" in cells:
             renamed[name] = cells["Name in the figure"] or name

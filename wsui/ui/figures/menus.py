@@ -10,7 +10,7 @@ import streamlit as st
 
 from wsui.errors import InputError, counted
 from wsui.plots import browser, export, kept
-from wsui.plots.export import Exhibit
+from wsui.plots.export import StyledFigure
 from wsui.plots.spec import spec_of
 from wsui.plots.styles import STYLES
 from wsui.plots.theme import Figure
@@ -25,7 +25,7 @@ def figure_menu(figure: Figure, key: str) -> None:
     if state.has_dataset() and st.button("Keep on the Figures page", key=f"{key}-keep", icon=":material/bookmark_add:"):
         _keep(figure)
     style = st.selectbox("Style", STYLES, format_func=lambda name: STYLES[name].label, key=f"{key}-style")
-    figure_downloads(Exhibit(spec_of(figure), style), key)
+    figure_downloads(StyledFigure(spec_of(figure), style), key)
 
 
 def table_menu(frame: pd.DataFrame, key: str, title: str, percent: Collection[str]) -> None:
@@ -33,11 +33,11 @@ def table_menu(frame: pd.DataFrame, key: str, title: str, percent: Collection[st
     _buttons(export.TABLES, partial(export.table_file, frame, percent=percent), title or "table", key)
 
 
-def figure_downloads(exhibit: Exhibit, key: str) -> None:
+def figure_downloads(figure: StyledFigure, key: str) -> None:
     """A button for each format that works on this machine."""
-    make, drawn = partial(export.figure_file, exhibit), browser.has_chrome()
-    _buttons((*export.IMAGES, "html") if drawn else ("html",), make, exhibit.title, key, "Figure")
-    _buttons(export.TABLES, make, exhibit.title, key, "Numbers")
+    make, drawn = partial(export.figure_file, figure), browser.has_chrome()
+    _buttons((*export.IMAGES, "html") if drawn else ("html",), make, figure.title, key, "Figure")
+    _buttons(export.TABLES, make, figure.title, key, "Numbers")
     if not drawn:
         st.caption(f"{sentence(browser.NO_CHROME)} Until then, the camera in a chart's toolbar saves a PNG.")
 

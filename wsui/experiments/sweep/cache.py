@@ -4,15 +4,15 @@ import hashlib
 import json
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from wsui.experiments.sweep.cells import SCORES, Cell, Scores
 
-_PACKAGES = ("analysis", "data", "experiments", "learning", "methods")
+METHODS_VERSION = 2
+"""Raise it when a change to a method, a certificate or the draws changes a score. Older cells are then redone."""
 
 
-def recall(path: Path, cells: Iterable[Cell]) -> dict[Cell, Scores]:
+def read(path: Path, cells: Iterable[Cell]) -> dict[Cell, Scores]:
     """The scores of those cells that the file holds. A torn or damaged line is passed over."""
     wanted, found = {_name(cell): cell for cell in cells}, {}
     for line in path.read_bytes().splitlines() if path.exists() else ():
@@ -23,7 +23,7 @@ def recall(path: Path, cells: Iterable[Cell]) -> dict[Cell, Scores]:
     return found
 
 
-def record(path: Path, cell: Cell, scores: Scores) -> None:
+def append(path: Path, cell: Cell, scores: Scores) -> None:
     """Add a cell, unless it failed: that one is tried again next time."""
     if "failure" not in scores:
         with path.open("a") as file:
@@ -31,12 +31,4 @@ def record(path: Path, cell: Cell, scores: Scores) -> None:
 
 
 def _name(cell: Cell) -> str:
-    return hashlib.sha256(f"{_code()} {cell!a}".encode()).hexdigest()[:24]
-
-
-@cache
-def _code() -> str:
-    """Cells from another version of the methods must not pass for this one's."""
-    root = Path(__file__).parents[2]
-    files = sorted(file for package in _PACKAGES for file in (root / package).rglob("*.py"))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    return hashlib.sha256(f"{METHODS_VERSION} {cell!a}".encode()).hexdigest()[:24]

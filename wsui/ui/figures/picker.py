@@ -1,4 +1,4 @@
-"""All the kept figures: downloading them together, and choosing, moving or removing one."""
+"""Choosing, moving or removing a kept figure, and downloading them all."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,17 +6,17 @@ from functools import partial
 import streamlit as st
 
 from wsui.plots import browser, export
-from wsui.plots.export import Exhibit
-from wsui.plots.kept import Kept, discard, swap
+from wsui.plots.export import StyledFigure
+from wsui.plots.kept import KeptFigure, discard, swap
 from wsui.ui import state
 
 
-def download_all(figures: list[Kept]) -> None:
+def download_all(figures: list[KeptFigure]) -> None:
     """The deck and the report, each with every figure in its own style."""
 
-    def button(label: str, write: Callable[[list[Exhibit]], bytes], name: str, icon: str, disabled: bool) -> None:
+    def button(label: str, write: Callable[[list[StyledFigure]], bytes], name: str, icon: str, disabled: bool) -> None:
         def make() -> bytes:
-            return write([kept.exhibit for kept in figures])
+            return write([kept.edited for kept in figures])
 
         why = browser.NO_CHROME if disabled else None
         st.download_button(label, make, name, icon=icon, on_click="ignore", disabled=disabled, help=why)
@@ -25,7 +25,7 @@ def download_all(figures: list[Kept]) -> None:
     button("Offline HTML report", export.report, "figures.html", ":material/article:", False)
 
 
-def choose(figures: list[Kept]) -> Kept:
+def choose(figures: list[KeptFigure]) -> KeptFigure:
     """The figure to work on."""
     workspace = state.workspace()
     places = {f"{kept.dataset_id}/{kept.name}": place for place, kept in enumerate(figures)}
@@ -33,7 +33,7 @@ def choose(figures: list[Kept]) -> Kept:
 
     def label(name: str) -> str:
         kept = figures[places[name]]
-        return f"{places[name] + 1}. {kept.exhibit.title or 'Untitled'} ({homes[kept.dataset_id]})"
+        return f"{places[name] + 1}. {kept.edited.title or 'Untitled'} ({homes[kept.dataset_id]})"
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         last = places.get(st.session_state.get("chosen_figure", ""), len(figures) - 1)
@@ -41,12 +41,12 @@ def choose(figures: list[Kept]) -> Kept:
         place = places[name]
         for words, icon, other in (("Earlier", "arrow_upward", place - 1), ("Later", "arrow_downward", place + 1)):
             button = partial(st.button, icon=f":material/{icon}:", help="Move it in the deck and the report.")
-            if button(words, disabled=not 0 <= other < len(figures)):
+            if button(words, key=f"{words}-{name}", disabled=not 0 <= other < len(figures)):
                 swap(workspace, figures[place], figures[other])
                 st.rerun()
         with st.popover("Remove", icon=":material/delete:", key=f"remove-{name}"):
             st.write("Remove this figure, with your changes to it?")
-            if st.button("Remove for good", type="primary"):
+            if st.button("Remove for good", key=f"discard-{name}", type="primary"):
                 discard(workspace, figures[place])
                 st.rerun()
     return figures[place]

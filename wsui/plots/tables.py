@@ -33,32 +33,29 @@ def latex(frame: pd.DataFrame, percent: Collection[str] = ()) -> str:
     >>> latex(pd.DataFrame({"source": ["a_b"], "accuracy": [0.913]}), ["accuracy"]).splitlines()[4]
     'a\\_b & 91.3\\% \\\\'
     """
-    (head, *rows), right = _cells(frame, percent, lambda text: text.translate(_LATEX))
-    columns = "".join("r" if flush else "l" for flush in right)
-    head_line, *lines = (" & ".join(row) + r" \\" for row in (head, *rows))
-    body = [r"\toprule", head_line, r"\midrule", *lines, r"\bottomrule"]
-    return "\n".join([rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}", ""])
+    cells, sides = _escaped(frame, percent, lambda text: text.translate(_LATEX))
+    return cells.to_latex(index=False, escape=False, column_format="".join(side[0] for side in sides))
 
 
 def markdown(frame: pd.DataFrame, percent: Collection[str] = ()) -> str:
     r"""A pipe table. The ``percent`` columns hold shares from 0 to 1.
 
     >>> markdown(pd.DataFrame({"source": ["a|b"], "votes": [1200]})).splitlines()
-    ['| source | votes |', '| --- | ---: |', '| a\\|b | 1200 |']
+    ['| source   |   votes |', '|:---------|--------:|', '| a\\|b     |    1200 |']
     """
-    (head, *rows), right = _cells(frame, percent, lambda text: re.sub(r"([\\`*_~$<>\[\]|&])", r"\\\1", text))
-    rule = ["---:" if flush else "---" for flush in right]
-    return "".join(f"| {' | '.join(row)} |\n" for row in (head, rule, *rows))
+    cells, sides = _escaped(frame, percent, lambda text: re.sub(r"([\\`*_~$<>\[\]|&])", r"\\\1", text))
+    return cells.to_markdown(index=False, disable_numparse=True, colalign=sides) + "\n"
 
 
-def _cells(
+def _escaped(
     frame: pd.DataFrame, percent: Collection[str], escape: Callable[[str], str]
-) -> tuple[list[list[str]], list[bool]]:
-    """The escaped rows, headings first, and which columns are numbers."""
+) -> tuple[pd.DataFrame, list[str]]:
+    """The table as escaped text, and each column's alignment. Pandas itself leaves ``<``, ``|`` and ``[`` unescaped."""
     flat = with_index(frame)
     columns = [[str(name), *(_text(value, name in percent) for value in column)] for name, column in flat.items()]
-    rows = [[escape(" ".join(cell.split())) for cell in row] for row in zip(*columns, strict=True)]
-    return rows or [[]], [pd.api.types.is_numeric_dtype(kind) for kind in flat.dtypes]
+    head, *rows = [[escape(" ".join(cell.split())) for cell in row] for row in zip(*columns, strict=True)] or [[]]
+    sides = ["right" if pd.api.types.is_numeric_dtype(kind) else "left" for kind in flat.dtypes]
+    return pd.DataFrame(rows, columns=head), sides
 
 
 def _text(value: object, percent: bool) -> str:
