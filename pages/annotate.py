@@ -3,10 +3,10 @@
 import streamlit as st
 
 from wsui.ui import state
-from wsui.ui.annotate import exchange, queues, review
+from wsui.ui.annotate import import_export, queues, review
 from wsui.workspace.annotator import Annotator
 
-TABS = {"Label": queues.show, "Review": review.show, "Import and export": exchange.show}
+TABS = {"Label": queues.show, "Review": review.show, "Import and export": import_export.show}
 
 st.title("Annotate")
 annotator = Annotator(state.workspace(), state.dataset_id())

@@ -3,8 +3,9 @@
 import streamlit as st
 
 from wsui.errors import InputError
+from wsui.methods.table import title
 from wsui.ui import state
-from wsui.ui.labels import choice, download, inside, new_votes, ranking, recipe, summary
+from wsui.ui.labels import details, download, new_votes, ranking, selection, snippet, summary
 from wsui.ui.text import refusal
 
 st.title("Labels")
@@ -16,38 +17,38 @@ if not data.sources and not len(data.gold_items):
 
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
-    chosen = choice.choose(data)
+    chosen = selection.choose(data)
 
 result = None
 with st.container():
     try:
-        with state.progress(f"Fitting {chosen.run.method}") as report:
-            result = chosen.board.result(chosen.run, report)
+        with state.progress(f"Fitting {title(chosen.method)}") as report:
+            result = chosen.fits.result(chosen.candidate, report)
     except InputError as error:
         refusal(error)
-    entries = ranking.start(chosen)
+    scores = ranking.start(chosen)
     if result is not None:
-        summary.show(result, entries)
+        summary.show(result, scores)
         with controls:
             download.buttons(result, "labels")
 
 views = {
-    "Weights": inside.weights,
-    "Mistakes": inside.mistakes,
-    "Threshold": inside.threshold,
-    "Least certain": inside.uncertain,
+    "Weights": details.weights,
+    "Mistakes": details.mistakes,
+    "Threshold": details.threshold,
+    "Least certain": details.uncertain,
     "New votes": new_votes.show,
-    "Python": lambda result, entry: recipe.show(chosen),
+    "Python": lambda result, score: snippet.show(chosen),
 }
-board_tab, *tabs = st.tabs(["Leaderboard", *views], key="view", on_change="rerun")
-if board_tab.open:
-    with board_tab:
-        ranking.show(chosen, entries)
+leaderboard, *tabs = st.tabs(["Leaderboard", *views], key="view", on_change="rerun")
+if leaderboard.open:
+    with leaderboard:
+        ranking.show(chosen, scores)
 for tab, view in zip(tabs, views.values(), strict=True):
     if tab.open:
         with tab:
-            ranking.follow(chosen, entries, every_method=False)
+            ranking.follow(chosen, scores, [chosen.method])
             if result is None:
                 st.info("Choose a label model that applies to this dataset.")
             else:
-                view(result, entries.get(result.method))
+                view(result, scores.get(result.method))

@@ -12,7 +12,7 @@ from wsui.analysis.sources import source_confusion
 from wsui.certificates.result import Bound
 from wsui.experiments.estimate import estimate
 from wsui.experiments.explain import threshold_table
-from wsui.experiments.leaderboard import entry_of, standings
+from wsui.experiments.leaderboard import rank_methods, score_of
 from wsui.experiments.standing import Standing
 from wsui.experiments.subsets import assess, effects, side_by_side
 
@@ -74,7 +74,7 @@ def _labels(two, many):
     results = [wsui.fit(two, method) for method in ("dawid-skene", "mv-flip", "best-source", "amcl-lr")]
     scored = estimate(results[0])
     return {
-        "ranking": plots.ranking(standings([entry_of(result) for result in results])),
+        "ranking": plots.ranking(rank_methods([score_of(result) for result in results])),
         "source_weights": plots.source_weights(results[1]),
         "confusion_matrix": plots.confusion_matrix(estimate(wsui.fit(many, "best-source")), many.classes),
         "calibration_curve": plots.calibration_curve(scored),

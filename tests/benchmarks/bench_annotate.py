@@ -8,16 +8,16 @@ from tests.live import browse, serve, settle
 from tests.support import planted
 from wsui.workspace import Workspace
 
-WATCH = """desk => {
+OBSERVE = """keyboard => {
     window.presses = [];
     new MutationObserver(changes => {
         const last = presses.findLast(press => press.used);
         if (changes.some(change => change.attributeName === "data-serial"))
             requestAnimationFrame(() => { last.wait = performance.now() - last.at; });
-    }).observe(desk, {attributes: true});
+    }).observe(keyboard, {attributes: true});
     window.note = event => presses.push({
-        id: desk.querySelector(".card").dataset.id, key: event.key, at: event.timeStamp,
-        used: !desk.classList.contains("waiting"),
+        id: keyboard.querySelector(".card").dataset.id, key: event.key, at: event.timeStamp,
+        used: !keyboard.classList.contains("waiting"),
     });
 }"""
 LISTEN = 'addEventListener("keydown", event => window.note?.(event), true)'
@@ -25,7 +25,7 @@ LISTEN = 'addEventListener("keydown", event => window.note?.(event), true)'
 
 def run(page, workspace, identifier, count, gap):
     """Press on a fixed beat, whatever the page is doing. The page notes which item each press saw."""
-    page.locator(".desk").evaluate(WATCH)
+    page.locator(".keyboard").evaluate(OBSERVE)
     start = page.evaluate("performance.now()")
     for number, key in enumerate(np.random.default_rng(count).choice(list("1234"), count)):
         page.wait_for_timeout(max(0, start + number * gap - page.evaluate("performance.now()")))

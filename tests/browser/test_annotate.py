@@ -9,11 +9,11 @@ from wsui.data.provenance import Origin
 
 def press(page, *keys):
     """Press keys, wait for the server's answer, and give the id of the item that was on screen."""
-    desk = page.locator(".desk")
-    shown, serial = page.locator(".card").first.get_attribute("data-id"), int(desk.get_attribute("data-serial"))
+    keyboard = page.locator(".keyboard")
+    shown, serial = page.locator(".card").first.get_attribute("data-id"), int(keyboard.get_attribute("data-serial"))
     for key in keys:
         page.keyboard.press(key)
-    expect(desk).to_have_attribute("data-serial", str(serial + 1), timeout=60_000)
+    expect(keyboard).to_have_attribute("data-serial", str(serial + 1), timeout=60_000)
     return shown
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 import wsui
 from tests.live import settle
 from tests.support import planted
-from wsui.methods.table import METHODS
+from wsui.methods.table import LABEL_MODELS
 
 
 def test_from_upload_to_downloaded_labels(server, page, tmp_path):
@@ -25,7 +25,7 @@ def test_from_upload_to_downloaded_labels(server, page, tmp_path):
     page.get_by_text("Why 1 label model could not be scored").wait_for()
     page.get_by_test_id("stProgress").wait_for(state="detached")
     settle(page)
-    assert page.locator(".js-plotly-plot .ytick").count() == len(METHODS) - 1
+    assert page.locator(".js-plotly-plot .ytick").count() == len(LABEL_MODELS) - 1
 
     expected = wsui.fit(wsui.load(path))
     assert page.get_by_test_id("stMetricValue").nth(1).inner_text() == f"{expected.bound.certified:.1%}"
@@ -41,7 +41,7 @@ def test_from_upload_to_downloaded_labels(server, page, tmp_path):
     table.hover(position=last_row)
     settle(page)
     table.click(position=last_row, delay=50)
-    page.get_by_text("constant labels 220 items").wait_for()
+    page.get_by_text("Constant guess labels 220 items").wait_for()
     settle(page)
     page.reload()
-    page.get_by_text("constant labels 220 items").wait_for()
+    page.get_by_text("Constant guess labels 220 items").wait_for()

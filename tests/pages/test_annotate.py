@@ -5,18 +5,20 @@ import wsui
 from tests.support import planted
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Origin
-from wsui.ui.annotate.keyboard import DESK
+from wsui.ui.annotate.keyboard import SCREEN
+from wsui.ui.annotate.refits import Refitter
+from wsui.workspace.annotator import Annotator
 
 
-def desk_of(app):
-    return app.session_state[DESK][1]
+def screen_of(app):
+    return app.session_state[SCREEN][1]
 
 
 def press(app, kind, label=0, **changes):
     """Send what the browser sends for a key."""
-    view = desk_of(app).view()
+    view = screen_of(app).view()
     action = {"kind": kind, "label": label, "serial": view["serial"], "ids": [card["id"] for card in view["cards"][:1]]}
-    desk_of(app).act(action | changes)
+    screen_of(app).act(action | changes)
     return action
 
 
@@ -38,27 +40,27 @@ def metric(app, label):
 def test_an_answer_is_saved_once_and_only_on_the_item_shown(open_page):
     app = open_page("annotate", planted(gold=10))
     app.radio[0].set_value("random").run()
-    desk = desk_of(app)
-    (item,) = desk.hand
-    assert desk.view()["cards"][0]["notes"] == []
+    screen = screen_of(app)
+    (item,) = screen.shown
+    assert screen.view()["cards"][0]["notes"] == []
     action = press(app, "answer", 1)
-    desk.act(action)
+    screen.act(action)
     press(app, "answer", 0, ids=action["ids"])
-    assert desk.failed and desk.annotator.data.gold[item] == 1
+    assert screen.failed and screen.annotator.data.gold[item] == 1
     assert metric(rerun(app), "Gold") == "11"
     app.toggle(key="annotate-votes").set_value(True).run()
-    assert desk_of(app).view()["cards"][0]["notes"][0].startswith("Votes: ")
+    assert screen_of(app).view()["cards"][0]["notes"][0].startswith("Votes: ")
 
 
 def test_skipped_items_can_be_answered_later(open_page):
     app = open_page("annotate", planted(gold=0))
     app.radio[0].set_value("random").run()
-    (item,) = desk_of(app).hand
+    (item,) = screen_of(app).shown
     press(app, "skip")
     button(rerun(app), "Answer the skipped").click().run()
-    assert desk_of(app).hand == [item]
+    assert screen_of(app).shown == [item]
     press(app, "answer")
-    assert desk_of(rerun(app)).hand not in ([], [item])
+    assert screen_of(rerun(app)).shown not in ([], [item])
 
 
 def test_the_targeted_queue_gives_targeted_gold(open_page):
@@ -66,8 +68,22 @@ def test_the_targeted_queue_gives_targeted_gold(open_page):
     app.radio[0].set_value("targeted").run()
     for _ in range(3):
         press(app, "answer")
-    data = desk_of(app).annotator.data
+    data = screen_of(app).annotator.data
     assert np.count_nonzero(data.origin == Origin.TARGETED) == 3 and not len(data.annotation.draws)
+
+
+def test_the_refits_follow_the_answers_and_the_budget(workspace):
+    annotator = Annotator(workspace, workspace.add(planted(gold=20)))
+    refitter = Refitter(str(workspace.root), annotator.dataset_id, "targeted", 0.95)
+    assert refitter.refresh(60)
+    annotator.answer("targeted", items := annotator.upcoming("targeted", 5), annotator.data.truth[items])
+    assert refitter.refresh(60)
+    assert [error.gold for error in refitter.errors] == [20, 25]
+    assert (annotator.data.gold[refitter.targets] == -1).all()
+    for budget in (50, None):
+        workspace.set_gold_budget(annotator.dataset_id, budget)
+        assert refitter.refresh(60)
+        assert refitter.latest.bound == wsui.fit(annotator.data).bound
 
 
 def test_an_audit_is_planned_run_and_closed(open_page):
@@ -78,7 +94,7 @@ def test_an_audit_is_planned_run_and_closed(open_page):
     button(app, "Start the audit").click().run()
     for _ in range(3):
         press(app, "answer")
-    assert desk_of(app).hand == [] and metric(rerun(app), "Audited") == "3/3"
+    assert screen_of(app).shown == [] and metric(rerun(app), "Audited") == "3/3"
     button(app, "Close the audit").click().run()
     assert app.dataframe[0].value["Drawn"].tolist() == [3]
 
@@ -99,9 +115,9 @@ def test_contradicted_gold_is_offered_until_it_is_reviewed(open_page):
     slip, gold = data.gold_items[7], data.gold.copy()
     gold[slip] = 1 - gold[slip]
     app = rerun(open_page("annotate", data.with_gold(gold)), "Review")
-    assert desk_of(app).hand == [slip]
+    assert screen_of(app).shown == [slip]
     press(app, "answer", int(data.truth[slip]))
-    assert desk_of(app).annotator.data.annotation.superseded.tolist() == [[slip, gold[slip]]]
+    assert screen_of(app).annotator.data.annotation.superseded.tolist() == [[slip, gold[slip]]]
     assert any("contradict 0 gold labels" in text.value for text in rerun(app, "Review").markdown)
 
 

@@ -13,8 +13,8 @@ from tests.support import shared
 from wsui.cli import main
 from wsui.data.gold_table import gold_table
 from wsui.io.writing import table_bytes
+from wsui.ui.annotate.refits import shared_refitter
 from wsui.workspace.annotator import Annotator
-from wsui.workspace.watch import watch_of
 
 
 def click(app, label):
@@ -78,7 +78,7 @@ def test_a_crowd_without_gold_gets_fifty_labels(open_page, workspace, tmp_path, 
     answer(annotator, "random", 50, np.array(truth))
 
     app = open_page("annotate")
-    watch_of(workspace.root, identifier, app.main.radio[0].value, 0.95).refresh(patience=120)
+    shared_refitter(str(workspace.root), identifier, app.main.radio[0].value, 0.95).refresh(120)
     assert "With half the gold" in words(app.run()) and "in an audit" in words(app)
 
     monkeypatch.chdir(tmp_path)

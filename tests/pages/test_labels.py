@@ -13,7 +13,7 @@ from wsui.cli import main
 from wsui.data.dataset import Dataset
 from wsui.experiments.estimate import estimate
 from wsui.experiments.leaderboard import leaderboard
-from wsui.methods.table import METHODS
+from wsui.methods.table import LABEL_MODELS, title
 from wsui.ui.labels.ranking import verdict
 from wsui.workspace.annotator import Annotator
 
@@ -47,8 +47,8 @@ def test_the_leaderboard_fills_in_with_the_numbers_of_python(open_page):
     data = small()
     app = filled(open_page("labels", data))
     shown, expected = app.dataframe[0].value.set_index("Label model"), leaderboard(data)
-    assert set(shown.index) == set(METHODS)
-    assert shown["Accuracy"].to_dict() == expected["accuracy"].round(3).to_dict()
+    assert set(shown.index) == set(map(title, LABEL_MODELS))
+    assert shown["Accuracy"].to_dict() == expected["accuracy"].rename(title).round(3).to_dict()
     assert figures(app)["Certified error"] == f"{expected.loc['auto', 'certified']:.1%}"
     assert "measured on the hidden truth of 160 items" in words(app)
     assert "within the noise" in words(app)
@@ -57,8 +57,8 @@ def test_the_leaderboard_fills_in_with_the_numbers_of_python(open_page):
 def test_without_truth_it_cross_validates_and_says_why_a_method_is_missing(open_page):
     app = filled(open_page("labels", replace(small(classes=3), truth=None), method="pgmv-p"))
     assert "does not apply" in app.error[0].value
-    assert "**pgmv-p**: pgmv-p does not apply" in words(app)
-    assert {"mv", "constant"} < set(app.dataframe[0].value["Label model"])
+    assert "**PGMV (pairwise)**: " in words(app)
+    assert {"Majority vote", "Constant guess"} < set(app.dataframe[0].value["Label model"])
     assert "Choose a label model" in words(filled(app, "Mistakes"))
     app.selectbox(key="method").select("mv")
     assert "cross-validated on 40 random gold labels" in words(filled(app, "Weights"))
@@ -108,7 +108,7 @@ def test_a_dataset_with_neither_votes_nor_gold_says_what_to_do(open_page):
 
 def test_a_method_that_loses_to_majority_vote_is_called_out(open_page):
     app = filled(open_page("labels", small(), method="constant"), "Weights")
-    assert "does worse here than majority vote" in app.warning[0].value
+    assert "does worse here than Majority vote" in app.warning[0].value
 
 
 def test_a_rare_class_that_is_missed_is_not_hidden_by_accuracy(open_page):
@@ -135,7 +135,7 @@ def test_the_python_gives_the_same_numbers(open_page, workspace, tmp_path, monke
     annotator.answer("random", items, wsui.demo().truth[items])
     app = open_page("labels", method="amcl-cc")
     app.sidebar.select_slider(key="confidence").set_value(0.9)
-    app.toggle(key="widen_risks").set_value(True)
+    app.toggle(key="risk_confidence").set_value(True)
     app.radio(key="basis").set_value("gold")
     filled(app, "Python")
     monkeypatch.chdir(tmp_path)
@@ -167,5 +167,5 @@ def test_new_votes_come_from_a_file_or_another_dataset(open_page, workspace):
 def test_the_verdict_calls_a_small_lead_noise():
     standing = ["best", "within the noise", "behind"]
     rows = pd.DataFrame({"accuracy": [0.9, 0.89, 0.5], "standing": standing}, ["auto", "mv", "constant"])
-    assert "its lead over the model **mv** is within the noise" in verdict(rows)
+    assert "its lead over **Majority vote** is within the noise" in verdict(rows)
     assert "ahead of every other model by more than noise" in verdict(rows.drop("mv"))

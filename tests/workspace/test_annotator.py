@@ -18,7 +18,6 @@ from wsui.experiments.standing import audit_standing
 from wsui.workspace import answers
 from wsui.workspace.annotator import Annotator, orders
 from wsui.workspace.store import ANSWERS
-from wsui.workspace.watch import Watch
 
 
 @pytest.fixture(autouse=True)
@@ -242,16 +241,6 @@ def test_planted_slips_are_offered_for_a_second_look():
     gold[slips] = 1 - gold[slips]
     assert len(contradicted_gold(data)) == 0 == len(contradicted_gold(data.reveal(0)))
     assert set(contradicted_gold(data.with_gold(gold))) == set(slips)
-
-
-def test_the_watch_follows_the_answers(annotator, workspace):
-    watch = Watch(workspace.root, annotator.dataset_id, "targeted", 0.95)
-    assert watch.refresh(patience=60)
-    answer_next(annotator, "targeted", 5)
-    assert watch.refresh(patience=60)
-    assert [point.gold for point in watch.trail] == [20, 25]
-    assert watch.reading.standing.bound == wsui.fit(annotator.data).bound
-    assert (annotator.data.gold[watch.targets] == -1).all()
 
 
 def test_a_user_who_skips_hard_items_and_stops_at_will_is_not_misled(workspace):

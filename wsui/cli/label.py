@@ -23,7 +23,7 @@ from wsui.experiments.leaderboard import plug_in_loss
 from wsui.experiments.standing import audited_result
 from wsui.learning.embedding import embed
 from wsui.learning.options import BACKBONES
-from wsui.methods.table import DEFAULT_METHOD, METHODS
+from wsui.methods.table import DEFAULT_METHOD, LABEL_MODELS, title
 from wsui.workspace.export import label_paths, label_record, save_labels
 
 _OWN_FLAGS = ("seed", "confidence", "progress", "data", "method")
@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, help="a .csv, .parquet or .xlsx file for the labels")
     add_overwrite_argument(parser)
     parser.add_argument(
-        "-m", "--method", choices=METHODS, default=DEFAULT_METHOD, metavar="NAME", help=", ".join(METHODS)
+        "-m", "--method", choices=LABEL_MODELS, default=DEFAULT_METHOD, metavar="NAME", help=", ".join(LABEL_MODELS)
     )
     parser.add_argument(
         "--set",
@@ -111,7 +111,7 @@ def _summary(result: Result, scored: Estimate | None) -> list[str]:
         f"{bound.certified:.1%} at {100 * bound.confidence:g}% confidence" if bound.certified < 1 else "not certified"
     )
     lines = [
-        f"{result.method} labeled {counted(len(data), 'item')}, of which {len(data.gold_items):,} keep their gold.",
+        f"{title(result.method)} labeled {counted(len(data), 'item')}; {len(data.gold_items):,} keep their gold.",
         f"Certified error: {certified}. {bound.reason}",
     ]
     if bound.plug_in is not None:

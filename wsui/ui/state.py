@@ -16,12 +16,12 @@ from wsui.workspace import Workspace
 
 T = TypeVar("T")
 
-_ROOM = 40_000_000
-_LEAST_SIZE = _ROOM // 300
+_CACHE_SIZE = 40_000_000
+_LEAST_SIZE = _CACHE_SIZE // 300
 _QUIET_SECONDS = 0.25
 
 # A result's size is taken to be its dataset's items times classes, so large datasets keep few and memory stays flat.
-_results: LRUCache[Hashable, tuple[Any, int]] = LRUCache(_ROOM, getsizeof=lambda entry: entry[1])
+_results: LRUCache[Hashable, tuple[Any, int]] = LRUCache(_CACHE_SIZE, getsizeof=lambda entry: entry[1])
 _datasets: LRUCache[Hashable, Dataset] = LRUCache(3)
 _lock = Lock()
 
@@ -50,13 +50,13 @@ def open_dataset(identifier: str | None) -> None:
 
 def dataset() -> Dataset:
     """The open dataset, with its gold as it stands on disk now."""
-    version = _version()
+    key = version()
     with _lock:
-        data = _datasets.get(version)
+        data = _datasets.get(key)
     if data is None:
         data = workspace().load(dataset_id())
         with _lock:
-            _datasets[version] = data
+            _datasets[key] = data
     return data
 
 
@@ -66,18 +66,19 @@ def confidence() -> float:
 
 def cached(key: Hashable, compute: Callable[[], T]) -> T:
     """Compute once for the open dataset, its current gold and the confidence. The result is shared: don't change it."""
-    full_key = (_version(), confidence(), key)
+    full_key = (version(), confidence(), key)
     with _lock:
         entry = _results.get(full_key)
     if entry is None:
         data = dataset()
-        entry = (compute(), min(max(len(data) * len(data.classes), _LEAST_SIZE), _ROOM // 8))
+        entry = (compute(), min(max(len(data) * len(data.classes), _LEAST_SIZE), _CACHE_SIZE // 8))
         with _lock:
             _results[full_key] = entry
     return entry[0]
 
 
-def _version() -> Hashable:
+def version() -> Hashable:
+    """Changes with the open dataset, its content and its gold."""
     store = workspace()
     return store.root, dataset_id(), store.revision(dataset_id())
 

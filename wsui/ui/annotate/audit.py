@@ -13,7 +13,7 @@ from wsui.errors import InputError, counted
 from wsui.experiments.estimate import GOLD, estimate
 from wsui.experiments.standing import audit_standing, modest_target
 from wsui.experiments.subsets import assess
-from wsui.methods.table import METHODS
+from wsui.methods.table import LABEL_MODELS, title
 from wsui.ui import state
 from wsui.ui.chart import table
 from wsui.ui.labels import download
@@ -32,9 +32,11 @@ def show_planning(annotator: Annotator) -> None:
             "An audit freezes the labels of a label model or a saved subset, and checks them on fresh random items."
         )
         row = st.container(horizontal=True)
-        choice = row.selectbox("Labels to audit", [*METHODS, *subsets], key="audit-method", width=240)
+        choice = row.selectbox(
+            "Labels to audit", [*LABEL_MODELS, *subsets], format_func=title, key="audit-method", width=240
+        )
         try:
-            result, expected = _fitted(data, choice) if choice in METHODS else _voted(data, subsets[choice])
+            result, expected = _fitted(data, choice) if choice in LABEL_MODELS else _voted(data, subsets[choice])
         except InputError as error:
             refusal(error)
         else:
@@ -107,7 +109,11 @@ def show_open(annotator: Annotator) -> bool:
     data = annotator.data
     audit = data.annotation.audits[-1]
     reached = len(audit.draws) >= audit.planned
-    lead = "The audit has reached its planned size." if reached else f"Auditing the labels of {literal(audit.method)}."
+    lead = (
+        "The audit has reached its planned size."
+        if reached
+        else f"Auditing the labels of {literal(title(audit.method))}."
+    )
     st.caption(f"{lead} Its answers enter no fit until you close it. What it has certified stays true.")
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Close the audit", type="primary" if reached else "secondary"):
@@ -134,5 +140,5 @@ def _earlier(data: Dataset) -> None:
 
 def _summary(data: Dataset, audit: Audit) -> dict[str, object]:
     standing = audit_standing(data, audit, state.confidence())
-    sizes = {"Labels": audit.method, "Drawn": len(audit.draws), "Planned": audit.planned}
+    sizes = {"Labels": title(audit.method), "Drawn": len(audit.draws), "Planned": audit.planned}
     return {**sizes, "Error found": standing.error, "Certified error": standing.bound.certified}

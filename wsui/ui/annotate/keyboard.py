@@ -1,4 +1,4 @@
-"""A desk on the page. A key press reruns the desk and nothing else; in a pause, the browser asks for the figures."""
+"""The keyboard component. A key press reruns only this fragment; in a pause, the browser asks for the new error."""
 
 import time
 from collections.abc import Callable, Hashable
@@ -8,62 +8,64 @@ import streamlit as st
 
 from wsui.errors import InputError
 from wsui.ui import state
-from wsui.ui.annotate.desk import Desk
-from wsui.workspace.watch import Watch
+from wsui.ui.annotate.refits import Refitter
+from wsui.ui.annotate.screen import Screen
 
-DESK, METER = "annotate-desk", "annotate-meter"
+SCREEN, ERROR_PANEL = "annotate-screen", "annotate-error"
+_QUIET_SECONDS = 0.25
+"""Refitting pauses for this long after each key, and so through a burst of them."""
 _IDLE_SECONDS = 3
-_FILES = {kind: Path(__file__).with_name(f"desk.{kind}").read_text("utf-8") for kind in ("html", "css", "js")}
+_FILES = {kind: Path(__file__).with_suffix(f".{kind}").read_text("utf-8") for kind in ("html", "css", "js")}
 
 
-def show_desk(settings: Hashable, make: Callable[[], Desk], watch: Watch) -> Desk:
-    """Keep the desk for as long as it stays on the page with these settings: that is one sitting."""
+def show_screen(settings: Hashable, make: Callable[[], Screen], refitter: Refitter) -> Screen:
+    """Draw the screen. It is kept, with its undo steps, for as long as it stays on the page with these settings."""
     store, identifier = state.workspace(), state.dataset_id()
     settings = (identifier, store.revision(identifier).content, store.gold_budget(identifier), settings)
-    kept, desk = st.session_state.get(DESK, (None, None))
-    # The desk keeps its place whether or not a spinner shows, since the browser would rebuild it in another.
+    kept, screen = st.session_state.get(SCREEN, (None, None))
+    # The component keeps its place whether or not a spinner shows, since the browser would rebuild it in another.
     place = st.container()
-    if kept != settings or desk.key not in st.session_state:
+    if kept != settings or screen.key not in st.session_state:
         with state.progress("Choosing the items"):
-            desk = make()
-        st.session_state[DESK] = settings, desk
-    component = st.components.v2.component("wsui_desk", html=_FILES["html"], css=_FILES["css"], js=_FILES["js"])
-    follower = _Follower(desk, watch)
+            screen = make()
+        st.session_state[SCREEN] = settings, screen
+    component = st.components.v2.component("wsui_keyboard", html=_FILES["html"], css=_FILES["css"], js=_FILES["js"])
+    listener = _Listener(screen, refitter)
 
-    @st.fragment(key=DESK)
+    @st.fragment(key=SCREEN)
     def draw() -> None:
-        view = desk.view() | {"polling": follower.polling}
-        component(key=desk.key, data=view, default={"action": None}, on_action_change=follower.receive)
+        view = screen.view() | {"polling": listener.polling}
+        component(key=screen.key, data=view, default={"action": None}, on_action_change=listener.receive)
 
     with place:
         draw()
-    return desk
+    return screen
 
 
-class _Follower:
-    """Lets the page catch up with the desk: first the figures, and after a longer pause the sidebar and the rest."""
+class _Listener:
+    """Carries out the browser's actions. In a pause it redraws the error, and after a longer one the whole page."""
 
-    def __init__(self, desk: Desk, watch: Watch) -> None:
-        self.desk, self.watch = desk, watch
-        self.polling = not watch.refresh(patience=0.3)
-        self._drawn, self._acted_at = (watch.reading, desk.serial), 0.0
+    def __init__(self, screen: Screen, refitter: Refitter) -> None:
+        self.screen, self.refitter = screen, refitter
+        self.polling = not refitter.refresh(0.3)
+        self._drawn, self._acted_at = (refitter.latest, screen.serial), 0.0
 
     def receive(self) -> None:
-        action = st.session_state[self.desk.key]["action"] or {}
+        action = st.session_state[self.screen.key]["action"] or {}
         if action.get("kind") == "poll":
-            self._catch_up()
+            self._redraw()
             return
-        self.watch.hold_off()
-        self.desk.act(action)
+        self.refitter.worker.pause(_QUIET_SECONDS)
+        self.screen.act(action)
         self.polling, self._acted_at = True, time.monotonic()
 
-    def _catch_up(self) -> None:
+    def _redraw(self) -> None:
         try:
-            current = self.watch.refresh(patience=0.05)
+            current = self.refitter.refresh(0.05)
         except InputError:
             st.rerun()
-        if self._drawn != (latest := (self.watch.reading, self.desk.serial)):
+        if self._drawn != (latest := (self.refitter.latest, self.screen.serial)):
             self._drawn = latest
-            st.rerun([DESK, METER])
-        if current and time.monotonic() - self._acted_at > _IDLE_SECONDS * bool(self.desk.hand):
+            st.rerun([SCREEN, ERROR_PANEL])
+        if current and time.monotonic() - self._acted_at > _IDLE_SECONDS * bool(self.screen.shown):
             st.rerun()

@@ -1,4 +1,4 @@
-"""The Label tab: a choice of queue, the desk, and the figures beside it."""
+"""The Label tab: a choice of queue, the items to label, and the error beside them."""
 
 import numpy as np
 import streamlit as st
@@ -7,13 +7,13 @@ from wsui.data.dataset import Dataset
 from wsui.experiments.estimate import random_gold
 from wsui.methods.targeting import targeting_advice
 from wsui.ui import state
-from wsui.ui.annotate import audit, meter
-from wsui.ui.annotate.desk import GRID, Dealer, Desk, from_list
-from wsui.ui.annotate.keyboard import show_desk
+from wsui.ui.annotate import audit, error_panel
+from wsui.ui.annotate.keyboard import show_screen
+from wsui.ui.annotate.refits import TARGETS, Refitter, refitter_for
+from wsui.ui.annotate.screen import GRID, ItemSupply, Screen, from_list
 from wsui.ui.text import sentence
 from wsui.workspace.annotator import Annotator
 from wsui.workspace.history import AUDIT, RANDOM, TARGETED
-from wsui.workspace.watch import TARGETS, Watch
 
 QUEUES = {
     RANDOM: "Improves both the labels and the certificate.",
@@ -34,28 +34,28 @@ def show(annotator: Annotator) -> None:
     queue = annotator.resolve(choice)
     left, right = st.columns(COLUMNS, gap="medium")
     with left:
-        table = st.container()
+        place = st.container()
         with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
             size, votes = grid_size(data), _votes_toggle(data)
-            skipped = st.session_state.get(meter.SKIPPED) == queue and len(annotator.skipped(queue)) > 0
+            skipped = st.session_state.get(error_panel.SKIPPED) == queue and len(annotator.skipped(queue)) > 0
             if skipped:
-                st.button("Back to the queue", on_click=st.session_state.pop, args=(meter.SKIPPED,))
+                st.button("Back to the queue", on_click=st.session_state.pop, args=(error_panel.SKIPPED,))
             else:
-                st.session_state.pop(meter.SKIPPED, None)
+                st.session_state.pop(error_panel.SKIPPED, None)
         past_plan = choice == AUDIT and audit.show_open(annotator)
         if choice != AUDIT:
             st.caption(f"Recommended queue: **{recommended}**. {sentence(reason)}")
-        watch = meter.watch_for(queue)
+        refitter = refitter_for(queue)
 
-        def make() -> Desk:
-            sitting = Annotator(annotator.workspace, annotator.dataset_id, votes_seen=votes)
-            deal = from_list(sitting.skipped(queue)) if skipped else _dealer(sitting, queue, past_plan, watch)
-            return Desk(sitting, queue, deal, size, votes)
+        def make() -> Screen:
+            own = Annotator(annotator.workspace, annotator.dataset_id, votes_seen=votes)
+            supply = from_list(own.skipped(queue)) if skipped else _supply(own, queue, past_plan, refitter)
+            return Screen(own, queue, supply, size, votes)
 
-        with table:
-            desk = show_desk((queue, size, votes, skipped, past_plan), make, watch)
+        with place:
+            screen = show_screen((queue, size, votes, skipped, past_plan), make, refitter)
     with right:
-        meter.show(desk.annotator, queue)
+        error_panel.show(screen.annotator, queue)
 
 
 def grid_size(data: Dataset) -> int:
@@ -92,15 +92,15 @@ def _choose(annotator: Annotator, recommended: str) -> str:
     )
 
 
-def _dealer(annotator: Annotator, queue: str, past_plan: bool, watch: Watch) -> Dealer:
+def _supply(annotator: Annotator, queue: str, past_plan: bool, refitter: Refitter) -> ItemSupply:
     def in_order(count: int, done: set[int]) -> np.ndarray:
         return annotator.upcoming(queue, count, past_plan)
 
     def from_last_refit(count: int, done: set[int]) -> np.ndarray:
         with annotator.held() as now:
-            items = now.waiting(queue, watch.targets)
+            items = now.waiting(queue, refitter.targets)
         if not done or len(items) < count:
-            items = watch.targets = annotator.upcoming(queue, TARGETS)
+            items = refitter.targets = annotator.upcoming(queue, TARGETS)
         return items[:count]
 
     return from_last_refit if queue == TARGETED else in_order

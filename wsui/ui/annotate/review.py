@@ -7,10 +7,11 @@ from wsui.analysis.second_look import contradicted_gold
 from wsui.data.provenance import Origin
 from wsui.errors import counted, unknown
 from wsui.ui import state
-from wsui.ui.annotate import meter
-from wsui.ui.annotate.desk import Desk, from_list
-from wsui.ui.annotate.keyboard import show_desk
+from wsui.ui.annotate import error_panel
+from wsui.ui.annotate.keyboard import show_screen
 from wsui.ui.annotate.queues import COLUMNS, grid_size
+from wsui.ui.annotate.refits import refitter_for
+from wsui.ui.annotate.screen import Screen, from_list
 from wsui.ui.items import show_items
 from wsui.ui.text import sentence
 from wsui.workspace.annotator import Annotator
@@ -35,19 +36,19 @@ def show(annotator: Annotator) -> None:
     st.markdown(found if which == _DOUBTED else f"{counted(len(items), 'gold label')}, the latest answers first.")
     left, right = st.columns(COLUMNS, gap="medium")
     with left:
-        table, size = st.container(), grid_size(data)
+        place, size = st.container(), grid_size(data)
         st.caption(
             "Press the same class to confirm a label, or another to change it. You now see the votes, so a changed "
             "label helps the fit but counts as an error in the certificate."
         )
-        with table:
-            desk = show_desk(
+        with place:
+            screen = show_screen(
                 (REVIEW, which, filters, size),
-                lambda: Desk(annotator, REVIEW, from_list(items), size, show_votes=bool(data.sources)),
-                meter.watch_for(REVIEW),
+                lambda: Screen(annotator, REVIEW, from_list(items), size, show_votes=bool(data.sources)),
+                refitter_for(REVIEW),
             )
     with right:
-        meter.show(desk.annotator, REVIEW)
+        error_panel.show(screen.annotator, REVIEW)
     if (listing := st.expander("As a list", key="review-list", on_change="rerun")).open:
         with listing:
             show_items(data, items, "review-items", lambda item: {"Origin": Origin(data.origin[item]).name.lower()})

@@ -7,8 +7,9 @@ import streamlit as st
 from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
 from wsui.errors import WARNING, InputError, counted
-from wsui.experiments.leaderboard import Entry
+from wsui.experiments.leaderboard import Score
 from wsui.io.options import Options
+from wsui.methods.table import title
 from wsui.progress import Progress
 from wsui.ui import state
 from wsui.ui.data.intake import Intake
@@ -19,9 +20,9 @@ from wsui.workspace.export import label_new
 _PREVIEW_ROWS = 200
 
 
-def show(result: Result, entry: Entry | None) -> None:
+def show(result: Result, score: Score | None) -> None:
     st.markdown(
-        f"Label other items with {result.method} as it is fitted here. Sources and classes are matched by name."
+        f"Label other items with {title(result.method)} as it is fitted here. Sources and classes are matched by name."
     )
     others = (known for known in state.workspace().datasets() if known.id != state.dataset_id() and not known.problem)
     stored = {known.id: known.name for known in others}

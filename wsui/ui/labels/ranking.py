@@ -1,24 +1,25 @@
 """The leaderboard, which fills in as the methods finish."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from concurrent.futures import wait
 
 import pandas as pd
 import streamlit as st
 
 from wsui.errors import counted
 from wsui.experiments.estimate import BIASED
-from wsui.experiments.leaderboard import BASELINES, NOISE, Entry, standings
-from wsui.methods.table import METHODS
+from wsui.experiments.leaderboard import BASELINES, NOISE, Score, rank_methods
+from wsui.methods.table import LABEL_MODELS, title
 from wsui.plots.labels import ranking
+from wsui.ui.background import rerun_when_ready
 from wsui.ui.chart import chart, table
-from wsui.ui.labels.choice import Choice
-from wsui.ui.labels.summary import BASELINE_NAMES, CERTIFIED, COVERAGE, PLUG_IN, plug_in_text
+from wsui.ui.labels.selection import Selection
+from wsui.ui.labels.summary import CERTIFIED, COVERAGE, PLUG_IN, plug_in_text
 from wsui.ui.text import percent, sentence
 
 _FIRST_WAIT = 0.2
-_POLL_SECONDS = 0.7
 _COLUMNS = {
-    "Label model": st.column_config.TextColumn(width=110),
+    "Label model": st.column_config.TextColumn(width=190),
     "Against the best": st.column_config.TextColumn(
         help="A paired test on the same items, at the sidebar's confidence."
     ),
@@ -30,83 +31,79 @@ _COLUMNS = {
 }
 
 
-def start(chosen: Choice) -> dict[str, Entry]:
-    """Set the methods going, and give the entries that there are, by method."""
-    board, runs = chosen.board, chosen.runs
-    board.watch(runs)
-    board.wait([run for run in runs if run.method in (*BASELINES, chosen.run.method)], _FIRST_WAIT)
-    return {run.method: board.entries[run] for run in runs if run in board.entries}
+def start(chosen: Selection) -> dict[str, Score]:
+    """Start scoring the label models, and give the scores that are ready, by method."""
+    futures = chosen.request_scores()
+    wait([futures[method] for method in (*BASELINES, chosen.method)], _FIRST_WAIT)
+    return {
+        method: Score(method, problem=str(error)) if (error := future.exception()) else future.result()
+        for method, future in futures.items()
+        if future.done()
+    }
 
 
-def follow(chosen: Choice, entries: Mapping[str, Entry], every_method: bool) -> None:
-    """While an entry that the page needs is missing, show progress, and rerun the page whenever one arrives."""
-    runs = chosen.runs if every_method else [chosen.run]
-    waiting = [run for run in runs if run.method not in entries]
-    first = True
+def follow(chosen: Selection, scores: Mapping[str, Score], needed: Collection[str]) -> None:
+    """While the page lacks the score of a ``needed`` method, show progress, and rerun whenever one arrives."""
+    waiting = [
+        future for method, future in chosen.request_scores().items() if method in needed and method not in scores
+    ]
 
-    @st.fragment(run_every=_POLL_SECONDS)
-    def poll() -> None:
-        nonlocal first
-        chosen.board.watch(chosen.runs)
-        if not first and len(chosen.board.missing(waiting)) < len(waiting):
-            st.rerun()
-        first, done = False, len(runs) - len(waiting)
-        method, share, words = chosen.board.doing
-        count = f"{done} of {len(runs)} label models done. " if every_method else ""
-        st.progress(
-            (done + min(max(share, 0), 1)) / len(runs), count + (f"**{method}**: {sentence(words)}" if method else "")
-        )
+    def draw() -> None:
+        chosen.request_scores()
+        key, share, words = chosen.fits.worker.status
+        done = len(needed) - len(waiting)
+        doing = f" **{title(key[0].method)}**: {sentence(words)}" if key else ""
+        st.progress((done + share) / len(needed), f"{done} of {counted(len(needed), 'label model')} done.{doing}")
 
-    if waiting:
-        poll()
+    rerun_when_ready(waiting, draw)
 
 
-def show(chosen: Choice, entries: Mapping[str, Entry]) -> None:
+def show(chosen: Selection, scores: Mapping[str, Score]) -> None:
     with st.container():
-        follow(chosen, entries, every_method=True)
-    fitted = [entry for entry in entries.values() if entry.bound is not None]
+        follow(chosen, scores, LABEL_MODELS)
+    fitted = [score for score in scores.values() if score.bound is not None]
     if not fitted:
         return
-    rows = standings(fitted)
-    estimate = next((entry.estimate for entry in fitted if entry.estimate), None)
+    rows = rank_methods(fitted)
+    estimate = next((score.estimate for score in fitted if score.estimate), None)
     with st.container():
         if estimate:
             caveat = " The other items may rank them differently." * (estimate.basis == BIASED)
-            st.markdown(verdict(rows, so_far=len(entries) < len(METHODS)) + caveat)
+            st.markdown(verdict(rows, so_far=len(scores) < len(LABEL_MODELS)) + caveat)
         else:
             st.info("Comparing the label models takes hidden truth, or at least 5 gold labels drawn at random.")
         if estimate or (rows["certified"] < 1).any():
-            chart(ranking(rows, chosen.run.method), "ranking")
+            chart(ranking(rows, chosen.method), "ranking")
     _table(rows, f"Leaderboard, {estimate.description}" if estimate else "Leaderboard")
-    if problems := [entry for entry in entries.values() if entry.problem]:
+    if problems := [score for score in scores.values() if score.problem]:
         with st.expander(f"Why {counted(len(problems), 'label model')} could not be scored"):
-            st.markdown("\n".join(f"- **{entry.method}**: {sentence(entry.problem)}" for entry in problems))
+            st.markdown("\n".join(f"- **{title(score.method)}**: {sentence(score.problem)}" for score in problems))
 
 
 def verdict(rows: pd.DataFrame, so_far: bool = False) -> str:
     """Who leads, and whether by more than noise."""
     leader, close = rows.index[0], rows.index[rows["standing"] == NOISE]
     best = rows["accuracy"].iloc[0]
-    words = f"**{leader}** leads{' so far' if so_far else ''}, with {percent(best)}"
+    words = f"**{title(leader)}** leads{' so far' if so_far else ''}, with {percent(best)}"
     if len(close):
-        names = [f"**{method}**" for method in close]
+        names = [f"**{title(method)}**" for method in close]
         rivals = " and ".join(names) if len(names) < 3 else f"{names[0]}, {names[1]} and {len(names) - 2} more"
-        words += f", but its lead over the model{'s' * (len(names) > 1)} {rivals} is within the noise."
+        words += f", but its lead over {rivals} is within the noise."
     else:
         words += ", ahead of every other model by more than noise." if rows["accuracy"].count() > 1 else "."
-    for method, name in BASELINE_NAMES.items():
+    for method in BASELINES:
         if method != leader and method in rows.index and rows.loc[method, "standing"]:
             noise = ", which is within the noise" if method in close else ""
-            words += f" {name.capitalize()} has {percent(rows['accuracy'][method])}{noise}."
+            words += f" {title(method)} has {percent(rows['accuracy'][method])}{noise}."
     return words
 
 
-def _table(rows: pd.DataFrame, title: str) -> None:
+def _table(rows: pd.DataFrame, heading: str) -> None:
     rows = rows.round(dict.fromkeys(("accuracy", "f1", "coverage", "certified"), 3))  # The grid would truncate.
     limits = zip(rows["accuracy_low"], rows["accuracy_high"], strict=True)
     frame = pd.DataFrame(
         {
-            "Label model": rows.index,
+            "Label model": rows.index.map(title),
             "Accuracy": rows["accuracy"],
             "Interval": [f"{low:.1%} to {high:.1%}" if low == low else "" for low, high in limits],
             "Against the best": rows["standing"],
@@ -127,7 +124,7 @@ def _table(rows: pd.DataFrame, title: str) -> None:
     table(
         frame,
         "leaderboard",
-        title,
+        heading,
         percent=tuple(frame.columns.intersection(["Accuracy", "Coverage", "Certified error"])),
         column_config=_COLUMNS,
         hide_index=True,

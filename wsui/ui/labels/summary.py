@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from wsui.analysis.metrics import class_report
+from wsui.analysis.metrics import class_scores
 from wsui.certificates.result import Result
 from wsui.errors import counted, listed
 from wsui.experiments.estimate import BIASED, GOLD, TRUTH, Estimate
-from wsui.experiments.leaderboard import Entry, beyond_noise, coverage, plug_in_loss
+from wsui.experiments.leaderboard import BASELINES, Score, beyond_noise, coverage, plug_in_loss
+from wsui.methods.table import title
 from wsui.ui import state
 from wsui.ui.labels import download
 from wsui.ui.text import percent, sentence
@@ -20,20 +21,21 @@ CERTIFIED = (
 PLUG_IN = "The worst case if the error rates measured on the gold were exact. They are not, so this is no guarantee."
 COVERAGE = "The share of the items without gold whose label the model decides. The tie rule labels the others."
 _ACCURACY_NAMES = {GOLD: "Estimated accuracy", TRUTH: "Accuracy on hidden truth", BIASED: "Accuracy on imported gold"}
-BASELINE_NAMES = {"mv": "majority vote", "constant": "the constant guess"}
 
 
-def show(result: Result, entries: Mapping[str, Entry]) -> None:
-    entry = entries.get(result.method)
-    estimate = entry.estimate if entry else None
+def show(result: Result, scores: Mapping[str, Score]) -> None:
+    score = scores.get(result.method)
+    estimate = score.estimate if score else None
     st.markdown(f"##### {headline(result, estimate)}", anchors=False)
-    _figures(result, entry)
+    _figures(result, score)
     basis = f"Accuracy is {estimate.description}. " if estimate else ""
     st.caption(basis + sentence(result.bound.reason))
-    for method, name in BASELINE_NAMES.items():
-        other = entries[method].estimate if method in entries else None
+    for method in BASELINES:
+        other = scores[method].estimate if method in scores else None
         if estimate and other and other.accuracy > estimate.accuracy and beyond_noise(other, estimate):
-            st.warning(f"This model does worse here than {name} ({percent(other.accuracy)}), beyond the noise.")
+            st.warning(
+                f"This model does worse here than {title(method)} ({percent(other.accuracy)}), beyond the noise."
+            )
             break
     if estimate and (missed := _missed_classes(estimate, result.data.classes)):
         st.warning(
@@ -51,8 +53,8 @@ def _tighter_audit(result: Result) -> None:
     number = min(frozen, key=lambda number: frozen[number].bound.certified, default=None)
     if number is None or (certified := frozen[number].bound.certified) > result.bound.certified - 0.001:
         return
-    title = f"The labels that audit {number} froze have a lower certified error: **{percent(certified)}**"
-    with st.expander(title), st.container(horizontal=True, vertical_alignment="center"):
+    label = f"The labels that audit {number} froze have a lower certified error: **{percent(certified)}**"
+    with st.expander(label), st.container(horizontal=True, vertical_alignment="center"):
         download.buttons(frozen[number], "audited labels")
 
 
@@ -60,7 +62,7 @@ def _missed_classes(estimate: Estimate, classes: Sequence[str]) -> list[str]:
     """Where the labels are mostly right: the classes with enough scored items to show that they are mostly missed."""
     if estimate.accuracy < 0.75:
         return []
-    report = class_report(estimate.labels, estimate.truth, classes)
+    report = class_scores(estimate.labels, estimate.truth, classes)
     return report.index[(report["items"] >= 5) & (report["recall"] < 0.5)].tolist()
 
 
@@ -71,7 +73,7 @@ def headline(result: Result, estimate: Estimate | None) -> str:
     right = f", about {percent(estimate.accuracy)} of them right" if estimate and estimate.basis != BIASED else ""
     promise = f"With {100 * bound.confidence:g}% confidence, at most {percent(bound.certified)} are wrong."
     return (
-        f"The label model {result.method} labels {counted(unlabeled, 'item')}{right}. "
+        f"{title(result.method)} labels {counted(unlabeled, 'item')}{right}. "
         f"{promise if bound.certified < 1 else 'Nothing is certified yet.'}"
     )
 
@@ -87,13 +89,13 @@ def plug_in_text(value: float | None, loss: str) -> str:
     return percent(value) if loss.endswith("error") else f"{value:.3f} {loss}"
 
 
-def _figures(result: Result, entry: Entry | None) -> None:
+def _figures(result: Result, score: Score | None) -> None:
     accuracy, certified, plug_in, covered = st.columns(4)
-    estimate, bound = entry.estimate if entry else None, result.bound
+    estimate, bound = score.estimate if score else None, result.bound
     if estimate:
         value, below = percent(estimate.accuracy), " to ".join(map(percent, estimate.interval))
     else:
-        value, below = ("unknown", "too little random gold") if entry else ("…", "being estimated")
+        value, below = ("unknown", "too little random gold") if score else ("…", "being estimated")
     with accuracy:
         _metric(
             _ACCURACY_NAMES[estimate.basis if estimate else GOLD],
@@ -111,13 +113,13 @@ def _figures(result: Result, entry: Entry | None) -> None:
         below = _why_no_plug_in(result) if bound.plug_in is None else f"{loss}, no guarantee"
         _metric("Plug-in worst case", value, below, PLUG_IN)
     with covered:
-        share = entry.coverage if entry else coverage(result)
+        share = score.coverage if score else coverage(result)
         below = "no ties" if share == 1 else "the rest by the tie rule"
         _metric("Coverage", percent(share), below, COVERAGE)
 
 
 def _why_no_plug_in(result: Result) -> str:
-    if "worst_case" in result.model.details:
+    if result.model.worst_case is not None:
         return "the risks were widened"
     return "not defined for this model" if result.model.subset is None else "infeasible, or too large"
 

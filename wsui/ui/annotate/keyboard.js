@@ -1,16 +1,16 @@
-// Shows a Desk's view and sends its actions. One action is in flight at a time, and the screen moves on only when the
+// Shows a Screen's view and sends its actions. One action is in flight at a time, and the screen moves on only when the
 // server has answered, so every answer is on the disk first. Users' text goes in through textContent alone.
 
 const RESEND_MS = 2500;
 const POLL_MS = 350;
 const MOST_MATCHES = 40;
-const desks = new WeakMap();
+const keyboards = new WeakMap();
 
 function element(tag, className, text) {
   return Object.assign(document.createElement(tag), { className, textContent: text ?? "" });
 }
 
-class Desk {
+class Keyboard {
   constructor(root) {
     this.root = root;
     this.part = (name) => root.querySelector(`.${name}`);
@@ -220,11 +220,11 @@ class Desk {
 }
 
 export default function ({ parentElement, data, setStateValue }) {
-  if (!desks.has(parentElement)) desks.set(parentElement, new Desk(parentElement.querySelector(".desk")));
-  const desk = desks.get(parentElement);
-  desk.show(data, (action) => setStateValue("action", action));
+  if (!keyboards.has(parentElement)) keyboards.set(parentElement, new Keyboard(parentElement.querySelector(".keyboard")));
+  const keyboard = keyboards.get(parentElement);
+  keyboard.show(data, (action) => setStateValue("action", action));
   return () => {
-    desk.close();
-    desks.delete(parentElement);
+    keyboard.close();
+    keyboards.delete(parentElement);
   };
 }

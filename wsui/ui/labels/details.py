@@ -1,17 +1,17 @@
-"""Views of the chosen method: its weights, its mistakes, a threshold on its probabilities, its least certain items."""
+"""The tabs on the chosen label model: its weights, its mistakes, a threshold, and its least certain items."""
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from wsui.analysis.metrics import calibration, calibration_error, class_report, confusion
+from wsui.analysis.metrics import calibration, calibration_error, class_scores, confusion
 from wsui.analysis.voting import TIE_RULE, tied
 from wsui.certificates.result import Result
 from wsui.errors import counted
 from wsui.experiments.estimate import Estimate
 from wsui.experiments.explain import THRESHOLDS, least_certain, threshold_table, votes_behind
-from wsui.experiments.leaderboard import Entry
-from wsui.methods.table import METHODS
+from wsui.experiments.leaderboard import Score
+from wsui.methods.table import LABEL_MODELS
 from wsui.plots import labels as plots
 from wsui.ui import state
 from wsui.ui.chart import chart, table
@@ -23,13 +23,13 @@ _NAMED_CLASSES = 4
 _F1 = {"F1": st.column_config.NumberColumn(format="%.3f")}
 
 
-def weights(result: Result, entry: Entry | None) -> None:
+def weights(result: Result, score: Score | None) -> None:
     weighted, converging = result.weights is not None and result.weights.any(), plots.has_convergence(result)
     used = len(result.sources)
     rests = f"It rests on **{used:,} of {counted(len(result.data.sources), 'source')}**."
     if used > plots.MOST_SOURCES:
         rests += f" The {plots.MOST_SOURCES} heaviest are drawn."
-    st.markdown(f"{METHODS[result.method].summary} {rests if weighted else 'It gives the sources no weights.'}")
+    st.markdown(f"{LABEL_MODELS[result.method].summary} {rests if weighted else 'It gives the sources no weights.'}")
     columns = st.columns(2 if weighted and converging else 1, gap="medium")
     if weighted:
         with columns[0]:
@@ -45,8 +45,8 @@ def weights(result: Result, entry: Entry | None) -> None:
         st.markdown("\n".join(f"- {sentence(note)}" for note in result.notes))
 
 
-def mistakes(result: Result, entry: Entry | None) -> None:
-    if not (estimate := _estimate(entry)):
+def mistakes(result: Result, score: Score | None) -> None:
+    if not (estimate := _estimate(score)):
         return
     classes = result.data.classes
     counts = confusion(estimate.labels, estimate.truth, len(classes))
@@ -67,13 +67,13 @@ def mistakes(result: Result, entry: Entry | None) -> None:
     with right:
         chart(plots.calibration_curve(estimate), "calibration")
     st.caption(f"Both are {estimate.description}. Larger dots hold more labels; those under the line are too sure.")
-    report = class_report(estimate.labels, estimate.truth, classes).rename(columns=str.capitalize).rename_axis("Class")
+    report = class_scores(estimate.labels, estimate.truth, classes).rename(columns=str.capitalize).rename_axis("Class")
     table(report, "classes", "Each class", percent=("Recall", "Precision"), column_config=_F1, placeholder="no data")
     st.caption("Recall is the share of a class's items that get its label; precision, of its labels that are right.")
 
 
-def threshold(result: Result, entry: Entry | None) -> None:
-    if not (estimate := _estimate(entry)):
+def threshold(result: Result, score: Score | None) -> None:
+    if not (estimate := _estimate(score)):
         return
     rows = threshold_table(result, estimate)
     answer = st.container()
@@ -99,10 +99,10 @@ def _kept(row: pd.Series) -> str:
     return f"{words}."
 
 
-def uncertain(result: Result, entry: Entry | None) -> None:
+def uncertain(result: Result, score: Score | None) -> None:
     st.markdown("The labels that this model is least sure of, each with the votes behind it, heaviest first.")
     show_items(result.data, least_certain(result), f"uncertain-{result.method}", lambda item: _explained(result, item))
-    if entry and entry.coverage < 1:
+    if score and score.coverage < 1:
         st.caption(TIE_RULE)
     state.page_link("annotate", "Settle such items on the Annotate page")
 
@@ -120,9 +120,9 @@ def _explained(result: Result, item: int) -> dict[str, str]:
     return notes if votes else {**notes, "Votes": "none from the sources in use"}
 
 
-def _estimate(entry: Entry | None) -> Estimate | None:
-    """The entry's estimate. Where there will be none, the page says what it takes."""
-    if entry and not entry.estimate:
-        st.info(sentence(entry.problem) or "This takes hidden truth, or at least 5 gold labels drawn at random.")
+def _estimate(score: Score | None) -> Estimate | None:
+    """The score's estimate. Where there will be none, the page says what it takes."""
+    if score and not score.estimate:
+        st.info(sentence(score.problem) or "This takes hidden truth, or at least 5 gold labels drawn at random.")
         state.page_link("annotate", "Add gold on the Annotate page")
-    return entry.estimate if entry else None
+    return score.estimate if score else None

@@ -10,63 +10,56 @@ from wsui.errors import InputError, counted
 from wsui.experiments.standing import Standing, modest_target
 from wsui.plots.annotate import certificate_trail
 from wsui.ui import state
-from wsui.ui.annotate.keyboard import METER
+from wsui.ui.annotate.keyboard import ERROR_PANEL
+from wsui.ui.annotate.refits import Refitter, refitter_for
 from wsui.ui.chart import chart
 from wsui.ui.text import percent, refusal, sentence
 from wsui.workspace.annotator import Annotator
 from wsui.workspace.history import AUDIT, RANDOM, REVIEW, TARGETED
-from wsui.workspace.watch import Watch, watch_of
 
 SKIPPED = "annotate-skipped"
 _OUTLOOK = "annotate-outlook"
 _SETTLED = 0.02
 
 
-def watch_for(queue: str) -> Watch:
-    """A review moves the same labels as the random queue does, so they share a watch."""
-    return watch_of(
-        state.workspace().root, state.dataset_id(), RANDOM if queue == REVIEW else queue, state.confidence()
-    )
-
-
-@st.fragment(key=METER)
+@st.fragment(key=ERROR_PANEL)
 def show(annotator: Annotator, queue: str) -> None:
     try:
-        _figures(annotator, queue, watch_for(queue))
+        _panel(annotator, queue, refitter_for(queue))
     except InputError as error:
         refusal(error)
 
 
-def _figures(annotator: Annotator, queue: str, watch: Watch) -> None:
-    current = watch.refresh()
+def _panel(annotator: Annotator, queue: str, refitter: Refitter) -> None:
+    current = refitter.refresh()
     with annotator.held() as now:
         data, audit = now.data, now.audit(queue) if queue.startswith(AUDIT) else None
         aside = now.history.queues[queue]
         skipped, lent = len(now.unanswered(aside.skipped)), len(now.unanswered(aside.lent))
-    standing = watch.reading.standing if watch.reading else None
+    latest = refitter.latest
     with st.container(border=True, gap="xsmall"):
-        _metrics(data, audit, standing)
-        if watch.reading and watch.reading.problem:
-            st.caption(sentence(f"No labels could be fitted. {watch.reading.problem}"))
-        elif standing:
-            st.caption(sentence(standing.bound.reason) + ("" if current else " *Refitting…*"))
+        _metrics(data, audit, latest)
+        if refitter.problem:
+            st.caption(sentence(f"No labels could be fitted. {refitter.problem}"))
+        elif latest:
+            st.caption(sentence(latest.bound.reason) + ("" if current else " *Refitting…*"))
         else:
             st.caption("*Fitting the label model…*")
     with st.container():
         if queue != REVIEW:
             draws = audit.draws if audit else data.annotation.draws
             _unanswered(queue, skipped, lent, 0 if queue == TARGETED else int(np.count_nonzero(data.gold[draws] < 0)))
-        if queue in (RANDOM, TARGETED) and standing:
-            if st.session_state.get(_OUTLOOK, (None,))[0] is not standing:
-                st.session_state[_OUTLOOK] = standing, f"{_settling(standing)}{_outlook(data, standing)}"
+        if queue in (RANDOM, TARGETED) and latest:
+            if st.session_state.get(_OUTLOOK, (None,))[0] is not latest:
+                st.session_state[_OUTLOOK] = latest, f"{_settling(latest)}{_outlook(data, latest)}"
             if outlook := st.session_state[_OUTLOOK][1]:
                 st.markdown(f"**Is more gold worth it?** {outlook}")
-    if len(watch.trail) > 1:
-        chart(certificate_trail(watch.trail), "annotate-trail")
+    if len(refitter.errors) > 1:
+        chart(certificate_trail(refitter.errors), "annotate-trail")
 
 
-def _metrics(data: Dataset, audit: Audit | None, standing: Standing | None) -> None:
-    whose = "the audited labels" if audit else "the default label model, auto,"
+def _metrics(data: Dataset, audit: Audit | None, latest: Standing | None) -> None:
+    whose = "the audited labels" if audit else "the default label model"
     count, estimated, certified = st.columns((0.95, 1.2, 1.15), gap=None)
     if audit:
         done = np.count_nonzero(data.gold[audit.draws] >= 0)
@@ -74,16 +67,16 @@ def _metrics(data: Dataset, audit: Audit | None, standing: Standing | None) -> N
     else:
         count.metric("Gold", f"{len(data.gold_items):,}", help="All gold labels, imported and answered.")
     spread = ""
-    if standing and standing.interval:
-        spread = f" Its interval is {percent(standing.interval[0])} to {percent(standing.interval[1])}."
+    if latest and latest.interval:
+        spread = f" Its interval is {percent(latest.interval[0])} to {percent(latest.interval[1])}."
     estimated.metric(
         "Estimated error",
-        percent(standing.error, "unknown") if standing else "…",
-        help=f"The likely error of {whose} with no guarantee. {standing.basis if standing else ''}{spread}",
+        percent(latest.error, "unknown") if latest else "…",
+        help=f"The likely error of {whose} with no guarantee. {latest.basis if latest else ''}{spread}",
     )
     certified.metric(
         "Certified error",
-        "…" if standing is None else "unknown" if standing.bound.certified >= 1 else f"≤{standing.bound.certified:.1%}",
+        "…" if latest is None else "unknown" if latest.bound.certified >= 1 else f"≤{latest.bound.certified:.1%}",
         help=f"With {100 * state.confidence():g}% confidence, the error of {whose} on the items without gold is at "
         "most this. It stays true whenever you stop, whatever you skip, and however you mix the queues.",
     )
@@ -102,18 +95,18 @@ def _unanswered(queue: str, skipped: int, lent: int, owed: int) -> None:
         st.rerun()
 
 
-def _settling(standing: Standing) -> str:
+def _settling(latest: Standing) -> str:
     """How much the labels still depend on the gold."""
-    if standing.moved is None:
+    if latest.moved is None:
         return ""
-    verdict = "More is unlikely to improve them much. " * (standing.moved < _SETTLED)
-    moved = percent(standing.moved)
+    verdict = "More is unlikely to improve them much. " * (latest.moved < _SETTLED)
+    moved = percent(latest.moved)
     return f"With half the gold, {moved} of the labels would differ, so the other half gained at most that. {verdict}"
 
 
-def _outlook(data: Dataset, standing: Standing) -> str:
+def _outlook(data: Dataset, latest: Standing) -> str:
     """What a clearly better certificate would take."""
-    error, bound = standing.error, standing.bound
+    error, bound = latest.error, latest.bound
     if error is None or bound.certified - error < 0.02:
         return ""
     target = min(modest_target(data, error, bound.confidence), round((error + 2 * bound.certified) / 3, 2))

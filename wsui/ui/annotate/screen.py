@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from wsui.analysis.behind import tally
+from wsui.analysis.behind import vote_summary
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, counted
 from wsui.ui.items import card_of
@@ -17,42 +17,43 @@ from wsui.workspace.history import REVIEW
 GRID = 24
 _DIGITS = "1234567890"
 
-Dealer = Callable[[int, set[int]], np.ndarray]
-"""Gives up to so many next items, knowing which this desk has dealt with."""
+ItemSupply = Callable[[int, set[int]], np.ndarray]
+"""Gives up to so many next items. It is told which items this screen has already had answers or skips for."""
 
 
 @dataclass(frozen=True)
-class Step:
-    """How to take an action back: its number in the log, and the desk as it was."""
+class UndoStep:
+    """How to take an action back: its number in the log, its items, and the screen as it was."""
 
     number: int | None
     items: list[int]
-    hand: list[int]
+    shown: list[int]
     marks: dict[int, str]
 
 
 @dataclass(eq=False)
-class Desk:
-    """A ``hand`` of items from a queue. It changes only when the user acts, so an answer can't meet another item."""
+class Screen:
+    """The ``shown`` items of a queue. They change only when the user acts, so no answer goes to another item."""
 
     annotator: Annotator
     queue: str
-    deal: Dealer
+    supply: ItemSupply
     size: int = 1
     show_votes: bool = False
-    key: str = field(default_factory=lambda: f"desk-{secrets.token_hex(6)}")
+    key: str = field(default_factory=lambda: f"screen-{secrets.token_hex(6)}")
     serial: int = 0
-    hand: list[int] = field(default_factory=list)
+    """Counts the actions, so that one which the browser sends twice is carried out once."""
+    shown: list[int] = field(default_factory=list)
     marks: dict[int, str] = field(default_factory=dict)
-    """What became of each item of the hand that has been dealt with."""
-    steps: list[Step] = field(default_factory=list)
+    """For each shown item that was answered or skipped, what to write on it."""
+    steps: list[UndoStep] = field(default_factory=list)
     note: str = ""
     failed: bool = False
     _cards: dict[int, dict[str, Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._classes = self.annotator.data.classes
-        self._next_hand()
+        self._show_next()
 
     def act(self, action: Mapping[str, Any]) -> None:
         """Carry out "answer", "not", "skip" or "undo" on the items with these ``ids``. A resent action is ignored."""
@@ -71,7 +72,7 @@ class Desk:
             "serial": self.serial,
             "classes": self._classes,
             "keys": class_keys(self._classes),
-            "cards": [{**self._cards[item], "mark": self.marks.get(item, "")} for item in self.hand],
+            "cards": [{**self._cards[item], "mark": self.marks.get(item, "")} for item in self.shown],
             "grid": self.size > 1,
             "review": self.queue == REVIEW,
             "undoable": bool(self.steps),
@@ -81,7 +82,7 @@ class Desk:
 
     def _step(self, action: Mapping[str, Any]) -> str:
         data, kind, label = self.annotator.data, action["kind"], action.get("label", 0)
-        items = [item for item in self.hand if self._cards[item]["id"] in action["ids"]]
+        items = [item for item in self.shown if self._cards[item]["id"] in action["ids"]]
         if not items:
             raise InputError("That item is no longer on the screen, so nothing was saved.")
         elsewhere = self.queue != REVIEW and any(data.gold[item] >= 0 and item not in self.marks for item in items)
@@ -92,10 +93,10 @@ class Desk:
         else:
             number = (self.annotator.answer if kind == "answer" else self.annotator.rule_out)(self.queue, items, label)
             mark = data.classes[label] if kind == "answer" else f"not {data.classes[label]}"
-        self.steps.append(Step(number, items, self.hand, self.marks))
+        self.steps.append(UndoStep(number, items, self.shown, self.marks))
         self.marks = self.marks | dict.fromkeys(items, mark)
-        if len(self.marks) == len(self.hand):
-            self._next_hand()
+        if len(self.marks) == len(self.shown):
+            self._show_next()
         return f"{name}: {mark}." + " It had just been answered elsewhere." * elsewhere
 
     def _undo(self) -> str:
@@ -104,15 +105,15 @@ class Desk:
         if (number := self.steps[-1].number) is not None:
             self.annotator.undo(number)
         step = self.steps.pop()
-        self._show(step.hand, step.marks)
+        self._show(step.shown, step.marks)
         return f"{self._named(step.items)}: undone."
 
-    def _next_hand(self) -> None:
-        self._show(self.deal(self.size, {item for step in self.steps for item in step.items}).tolist(), {})
+    def _show_next(self) -> None:
+        self._show(self.supply(self.size, {item for step in self.steps for item in step.items}).tolist(), {})
 
-    def _show(self, hand: list[int], marks: dict[int, str]) -> None:
+    def _show(self, shown: list[int], marks: dict[int, str]) -> None:
         data = self.annotator.data
-        self.hand, self.marks, self._cards = hand, marks, {item: self._card(data, item) for item in hand}
+        self.shown, self.marks, self._cards = shown, marks, {item: self._card(data, item) for item in shown}
 
     def _card(self, data: Dataset, item: int) -> dict[str, Any]:
         card = card_of(data, item, *((160, 200) if self.size > 1 else (640, 20_000)))
@@ -120,21 +121,21 @@ class Desk:
         if data.complementary is not None and data.complementary[item].any() and not notes:
             notes.append(f"Not: {', '.join(data.classes[label] for label in np.flatnonzero(data.complementary[item]))}")
         if self.show_votes:
-            notes.append(f"Votes: {tally(data, item)}")
+            notes.append(f"Votes: {vote_summary(data, item)}")
         return {**asdict(card), "notes": notes}
 
     def _named(self, items: list[int]) -> str:
         return self._cards[items[0]]["id"] if len(items) == 1 else counted(len(items), "item")
 
 
-def from_list(items: np.ndarray) -> Dealer:
-    """Deal these items in order."""
+def from_list(items: np.ndarray) -> ItemSupply:
+    """Supply these items in order."""
 
-    def deal(count: int, done: set[int]) -> np.ndarray:
+    def supply(count: int, done: set[int]) -> np.ndarray:
         ahead = items[: len(done) + count]
         return ahead[~np.isin(ahead, list(done))][:count]
 
-    return deal
+    return supply
 
 
 def class_keys(classes: tuple[str, ...]) -> list[str]:
