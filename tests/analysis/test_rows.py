@@ -12,8 +12,8 @@ def test_tally_and_credit_match_dense_sums(items, classes):
     data, rng = planted(items, 10, classes, 0, coverage=0.9), np.random.default_rng(0)
     rows, dense = Rows.of(data.votes), data.votes.dense()[:, :, None] == np.arange(classes)
     weights, scores = rng.normal(size=10), rng.normal(size=(items, classes))
-    assert np.allclose(rows.tally(weights), np.einsum("isk,s->ik", dense, weights))
-    assert np.allclose(rows.credit(scores), np.einsum("isk,ik->s", dense, scores))
+    assert np.allclose(rows.weighted_votes(weights), np.einsum("isk,s->ik", dense, weights))
+    assert np.allclose(rows.source_scores(scores), np.einsum("isk,ik->s", dense, scores))
     assert np.allclose(probabilities(1000 * scores), softmax(1000 * scores, axis=1))
 
 

@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,7 +8,7 @@ from PIL import Image
 
 import wsui
 from tests.learning.cases import blobs, patches
-from wsui.learning.files import read_tensors, write_tensors
+from wsui.learning.files import write_tensors
 
 
 def trained(data, **settings):
@@ -22,7 +23,8 @@ def test_a_saved_model_predicts_the_same(data, name, tmp_path):
     model = trained(data, model=name)
     model.save(tmp_path / "model.safetensors")
     opened = wsui.load_model(tmp_path / "model.safetensors", device="cpu")
-    np.testing.assert_allclose(opened.predict_proba(data), model.predict_proba(data), atol=1e-6)
+    for copy in (opened, pickle.loads(pickle.dumps(model))):
+        np.testing.assert_allclose(copy.predict_proba(data), model.predict_proba(data), atol=1e-6)
     assert (opened.classes, opened.record) == (model.classes, model.record)
     assert opened.history["loss"].equals(model.history["loss"])
     assert [path.name for path in tmp_path.iterdir()] == ["model.safetensors"]
@@ -38,10 +40,8 @@ def test_other_files_are_refused(tmp_path):
     write_tensors(path, "checkpoint", {}, {})
     with pytest.raises(wsui.InputError, match="holds a checkpoint"):
         wsui.load_model(path)
-    trained(blobs(40)).save(path)
-    tensors, record = read_tensors(path, "model")
-    record["encoder"]["shape"] = [10**9]
-    write_tensors(path, "model", tensors, record)
+    model = trained(blobs(40))
+    replace(model, encoder=replace(model.encoder, shape=(10**9,))).save(path)
     with pytest.raises(wsui.InputError, match="damaged"):
         wsui.load_model(path)
 

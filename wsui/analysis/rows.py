@@ -19,7 +19,10 @@ RULE_VOTES = 20
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """``mass`` is rows x (sources * classes), as in ``Votes``. Each row stands for ``sizes`` items."""
+    """Rows of votes, each of which stands for ``sizes`` items.
+
+    ``mass`` is rows x (sources * classes): 1, or a soft vote's probability, where a source votes for a class.
+    """
 
     mass: sp.csr_array
     sizes: np.ndarray
@@ -49,32 +52,32 @@ class Rows:
         return self.mass.T
 
     @cached_property
-    def ballots(self) -> sp.csc_array:
+    def by_class(self) -> sp.csc_array:
         """(Rows * classes) x sources: the same votes, with the class moved from the column to the row."""
         sources, places = np.divmod(self.mass.indices, self.n_classes)
         places += np.repeat(np.arange(len(self), dtype=places.dtype) * self.n_classes, np.diff(self.mass.indptr))
         return sp.csc_array((self.mass.data, (places, sources)), shape=(len(self) * self.n_classes, self.n_sources))
 
     @cached_property
-    def _ballots_by_source(self) -> sp.csr_array:
-        return self.ballots.T
+    def _by_class_transposed(self) -> sp.csr_array:
+        return self.by_class.T
 
     @property
-    def _spares_ballots(self) -> bool:
+    def _too_large_to_copy(self) -> bool:
         """With few classes, a second copy of a million votes costs more than it saves."""
         return self.n_classes <= 8 and self.mass.nnz > 1_000_000
 
-    def tally(self, weights: np.ndarray) -> np.ndarray:
+    def weighted_votes(self, weights: np.ndarray) -> np.ndarray:
         """Rows x classes: the summed ``weights`` of the sources that vote for each class."""
-        if self._spares_ballots:
+        if self._too_large_to_copy:
             return self.mass @ np.kron(weights[:, None], np.eye(self.n_classes))
-        return (self.ballots @ weights).reshape(len(self), self.n_classes)
+        return (self.by_class @ weights).reshape(len(self), self.n_classes)
 
-    def credit(self, scores: np.ndarray) -> np.ndarray:
+    def source_scores(self, scores: np.ndarray) -> np.ndarray:
         """Per source: the summed ``scores`` (rows x classes) of the classes that it votes for."""
-        if self._spares_ballots:
+        if self._too_large_to_copy:
             return np.einsum("skk->s", (self.by_column @ scores).reshape(-1, self.n_classes, self.n_classes))
-        return self._ballots_by_source @ scores.ravel()
+        return self._by_class_transposed @ scores.ravel()
 
     @cached_property
     def totals(self) -> np.ndarray:
@@ -88,21 +91,22 @@ class Rows:
         return one_class & ((cast >= RULE_VOTES) | (cast[one_class].sum() > cast.sum() / 2))
 
     @cached_property
-    def keys(self) -> np.ndarray:
+    def hashes(self) -> np.ndarray:
         """A number per row that looks random, and that no order of the items or the sources changes.
 
-        Each kind of vote is known by the company it keeps, not by its position.
+        A column of ``mass`` is hashed from its class and from the totals of the columns that it occurs with, never from
+        its position. A row's hash is the sum of its columns' hashes.
         """
         salt = np.tile(np.sqrt(np.arange(self.n_classes) + 2), self.n_sources)
-        company = self.by_column @ (self.sizes * (self.mass @ np.round(np.sin(self.totals.ravel().round(2)) * 99)))
-        return self.mass @ np.round(np.sin(company.round(2) * salt) * 2**30)
+        co_votes = self.by_column @ (self.sizes * (self.mass @ np.round(np.sin(self.totals.ravel().round(2)) * 99)))
+        return self.mass @ np.round(np.sin(co_votes.round(2) * salt) * 2**30)
 
     def sample(self) -> tuple[Rows, np.ndarray]:
         """Enough rows to estimate the sources from, resized to stand for all the items; and which they are."""
         enough = max(ENOUGH_VOTES, ENOUGH_VOTES_PER_CELL * self.mass.shape[1] * self.n_classes)
         if self.mass.nnz <= enough:
             return self, np.arange(len(self))
-        chosen, sizes = systematic(self.keys, self.sizes, 1 + len(self) * enough // self.mass.nnz)
+        chosen, sizes = systematic(self.hashes, self.sizes, 1 + len(self) * enough // self.mass.nnz)
         return Rows(self.mass[chosen], sizes, self.n_classes), chosen
 
 

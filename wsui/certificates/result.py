@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -82,8 +83,16 @@ class Result:
 
         ``votes`` is a Dataset, whose sources and classes are matched by name, or votes as ``from_arrays`` takes them.
         """
-        return self.model.fitted_to(self.data.for_fit(), self.model.proba).predict_proba(votes)
+        return self._model.predict_proba(votes)
 
     def predict(self, votes: Any) -> np.ndarray:
         """Class numbers for new items; see ``predict_proba``."""
-        return self.model.fitted_to(self.data.for_fit(), self.model.proba).predict(votes)
+        return self._model.predict(votes)
+
+    def save(self, path: str | Path) -> None:
+        """Write the label model to one file, which ``wsui.load_model`` opens."""
+        self.model.save(path)
+
+    @property
+    def _model(self) -> FittedLabelModel:
+        return self.model if self.model.classes else self.model.fitted_to(self.data.for_fit(), self.model.proba)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from wsui.content.fitting import first_content
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, unknown
 
@@ -38,7 +39,7 @@ def with_bags(data: Dataset, size: int, kind: str = "random", seed: int = 0) -> 
     if kind == "random":
         bags[np.random.default_rng(seed).permutation(labeled)] = np.arange(len(labeled)) // size
     else:
-        bags[labeled] = _clusters(data.take(labeled), len(labeled) // size, seed)
+        bags[labeled] = _clusters(data, labeled, len(labeled) // size, seed)
     counts = np.zeros((bags.max() + 1, len(data.classes)))
     np.add.at(counts, (bags[labeled], truth[labeled]), 1)
     note = f"The {len(counts):,} {kind} bags of about {size:,} items were made from the true labels."
@@ -91,27 +92,14 @@ def _weakened(data: Dataset, note: str, **weak: Any) -> Dataset:
     return replace(data, notes=(*data.notes, note), **weak)
 
 
-def _clusters(data: Dataset, count: int, seed: int) -> np.ndarray:
+def _clusters(data: Dataset, items: np.ndarray, count: int, seed: int) -> np.ndarray:
     from sklearn.cluster import MiniBatchKMeans
     from sklearn.decomposition import TruncatedSVD
 
-    points = _points(data)
+    if (content := first_content(data)) is None:
+        raise InputError("k-means bags group items by their images, features or text, and these have none. Use random.")
+    points = content.matrix[items]
     if points.shape[1] > CLUSTERED_DIMENSIONS:
         points = TruncatedSVD(CLUSTERED_DIMENSIONS, n_iter=2, random_state=seed).fit_transform(points)
     found = MiniBatchKMeans(count, init="random", batch_size=4096, n_init=1, random_state=seed).fit_predict(points)
     return np.unique(found, return_inverse=True)[1]
-
-
-def _points(data: Dataset) -> Any:
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.preprocessing import StandardScaler
-
-    from wsui.data.images import load_images
-
-    if data.features is not None:
-        return StandardScaler().fit_transform(data.features)
-    if data.has_images:
-        return load_images(data, 16)[0].reshape(len(data), -1).astype(np.float32)
-    if data.texts is not None:
-        return TfidfVectorizer(token_pattern=r"\S+|^\s*$").fit_transform(data.texts)
-    raise InputError("k-means bags group items by their images, features or text, and these have none. Use random.")

@@ -1,123 +1,49 @@
-"""Features from a frozen backbone, computed once per image and kept on disk. torch loads only for new images."""
+"""``wsui.embed``: a dataset whose features come from a frozen backbone."""
 
-import hashlib
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import replace
-from pathlib import Path
 
-import numpy as np
-
-from wsui.data.cache import cache_folder
+from wsui.content.embeddings import (
+    BACKBONES,
+    affordable_side,
+    cached_side,
+    check_backbone,
+    image_features,
+    unreadable_notes,
+)
+from wsui.content.embeddings import cached_backbones as cached_backbones
 from wsui.data.dataset import Dataset
-from wsui.errors import InputError, listed
-from wsui.learning.options import BACKBONES, backbones_for, check_backbone
 from wsui.progress import Progress, silent
-
-RECIPE = 1
-"""Part of each cache file's name. Raise it whenever ``backbones`` would give an image other features."""
-CHUNK = 512
 
 
 def embed(data: Dataset, backbone: str, *, device: str = "auto", progress: Progress = silent) -> Dataset:
-    """The same items with the backbone's features in place of their own, for ``wsui.fit`` or ``wsui.train``."""
-    check_backbone(data, backbone)
-    side = _cached_side(data, backbone) if device == "auto" else None
-    if side is None:
-        from wsui.learning.backbones import affordable_side
+    """Compute features of the items' images with a pretrained network, for ``wsui.fit`` or ``wsui.train``.
 
-        side = affordable_side(backbone, len(data), device)
+    Parameters
+    ----------
+    data : Dataset
+        Items with images.
+    backbone : {"resnet18", "dinov2"}
+        Its weights are downloaded on first use. Each image's features are computed once and kept on disk.
+    device : {"auto", "cuda", "mps", "cpu"}
+        On the CPU, many images are read at a lower resolution.
+    progress : callable, optional
+        Receives the share that is done, and a few words.
+
+    Returns
+    -------
+    Dataset
+        The same items, with these features in place of their own.
+
+    Examples
+    --------
+    >>> import wsui
+    >>> wsui.embed(wsui.demo(), "resnet18").features.shape  # doctest: +SKIP
+    (1397, 512)
+    """
+    check_backbone(data, backbone)
+    side = (device == "auto" and cached_side(data, backbone)) or affordable_side(backbone, len(data), device)
     features, unreadable = image_features(data, backbone, side, device, progress)
     names = tuple(f"{backbone} {number}" for number in range(features.shape[1]))
     note = f"The features come from the pretrained weights {BACKBONES[backbone].weights}, at {side} px."
     notes = (*data.notes, note, *unreadable_notes(data, unreadable))
     return replace(data, features=features, feature_names=names, notes=notes)
-
-
-def cached_backbones(data: Dataset) -> list[str]:
-    """The backbones whose features of every item are on disk already."""
-    return [name for name in backbones_for(data) if _cached_side(data, name)]
-
-
-def unreadable_notes(data: Dataset, unreadable: np.ndarray) -> tuple[str, ...]:
-    """A sentence on the images that could not be read, if any. Most of several being unreadable is refused."""
-    count, total = len(unreadable), len(data)
-    if count == total or count > max(total / 2, 10):
-        raise InputError(f"{count:,} of the {total:,} images cannot be read. Were they moved? Open their folder again.")
-    return (
-        (f"{count:,} of the images could not be read, and stayed blank: {listed(data.ids[unreadable], 3)}.",)
-        if count
-        else ()
-    )
-
-
-def image_features(
-    data: Dataset, backbone: str, side: int, device: str, progress: Progress
-) -> tuple[np.ndarray, np.ndarray]:
-    """Items x features at ``side`` pixels, and which images were unreadable. Those get the mean features."""
-    keys = _image_keys(data)
-    with _cache(_cache_file(backbone, side)) as cache:
-        rows = [cache.execute("SELECT features FROM images WHERE key = ?", (key,)).fetchone() for key in keys]
-        blobs = [row[0] if row else b"" for row in rows]
-        if len(missing := np.flatnonzero([row is None for row in rows])):
-            from wsui.learning.backbones import Extractor
-
-            progress(0, f"Loading {backbone}")
-            extractor = Extractor(backbone, side, device)
-        for start in range(0, len(missing), CHUNK):
-            progress(start / len(missing), f"Computing {backbone} features, {start:,} of {len(missing):,}")
-            items = missing[start : start + CHUNK]
-            computed, unreadable = extractor(data, items)
-            for row in np.setdiff1d(np.arange(len(items)), unreadable):
-                blobs[items[row]] = computed[row].astype("<f2").tobytes()
-            with cache:
-                cache.executemany("REPLACE INTO images VALUES (?, ?)", [(keys[item], blobs[item]) for item in items])
-    readable = np.array([bool(blob) for blob in blobs])
-    unreadable_notes(data, np.flatnonzero(~readable))
-    found = np.frombuffer(b"".join(blobs), "<f2").reshape(readable.sum(), -1).astype(np.float32)
-    features = np.tile(found.mean(axis=0), (len(data), 1))
-    features[readable] = found
-    return features, np.flatnonzero(~readable)
-
-
-def _cache_file(backbone: str, side: int) -> Path:
-    return cache_folder("features") / f"{BACKBONES[backbone].weights}-{side}px-v{RECIPE}.sqlite"
-
-
-@contextmanager
-def _cache(path: Path) -> Iterator[sqlite3.Connection]:
-    try:
-        with closing(sqlite3.connect(path, timeout=60)) as cache:
-            cache.execute("CREATE TABLE IF NOT EXISTS images (key BLOB PRIMARY KEY, features BLOB)")
-            yield cache
-    except (OSError, sqlite3.Error) as error:
-        raise InputError(
-            f"The cache of features {path} cannot be used: {error}. Delete it, or set WSUI_CACHE to another folder."
-        ) from error
-
-
-def _cached_side(data: Dataset, backbone: str) -> int | None:
-    for side in BACKBONES[backbone].sides:
-        if (path := _cache_file(backbone, side)).exists():
-            with _cache(path) as cache:
-                if all(cache.execute("SELECT 1 FROM images WHERE key = ?", (k,)).fetchone() for k in _image_keys(data)):
-                    return side
-    return None
-
-
-def _image_keys(data: Dataset) -> list[bytes]:
-    """A digest per image: of its pixels, or of its file's path, size and time."""
-    if (images := data.images) is not None:
-        shape = str(images.shape[1:]).encode()
-        return data.memo("image keys", lambda: [hashlib.sha256(shape + one.tobytes()).digest()[:16] for one in images])
-    assert data.image_paths is not None
-    return [hashlib.sha256(ascii(_file_mark(Path(path))).encode()).digest()[:16] for path in data.image_paths]
-
-
-def _file_mark(path: Path) -> tuple:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return ()
-    return str(path.absolute()), status.st_size, status.st_mtime_ns

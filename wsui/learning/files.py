@@ -1,46 +1,19 @@
-"""Tensors and a JSON record in one safetensors file, for models and checkpoints alike. Nothing is pickled."""
+"""Checkpoints: tensors and a JSON record, in the file format of models."""
 
-import json
-import os
 from pathlib import Path
 from typing import Any
 
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
-from torch import Tensor
+import torch
 
-from wsui.errors import InputError
-
-FORMAT = 1
+from wsui.methods.files import read_arrays, write_arrays
 
 
-def write_tensors(path: str | Path, kind: str, tensors: dict[str, Tensor], record: dict[str, Any]) -> None:
+def write_tensors(path: str | Path, kind: str, tensors: dict[str, torch.Tensor], record: dict[str, Any]) -> None:
     """Replace ``path`` in one move, so that a kill leaves the old file or the new one."""
-    path = Path(path)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
-    header = {"wsui": json.dumps({"kind": kind, "format": FORMAT, "record": record})}
-    try:
-        partial.write_bytes(save({name: part.detach().cpu().contiguous() for name, part in tensors.items()}, header))
-        partial.replace(path)
-    except OSError as error:
-        if partial.is_file():
-            partial.unlink()
-        raise InputError(f"The {kind} cannot be written to {path}: {error.strerror}.") from error
+    write_arrays(path, kind, {name: part.numpy(force=True) for name, part in tensors.items()}, record)
 
 
-def read_tensors(path: str | Path, kind: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
+def read_tensors(path: str | Path, kind: str) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
     """What ``write_tensors`` wrote."""
-    if not Path(path).is_file():
-        raise InputError(f"There is no {kind} file at {path}.")
-    try:
-        with safe_open(path, "pt") as file:
-            header = json.loads(file.metadata()["wsui"])
-            tensors = {name: file.get_tensor(name).clone() for name in list(file.keys())}
-        found, newer, record = header["kind"], header["format"] > FORMAT, header["record"]
-    except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path} is not a {kind} that wsui wrote, or it is damaged.") from error
-    if found != kind:
-        raise InputError(f"{path} holds a {found}, not a {kind}.")
-    if newer:
-        raise InputError(f"{path} was written by a newer wsui. Upgrade to open it.")
-    return tensors, record
+    arrays, record, _ = read_arrays(path, kind)
+    return {name: torch.from_numpy(array) for name, array in arrays.items()}, record

@@ -1,86 +1,161 @@
-"""A trained classifier: predict with it, save it, and open it again."""
+"""A trained network as a Model, and ``load_model`` for either kind. torch loads only once a network is used."""
 
-from dataclasses import asdict, dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-import torch
-from torch import nn
+import scipy.sparse as sp
 
-from wsui.errors import InputError
-from wsui.learning.devices import open_device
-from wsui.learning.encoders import Encoder
-from wsui.learning.files import read_tensors, write_tensors
-from wsui.learning.inputs import Inputs
-from wsui.learning.networks import build_network
-from wsui.learning.options import BACKBONES, MODELS
-from wsui.learning.steps import under
-from wsui.progress import Progress, silent
+from wsui.content.encoders import Encoder, Features, ImageEmbedding, Pixels, TfIdf, unit_rows
+from wsui.data.dataset import Dataset
+from wsui.errors import InputError, listed
+from wsui.methods.files import Arrays, from_record, read_arrays
+from wsui.methods.model import Model as AnyModel
+from wsui.progress import Progress
+
+if TYPE_CHECKING:
+    from torch import nn
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Model:
-    """A network with all that it needs to read new items."""
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TrainedNetwork(AnyModel):
+    """A network's weights, with the encoder of its input."""
 
-    network: nn.Module
+    state: dict[str, np.ndarray]
     encoder: Encoder
-    classes: tuple[str, ...]
     record: dict[str, Any]
     """The run's settings, seed, device, data fingerprint and notes."""
     history: pd.DataFrame
     """A row per epoch."""
+    device: str = field(default="auto", metadata={"saved": False})
+
+    @classmethod
+    def of(
+        cls, network: nn.Module, encoder: Encoder, classes: tuple[str, ...], record: dict, history: pd.DataFrame
+    ) -> TrainedNetwork:
+        """The model of a network, which goes on predicting on the device that it was trained on."""
+        state = {name: part.numpy(force=True) for name, part in network.state_dict().items()}
+        device = next(network.parameters()).device.type
+        return cls(classes=classes, state=state, encoder=encoder, record=record, history=history, device=device)
 
     def __repr__(self) -> str:
         on = f" on pretrained {self.encoder.backbone}" if self.encoder.backbone else ""
-        return f"Model({self.record['method']!r}, {self.record['model']}{on}, {len(self.classes):,} classes)"
+        return f"TrainedNetwork({self.record['method']!r}, {self.record['model']}{on}, {len(self.classes):,} classes)"
 
-    def predict_proba(self, items: Any, progress: Progress = silent) -> np.ndarray:
-        """Items x classes probabilities for a Dataset, or for images (or their paths), features or texts."""
-        device = next(self.network.parameters()).device
-        values = self.encoder.encode(self.encoder.dataset(items), device.type, progress)
-        return Inputs(self.encoder, values, device).logits(self.network).cpu().double().softmax(1).numpy()
+    @cached_property
+    def network(self) -> nn.Module:
+        """The torch module, on ``device``."""
+        import torch
 
-    def predict(self, items: Any) -> np.ndarray:
-        """A class number per item; see ``predict_proba``."""
-        return self.predict_proba(items).argmax(axis=1)
+        from wsui.learning.devices import open_device
+        from wsui.learning.networks import build_network
+        from wsui.learning.options import MODELS
 
-    def to_frame(self, items: Any, progress: Progress = silent) -> pd.DataFrame:
-        """A row per item: ``id``, the predicted ``label``, and a ``p_<class>`` column per class."""
-        data = self.encoder.dataset(items)
-        proba = self.predict_proba(data, progress)
-        columns = {f"p_{name}": proba[:, number] for number, name in enumerate(self.classes)}
-        return pd.DataFrame({"id": data.ids, "label": pd.Index(self.classes).take(proba.argmax(axis=1)), **columns})
-
-    def save(self, path: str | Path) -> None:
-        """Write one safetensors file. A backbone is saved by name only."""
-        encoder = asdict(self.encoder)
-        tensors = {name: torch.tensor(encoder.pop(name)) for name in ("centre", "scale")}
-        tensors |= {f"network.{name}": part for name, part in self.network.state_dict().items()}
-        history = self.history.astype(object).where(self.history.notna(), None).to_dict("list")
-        record = {"encoder": encoder, "classes": self.classes, "record": self.record, "history": history}
-        write_tensors(path, "model", tensors, record)
-
-
-def load_model(path: str | Path, device: str = "auto") -> Model:
-    """Open a file that ``Model.save`` wrote. No code in it can run."""
-    tensors, saved = read_tensors(path, "model")
-    opened = open_device(device)
-    try:
-        parts: dict[str, Any] = {
-            name: tuple(part) if isinstance(part, list) else part for name, part in saved["encoder"].items()
-        }
-        encoder = Encoder(centre=tensors["centre"].numpy(), scale=tensors["scale"].numpy(), **parts)
-        if saved["record"]["model"] not in MODELS or (
-            encoder.backbone and encoder.side not in BACKBONES[encoder.backbone].sides
-        ):
-            raise KeyError("model")
-        # On the meta device nothing is allocated, so the file's own tensors bound the memory that opening it takes.
+        if self.record["model"] not in MODELS:
+            raise KeyError(self.record["model"])
+        # On the meta device nothing is allocated, so a file's own arrays bound the memory that opening it takes.
         with torch.device("meta"):
-            network = build_network(saved["record"]["model"], encoder.shape, len(saved["classes"]))
-        network.load_state_dict(under(tensors, "network"), assign=True)
-        history = pd.DataFrame(saved["history"])
-    except (AttributeError, KeyError, RuntimeError, TypeError, ValueError) as error:
-        raise InputError(f"The model in {path} is damaged: its parts do not fit together.") from error
-    return Model(network.to(opened), encoder, tuple(saved["classes"]), saved["record"], history)
+            network = build_network(self.record["model"], self.encoder.shape, len(self.classes))
+        network.load_state_dict({name: torch.tensor(part) for name, part in self.state.items()}, assign=True)
+        return network.to(open_device(self.device)).eval()
+
+    def as_dataset(self, items: Any) -> Dataset:
+        """A Dataset, or what the network reads: images or their paths, a table of features, or strings."""
+        from wsui.data.images import load_images
+
+        if isinstance(items, Dataset):
+            return items
+        encoder = self.encoder
+        if isinstance(encoder, Features) and isinstance(items, pd.DataFrame):
+            items = items.rename(columns=str)
+            items = items[list(encoder.names)] if set(encoder.names) <= set(items.columns) else items
+        is_list = encoder.kind == "images" and isinstance(items, list | tuple)
+        are_paths = is_list and all(isinstance(item, str | Path) for item in items)
+        content: dict[str, Any] = {"image_paths" if are_paths else encoder.kind: items}
+        data = Dataset.from_arrays(None, **content)
+        if are_paths and len(unreadable := load_images(data, 1)[1]):  # Or a mistyped name would get a label.
+            raise InputError(f"These images cannot be read: {listed(Path(items[at]).name for at in unreadable)}.")
+        return data
+
+    def apply(self, data: Dataset, progress: Progress) -> np.ndarray:
+        from wsui.learning.inputs import Inputs
+
+        device = next(self.network.parameters()).device
+        inputs = Inputs(self.encoder, self.encoder.values(data, device.type, progress), device)
+        return inputs.logits(self.network).cpu().double().softmax(1).numpy()
+
+
+Model = TrainedNetwork.of
+
+
+def load_model(path: str | Path, device: str = "auto") -> AnyModel:
+    """Open a saved label model or trained network. No code in the file can run.
+
+    Parameters
+    ----------
+    path : str or Path
+        A file that ``result.save`` or ``model.save`` wrote.
+    device : {"auto", "cuda", "mps", "cpu"}
+        Where a network predicts. A label model needs no device, and no torch.
+
+    Returns
+    -------
+    Model
+        With ``predict``, ``predict_proba`` and ``to_frame`` for new items.
+
+    Examples
+    --------
+    >>> import tempfile, wsui
+    >>> result = wsui.fit(Dataset.from_arrays([[0, 0, 1], [1, 1, 1]], classes=["ham", "spam"]), "mv")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     result.save(f"{folder}/spam.model")
+    ...     model = load_model(f"{folder}/spam.model")
+    >>> model.to_frame([[1, -1, 1]])
+      id label  p_ham  p_spam
+    0  0  spam    0.0     1.0
+    """
+    arrays, record, version = read_arrays(path, "model")
+    try:
+        model = _from_format_1(record, arrays) if version == 1 else from_record(record, arrays, AnyModel)
+        if not isinstance(model, AnyModel):
+            raise TypeError("The file holds no model.")
+        if isinstance(model, TrainedNetwork):
+            model = replace(model, device=device)
+            model.network  # noqa: B018 (building it checks the weights' shapes and the device)
+    except InputError:
+        raise
+    except (AttributeError, ImportError, KeyError, RuntimeError, TypeError, ValueError) as error:
+        raise InputError(
+            f"The model in {path} is damaged, or has parts that only a newer wsui knows. Upgrade, or save it again."
+        ) from error
+    return model
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Format1TfIdf(TfIdf):
+    """Format 1's networks read log(1 + count), scaled to length 1. Their inverse document frequency is in ``scale``."""
+
+    def weighted(self, counts: sp.csr_array) -> sp.csr_array:
+        return unit_rows(counts.log1p())
+
+
+def _from_format_1(saved: dict[str, Any], arrays: Arrays) -> TrainedNetwork:
+    old = saved["encoder"]
+    encoder: Encoder
+    common: dict[str, Any] = {"shape": tuple(old["shape"]), "centre": arrays["centre"], "scale": arrays["scale"]}
+    if old["backbone"]:
+        encoder = ImageEmbedding(backbone=old["backbone"], side=old["side"], **common)
+    elif old["kind"] == "texts":
+        encoder = Format1TfIdf(vocabulary=tuple(old["names"]), idf=np.empty(0), **common)
+    else:
+        encoder = Pixels(**common) if old["kind"] == "images" else Features(names=tuple(old["names"]), **common)
+    state = {name.removeprefix("network."): part for name, part in arrays.items() if name.startswith("network.")}
+    history = pd.DataFrame(saved["history"])
+    return TrainedNetwork(
+        classes=tuple(saved["classes"]), state=state, encoder=encoder, record=saved["record"], history=history
+    )

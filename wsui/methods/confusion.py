@@ -21,7 +21,7 @@ RULE_STRENGTH = 2.0
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class LogOdds:
     """Log-odds that are linear in the votes.
 
     A vote adds its source's ``strengths`` to its own class, and its row of ``table`` (sources x votes x classes) to
@@ -39,7 +39,7 @@ class Evidence:
         else:
             logits = rows.mass @ self.table.reshape(-1, rows.n_classes)
         if self.strengths is not None:
-            logits += rows.tally(self.strengths)
+            logits += rows.weighted_votes(self.strengths)
         logits += self.base
         return logits
 
@@ -73,14 +73,14 @@ def class_totals(shares: np.ndarray) -> np.ndarray:
     return np.ones(len(shares)) @ shares + 1
 
 
-def vote_shares(tallies: np.ndarray, prior: np.ndarray | float = 0.05) -> np.ndarray:
+def vote_shares(votes: np.ndarray, prior: np.ndarray | float = 0.05) -> np.ndarray:
     """Where EM starts: each row's shares of the votes, and ``prior`` where there are none."""
-    return (tallies + prior) / row_sums(tallies + prior)
+    return (votes + prior) / row_sums(votes + prior)
 
 
 def one_coin(rows: Rows, shares: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each source's strength if all its errors are equally likely."""
-    accuracy, _ = _accuracies(rows, rows.credit(shares), weights)
+    accuracy, _ = _accuracies(rows, rows.source_scores(shares), weights)
     return weights * np.log(accuracy / (1 - accuracy) * max(rows.n_classes - 1, 1))
 
 
@@ -99,29 +99,29 @@ def confusions(rows: Rows, shares: np.ndarray, weights: np.ndarray) -> np.ndarra
     return np.log(counts / np.einsum("svk->sk", counts)[:, None]) * weights[:, None, None]
 
 
-def with_silence(rows: Rows, shares: np.ndarray, weights: np.ndarray) -> Evidence:
+def with_silence(rows: Rows, shares: np.ndarray, weights: np.ndarray) -> LogOdds:
     """Confusions in which abstaining is one more answer, so that whether a rule fires is evidence too."""
     usual = (rows.totals[:, :, None] + 0.01) / (rows.sizes.sum() + 0.02 * rows.n_classes)
     rates = (_counts(rows, shares) + FIRING_PRIOR) / (class_totals(shares) - 1 + FIRING_PRIOR / usual)
     silent = np.log(np.maximum(1 - np.einsum("svk->sk", rates), 1e-3))
-    return Evidence(weights @ silent, table=(np.log(rates) - silent[:, None]) * weights[:, None, None])
+    return LogOdds(weights @ silent, table=(np.log(rates) - silent[:, None]) * weights[:, None, None])
 
 
 def expectation_maximisation(
     rows: Rows,
     proba: np.ndarray,
-    maximise: Callable[[np.ndarray], Evidence],
+    maximise: Callable[[np.ndarray], LogOdds],
     steps: int,
     known: np.ndarray | None = None,
-) -> Evidence:
+) -> LogOdds:
     """Alternate from ``proba`` until it settles. ``known`` counts the items of each row whose class is fixed."""
     free = rows.sizes[:, None] if known is None else np.maximum(rows.sizes[:, None] - row_sums(known), 0)
     for _ in range(steps):
-        evidence = maximise(proba * free if known is None else proba * free + known)
-        proba, before = probabilities(evidence.logits(rows)), proba
+        log_odds = maximise(proba * free if known is None else proba * free + known)
+        proba, before = probabilities(log_odds.logits(rows)), proba
         if (rows.sizes @ np.abs(proba - before)).sum() < 1e-3 * rows.sizes.sum():
             break
-    return evidence
+    return log_odds
 
 
 def _counts(rows: Rows, shares: np.ndarray) -> np.ndarray:

@@ -4,15 +4,17 @@ Whether a worker answers says nothing about the item, but whether a one-class ru
 counts as an answer; without that the model collapses to one class.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from wsui.analysis.rows import Rows, distinct_rows, gold_counts, probabilities
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Origin
 from wsui.methods import confusion
-from wsui.methods.confusion import Evidence
+from wsui.methods.confusion import LogOdds
 from wsui.methods.majority import require_sources
-from wsui.methods.model import Fitted
+from wsui.methods.model import FittedLabelModel
 
 STEPS = 30
 STEPS_ON_RULES = 1
@@ -22,7 +24,17 @@ START_VOTES = 10
 """Before EM, each source is taken to have been this accurate on this many more gold items."""
 
 
-def fit(data: Dataset) -> Fitted:
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class DawidSkene(FittedLabelModel):
+    """The class balance and the confusion matrices, as log-odds."""
+
+    log_odds: LogOdds
+
+    def probabilities(self, data: Dataset) -> np.ndarray:
+        return probabilities(self.log_odds.logits(Rows.of(data.votes)))
+
+
+def fit(data: Dataset) -> DawidSkene:
     """Start from the shares of the votes, with sources flipped where the gold shows them to be mostly wrong."""
     require_sources(data)
     rows, of_item = distinct_rows(data)
@@ -30,28 +42,27 @@ def fit(data: Dataset) -> Fitted:
     cast, tables = rows.totals.sum(axis=1), confusion.affords_tables(rows)
     rules, others = rows.rules.astype(float), (~rows.rules).astype(float)
 
-    def maximise(shares: np.ndarray) -> Evidence:
+    def maximise(shares: np.ndarray) -> LogOdds:
         balance = np.log(confusion.class_totals(shares))
         if not tables:
-            return Evidence(balance, confusion.one_coin(sample, shares, others) + rules * confusion.RULE_STRENGTH)
+            return LogOdds(balance, confusion.one_coin(sample, shares, others) + rules * confusion.RULE_STRENGTH)
         table = confusion.confusions(sample, shares, others)
         if not rules.any():
-            return Evidence(balance, table=table)
+            return LogOdds(balance, table=table)
         firing = confusion.with_silence(sample, shares, rules)
-        return Evidence(balance + firing.base, table=table + firing.table)
+        return LogOdds(balance + firing.base, table=table + firing.table)
 
     steps = STEPS_ON_RULES if rules @ cast > others @ cast else STEPS
-    evidence = confusion.expectation_maximisation(sample, _start(data, sample, known), maximise, steps, known)
+    log_odds = confusion.expectation_maximisation(sample, _start(data, sample, known), maximise, steps, known)
     notes = {
         "With this many sources and classes, each source has one accuracy, not a matrix.": not tables,
         "A soft vote counts as its likeliest class; auto also uses the probabilities.": data.votes.soft is not None,
     }
-    return Fitted(
-        probabilities(evidence.logits(rows))[of_item],
-        lambda items: probabilities(evidence.logits(Rows.of(items.votes))),
-        weights=confusion.normalised(evidence.influence(rows.totals)),
+    return DawidSkene(
+        log_odds=log_odds,
+        weights=confusion.normalised(log_odds.influence(rows.totals)),
         notes=tuple(note for note, applies in notes.items() if applies),
-    )
+    ).fitted_to(data, probabilities(log_odds.logits(rows))[of_item])
 
 
 def _with_gold(data: Dataset, rows: Rows, of_item: np.ndarray) -> tuple[Rows, np.ndarray]:
@@ -71,13 +82,14 @@ def _with_gold(data: Dataset, rows: Rows, of_item: np.ndarray) -> tuple[Rows, np
 def _start(data: Dataset, rows: Rows, known: np.ndarray) -> np.ndarray:
     """Vote shares in which a source counts by how often it is right on the gold; unvoted rows get the gold's."""
     n_classes = rows.n_classes
-    right, cast = rows.credit(known), rows.credit(known.sum(axis=1, keepdims=True).repeat(n_classes, axis=1))
+    right = rows.source_scores(known)
+    cast = rows.source_scores(known.sum(axis=1, keepdims=True).repeat(n_classes, axis=1))
     accuracy, chance = (right + START_VOTES * START_ACCURACY) / (cast + START_VOTES), 1 / max(n_classes, 2)
     lead = (accuracy - chance) / (START_ACCURACY - chance)
-    tallies = rows.tally(np.maximum(lead, 0))
+    votes = rows.weighted_votes(np.maximum(lead, 0))
     if n_classes == 2:
-        tallies += rows.tally(np.maximum(-lead, 0))[:, ::-1]
+        votes += rows.weighted_votes(np.maximum(-lead, 0))[:, ::-1]
     drawn = data.gold_items[data.origin[data.gold_items] != Origin.TARGETED]
-    votes = rows.totals.sum(axis=0) + 1
-    balance = np.bincount(data.gold[drawn], minlength=n_classes) + 5 * votes / votes.sum()
-    return confusion.vote_shares(tallies, 0.1 * balance / balance.sum())
+    overall = rows.totals.sum(axis=0) + 1
+    balance = np.bincount(data.gold[drawn], minlength=n_classes) + 5 * overall / overall.sum()
+    return confusion.vote_shares(votes, 0.1 * balance / balance.sum())

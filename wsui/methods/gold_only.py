@@ -3,19 +3,21 @@
 import numpy as np
 import scipy.sparse as sp
 
-from wsui.analysis.content import Matrix, all_content
 from wsui.analysis.rows import probabilities
+from wsui.content.encoders import Matrix
+from wsui.content.fitting import all_content
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.methods.confusion import lead_of_own_class, normalised
+from wsui.methods.linear import LinearModel
 from wsui.methods.majority import fit_constant
-from wsui.methods.model import Fitted
+from wsui.methods.model import FittedLabelModel
 
 CONTENT_SCALE = 3.0
 """A row of content has length 1 where each vote has length 1; this lets it count as much as several votes."""
 
 
-def fit(data: Dataset, *, use_content: bool = True) -> Fitted:
+def fit(data: Dataset, *, use_content: bool = True) -> FittedLabelModel:
     """A ridge penalty of 1. A class that the gold lacks is never predicted."""
     from sklearn.linear_model import LogisticRegression
 
@@ -34,13 +36,12 @@ def fit(data: Dataset, *, use_content: bool = True) -> Fitted:
     slopes[np.ix_(used, seen)] = model.coef_.T * scales[used, None]
     base[model.classes_], base[seen] = 0, model.intercept_
     by_block = np.split(slopes, np.cumsum([block.shape[1] for block in blocks])[:-1])
-
-    def proba_of(parts: list[Matrix]) -> np.ndarray:
-        return probabilities(base + sum(part @ part_slopes for part, part_slopes in zip(parts, by_block, strict=True)))
-
     table = by_block[0].reshape(-1, n_classes, n_classes)
-    return Fitted(
-        proba_of(blocks),
-        lambda items: proba_of([items.votes.mass, *(content.transform(items) for content in contents)]),
+    logits = base + sum(block @ block_slopes for block, block_slopes in zip(blocks, by_block, strict=True))
+    return LinearModel(
+        intercepts=base,
+        vote_slopes=by_block[0],
+        encoders=tuple(content.encoder for content in contents),
+        content_slopes=tuple(by_block[1:]),
         weights=normalised(lead_of_own_class(np.einsum("skk->sk", table), table).sum(axis=1)),
-    )
+    ).fitted_to(data, probabilities(logits))

@@ -1,13 +1,13 @@
 """Majority votes: of all the sources, with flips, of the best one, and of none."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wsui.analysis.voting import Subset, gold_record, tie_order, with_flips
+from wsui.analysis.voting import Subset, errors_on_gold, tie_order, with_flips
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
-from wsui.methods.model import Fitted
+from wsui.methods.model import FittedLabelModel
 
 
 def require_sources(data: Dataset) -> None:
@@ -22,27 +22,42 @@ def require_gold(data: Dataset) -> None:
         raise InputError("This method measures the sources on gold labels, and there are none. Add some, or use auto.")
 
 
-def subset_model(data: Dataset, subset: Subset) -> Fitted:
-    """The label model that is a subset's majority vote. Its probabilities are the shares of the votes."""
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MajorityVote(FittedLabelModel):
+    """The vote of ``subset``. Its probabilities are the shares of the votes."""
 
-    def predict(items: Dataset) -> np.ndarray:
-        counts = subset.counts(items.votes).astype(float)
+    def probabilities(self, data: Dataset) -> np.ndarray:
+        assert self.subset is not None
+        counts = self.subset.counts(data.votes).astype(float)
         totals = counts.sum(axis=1, keepdims=True)
         return np.divide(counts, totals, out=np.full_like(counts, 1 / counts.shape[1]), where=totals > 0)
 
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Constant(FittedLabelModel):
+    """The same probabilities for every item."""
+
+    shares: np.ndarray
+
+    def probabilities(self, data: Dataset) -> np.ndarray:
+        return np.tile(self.shares, (len(data), 1))
+
+
+def subset_model(data: Dataset, subset: Subset) -> MajorityVote:
+    """The label model that is a subset's majority vote."""
     weights = np.zeros(len(data.sources))
     for source in subset.members:
         weights[source] = (-1 if source in subset.flipped else 1) / len(subset.members)
-    return Fitted(predict(data), predict, subset=subset, weights=weights)
+    return MajorityVote(subset=subset, weights=weights).fitted_to(data)
 
 
-def fit_all(data: Dataset) -> Fitted:
+def fit_all(data: Dataset) -> MajorityVote:
     """One vote for each source."""
     require_sources(data)
     return subset_model(data, Subset(tuple(range(len(data.sources)))))
 
 
-def fit_flipped(data: Dataset) -> Fitted:
+def fit_flipped(data: Dataset) -> MajorityVote:
     """One vote for each source, reversed where most of its votes on the gold are wrong."""
     require_sources(data)
     model = subset_model(data, with_flips(data, range(len(data.sources))))
@@ -53,27 +68,25 @@ def fit_flipped(data: Dataset) -> Fitted:
 
 def ranked_sources(data: Dataset, count: int) -> list[Subset]:
     """The single sources whose labels are right on the most gold items; then those with more votes, then by name."""
-    wrong, cast = gold_record(data)
+    wrong, cast = errors_on_gold(data)
     flip = (2 * wrong > cast) & (len(data.classes) == 2)
     fallback = data.gold_items[data.gold[data.gold_items] == tie_order(data)[0]]
-    silent = len(fallback) - np.bincount(data.votes.matrix[fallback].indices, minlength=len(cast))
+    silent = len(fallback) - np.bincount(data.votes.to_list(fallback).source, minlength=len(cast))
     right = np.where(flip, wrong, cast - wrong) + silent
     best = np.lexsort((np.array(data.sources), -data.votes.cast, -right))[:count].tolist()
     return [Subset((source,), frozenset([source] if flip[source] else [])) for source in best]
 
 
-def fit_best_source(data: Dataset) -> Fitted:
+def fit_best_source(data: Dataset) -> MajorityVote:
     """The source that does best on the gold."""
     require_sources(data)
     require_gold(data)
     return subset_model(data, ranked_sources(data, 1)[0])
 
 
-def fit_constant(data: Dataset) -> Fitted:
+def fit_constant(data: Dataset) -> Constant:
     """The class shares of the gold, for every item."""
     counts = np.bincount(data.gold[data.gold_items], minlength=len(data.classes)) + 1.0
-
-    def predict(items: Dataset) -> np.ndarray:
-        return np.tile(counts / counts.sum(), (len(items), 1))
-
-    return Fitted(predict(data), predict, subset=Subset(()), weights=np.zeros(len(data.sources)))
+    return Constant(shares=counts / counts.sum(), subset=Subset(()), weights=np.zeros(len(data.sources))).fitted_to(
+        data
+    )

@@ -6,7 +6,8 @@ The fields may hold arrays, sparse arrays, DataFrames, plain values, containers 
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +16,8 @@ import pandas as pd
 from wsui.analysis.voting import Subset, decide, tie_order
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, listed
+from wsui.methods.files import Arrays, to_record, write_arrays
+from wsui.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -27,27 +30,51 @@ class Model(ABC):
 
     @abstractmethod
     def as_dataset(self, items: Any) -> Dataset:
-        """New items, in whatever form the user gave them, as the Dataset that ``probabilities`` reads."""
+        """New items, in whatever form the user gave them, as the Dataset that ``apply`` reads."""
 
     @abstractmethod
-    def probabilities(self, data: Dataset) -> np.ndarray:
-        """Items x classes, for a Dataset that ``as_dataset`` made."""
+    def apply(self, data: Dataset, progress: Progress) -> np.ndarray:
+        """Items x classes probabilities, for a Dataset that ``as_dataset`` made."""
 
-    def predict_proba(self, items: Any) -> np.ndarray:
-        """Items x classes probabilities for new items."""
-        return self.probabilities(self.as_dataset(items))
+    def predict_proba(self, items: Any, progress: Progress = silent) -> np.ndarray:
+        """Give new items a probability for each class.
+
+        Parameters
+        ----------
+        items : Dataset or array-like
+            A Dataset's sources, classes and features are matched by name. A label model also takes votes, as
+            ``Dataset.from_arrays`` does, and a network what it reads: images or their paths, features, or strings.
+        progress : callable, optional
+            Receives the share that is done, and a few words.
+
+        Returns
+        -------
+        ndarray
+            Items x classes.
+        """
+        return self.apply(self.as_dataset(items), progress)
 
     def predict(self, items: Any) -> np.ndarray:
         """A class number per item; see ``predict_proba``."""
-        return self._decide(self.predict_proba(items))
+        return self.decide(self.predict_proba(items))
 
-    def to_frame(self, items: Any) -> pd.DataFrame:
+    def to_frame(self, items: Any, progress: Progress = silent) -> pd.DataFrame:
         """A row per item: ``id``, the predicted ``label``, and a ``p_<class>`` column per class."""
         data = self.as_dataset(items)
-        proba = self.probabilities(data)
-        return label_table(data.ids, self.classes, self._decide(proba), proba)
+        proba = self.apply(data, progress)
+        return label_table(data.ids, self.classes, self.decide(proba), proba)
 
-    def _decide(self, proba: np.ndarray) -> np.ndarray:
+    def save(self, path: str | Path) -> None:
+        """Write one safetensors file, which ``wsui.load_model`` opens. A pretrained backbone is saved by name only."""
+        arrays: Arrays = {}
+        write_arrays(path, "model", arrays, to_record(self, arrays))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle leaves out what was built from the fields, such as a network on its device."""
+        return {part.name: getattr(self, part.name) for part in fields(self)}
+
+    def decide(self, proba: np.ndarray) -> np.ndarray:
+        """The likeliest class of each row, with ties settled as in the fit."""
         return decide(proba, np.array(self.tie_order or range(len(self.classes))))
 
 
@@ -75,6 +102,13 @@ class FittedLabelModel(Model):
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({len(self.sources):,} sources, {len(self.classes):,} classes)"
+
+    @abstractmethod
+    def probabilities(self, data: Dataset) -> np.ndarray:
+        """Items x classes, for a Dataset with the model's sources and classes, in the same order."""
+
+    def apply(self, data: Dataset, progress: Progress) -> np.ndarray:
+        return self.probabilities(data)
 
     def fitted_to(self, data: Dataset, proba: np.ndarray | None = None) -> Self:
         """The last step of every fit: note the dataset's names and tie order, and the probabilities of its items."""

@@ -10,8 +10,9 @@ from collections.abc import Collection
 import numpy as np
 
 from wsui.analysis.rows import distinct_rows, gold_counts, row_sums, systematic
-from wsui.data.dataset import CONTENT, Dataset
-from wsui.methods.auto.blend import Blend, fit_blend
+from wsui.content.fitting import content_kinds
+from wsui.data.dataset import Dataset
+from wsui.methods.auto.blend import AutoFit, fit_blend
 from wsui.methods.auto.posterior import Regression, leading_directions
 
 POOL = 500
@@ -27,7 +28,28 @@ WIDE_COVERAGE = 0.2
 
 
 def targeted_items(data: Dataset, count: int, exclude: Collection[int] | np.ndarray = (), seed: int = 0) -> np.ndarray:
-    """Positions of up to ``count`` items without gold, best first. ``seed`` chooses among items that look the same."""
+    """Choose the items whose labels would improve ``auto``'s labels most.
+
+    Parameters
+    ----------
+    data : Dataset
+    count : int
+        How many items to choose.
+    exclude : collection of int
+        Positions of items to pass over.
+    seed : int
+        Chooses among items that look the same.
+
+    Returns
+    -------
+    ndarray
+        Positions of up to ``count`` items without gold, best first.
+
+    Examples
+    --------
+    >>> targeted_items(Dataset.from_arrays([[0, 0, 0], [1, 1, 1], [0, 1, -1]], [0, -1, -1]), 1).tolist()
+    [2]
+    """
     free = data.gold < 0
     free[np.fromiter(exclude, np.intp)] = False
     count = min(count, int(free.sum()))
@@ -35,7 +57,7 @@ def targeted_items(data: Dataset, count: int, exclude: Collection[int] | np.ndar
         return np.empty(0, np.intp)
     seen = data.for_fit()
     model, random = fit_blend(seen), np.random.default_rng(seed)
-    of_item, picks = model.ground.of_item, []
+    of_item, picks = model.unsupervised.of_item, []
     doubt = 1 + LEAST_DOUBT - row_sums(np.square(model.proba))[:, 0]
     available = np.bincount(of_item[free], minlength=len(doubt))
     for row in _best_rows(seen, model, doubt, available, min(count, PLANNED), random):
@@ -48,12 +70,12 @@ def targeted_items(data: Dataset, count: int, exclude: Collection[int] | np.ndar
 
 
 def _best_rows(
-    data: Dataset, model: Blend, doubt: np.ndarray, available: np.ndarray, count: int, random: np.random.Generator
+    data: Dataset, model: AutoFit, doubt: np.ndarray, available: np.ndarray, count: int, random: np.random.Generator
 ) -> list[int]:
     """Rows of the model's design, best first. A row may come up as often as it has ``available`` items."""
     if len(data.classes) < 2:
         return []
-    pool, stakes = systematic(random.random(len(doubt)), model.ground.sizes * doubt, POOL)
+    pool, stakes = systematic(random.random(len(doubt)), model.unsupervised.sizes * doubt, POOL)
     covariance = _covariance(data, model, pool, doubt)
     left = available[pool]
     rows: list[int] = []
@@ -66,18 +88,18 @@ def _best_rows(
     return rows
 
 
-def _covariance(data: Dataset, model: Blend, pool: np.ndarray, doubt: np.ndarray) -> np.ndarray:
+def _covariance(data: Dataset, model: AutoFit, pool: np.ndarray, doubt: np.ndarray) -> np.ndarray:
     """The posterior covariance of the pool's log-odds between their likeliest class and its rivals.
 
     A label is treated as a normal measurement of those log-odds, whose precision is the item's ``doubt``.
     """
-    labeled, counts = gold_counts(data, model.ground.of_item)
+    labeled, counts = gold_counts(data, model.unsupervised.of_item)
     telling = doubt[labeled] * counts.sum(axis=1)
     kept = np.argsort(-telling, kind="stable")[:POOL]
     rows = np.r_[pool, labeled[kept]]
     directions = leading_directions(model.proba[rows])
-    regression = Regression(model.ground.design(model.content).take(rows))
-    prior = model.ground.prior(LOOSENESS, content=1)
+    regression = Regression(model.unsupervised.design(model.content).take(rows))
+    prior = model.unsupervised.inputs.prior(model.content, LOOSENESS)
     shared = regression.along(directions, prior)
     covariance = regression.gram(prior) * (directions @ directions.T) + shared @ shared.T
     across, known = covariance[: len(pool), len(pool) :], covariance[len(pool) :, len(pool) :]
@@ -88,8 +110,22 @@ def targeting_advice(data: Dataset) -> tuple[bool, str]:
     """Whether targeted labels are the recommended queue for this dataset, and why in a sentence.
 
     They are where a label carries over to many other items: through content, or through sources that vote widely.
+
+    Parameters
+    ----------
+    data : Dataset
+
+    Returns
+    -------
+    recommended : bool
+    reason : str
+
+    Examples
+    --------
+    >>> targeting_advice(Dataset.from_arrays([[0, 1], [1, 1]]))[0]
+    False
     """
-    if any(getattr(data, kind) is not None for kind in CONTENT):
+    if content_kinds(data):
         return True, "The items have content, so a well-chosen label also corrects the items that resemble it."
     rows, _ = distinct_rows(data)
     if len(rows) < FEW_PATTERNS and data.votes.soft is None:

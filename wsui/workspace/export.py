@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from wsui.analysis.voting import TIE_RULE, decide, tie_order
+from wsui.analysis.voting import TIE_RULE
 from wsui.certificates.result import Bound, Result
 from wsui.data.dataset import Dataset
 from wsui.errors import WARNING, InputError, listed
@@ -83,6 +83,6 @@ def label_new(result: Result, items: Dataset) -> Result:
         data=data,
         model=replace(result.model, proba=proba, notes=tuple(notes)),
         proba=proba,
-        labels=decide(proba, tie_order(fitted_on.for_fit())),
+        labels=result._model.decide(proba),
         bound=Bound(1.0, None, result.bound.confidence, _NEW_ITEMS),
     )

@@ -1,14 +1,16 @@
 """The part of ``auto`` that reads the gold: a regression under each of a few priors, averaged by their evidence."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
 
-from wsui.analysis.rows import gold_counts, probabilities, row_sums, systematic
+from wsui.analysis.rows import Rows, gold_counts, probabilities, row_sums, systematic
 from wsui.data.dataset import Dataset
 from wsui.data.votes import row_blocks
-from wsui.methods.auto.groundwork import ContentViews, Groundwork, groundwork
-from wsui.methods.auto.posterior import Design, Mode, Prior, Regression
+from wsui.methods.auto.posterior import Design, Parameters, Prior, Regression
+from wsui.methods.auto.unsupervised import ContentViews, Unsupervised, VoteInputs, fit_unsupervised
 from wsui.progress import Progress, silent
 
 LOOSE = 3.5
@@ -17,94 +19,111 @@ REVERSED_LOG_ODDS = -4.0
 """With two classes, most of the sources may also be flipped, and every view with them."""
 NEGLIGIBLE = 0.02
 WEIGHING_ROWS = 500
+"""With more gold rows than this, a sample of them weighs the priors."""
 _ROWS_AT_ONCE = 125_000
 RENEWALS = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Blend:
-    """The fitted model: modes with their posterior ``shares``, and ``proba`` for each row of the groundwork."""
+class GoldRows:
+    """The rows of a design that have gold, their ``counts`` of each class, and which of them weigh the priors."""
 
-    ground: Groundwork
-    content: ContentViews
+    design: Design
+    counts: np.ndarray
+    sample: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """The regression's parameters under each plausible prior, and the priors' posterior ``shares``."""
+
     shares: np.ndarray
-    priors: list[Prior]
-    modes: list[Mode]
+    fits: list[Parameters]
+
+    def probabilities(self, design: Design) -> np.ndarray:
+        """Rows x classes."""
+        n_rows = len(design.votes)
+        proba = np.zeros((n_rows, design.votes.n_classes))
+        for block in row_blocks(n_rows, _ROWS_AT_ONCE):
+            part = design if n_rows <= _ROWS_AT_ONCE else design.take(block)
+            for share, parameters in zip(self.shares, self.fits, strict=True):
+                proba[block] += share * probabilities(parameters.logits(part))
+        return proba
+
+
+@dataclass(frozen=True, eq=False)
+class AutoFit:
+    """A blend with the dataset's own rows: their renewed views of the content, and their probabilities."""
+
+    unsupervised: Unsupervised
+    content: ContentViews
+    blend: Blend
     proba: np.ndarray
 
-    def predict(self, items: Dataset) -> np.ndarray:
-        """Probabilities for new items."""
-        return _averaged(self.shares, self.modes, self.ground.design_for(items, self.content))
 
-
-def fit_blend(data: Dataset, use_content: bool = True, progress: Progress = silent) -> Blend:
+def fit_blend(data: Dataset, use_content: bool = True, progress: Progress = silent) -> AutoFit:
     """Fit on the gold. With content, the improved beliefs then renew its views, and the fit is repeated.
 
     The priors are weighed only once: renewed views have seen the gold, and would flatter the content.
     """
-    ground = groundwork(data, use_content, progress)
+    unsupervised = fit_unsupervised(data, use_content, progress)
     progress(0.8, "Weighing the gold")
-    content, design = ground.content, ground.design(ground.content)
-    rows, counts = gold_counts(data, ground.of_item)
-    if not len(rows) or len(data.classes) < 2:
-        prior = ground.prior(1, content=1)
-        shares, modes = np.ones(1), [Mode(prior.means, np.zeros_like(prior.trust), [])]
-        return Blend(ground, content, shares, [prior], modes, _averaged(shares, modes, design))
-    shares, priors, modes = _weigh(ground, design, rows, counts)
-    proba = _averaged(shares, modes, design)
-    for _ in range(RENEWALS if ground.similarities else 0):
+    content = unsupervised.content
+    design = unsupervised.design(content)
+    rows, counts = gold_counts(data, unsupervised.of_item)
+    gold = GoldRows(design.take(rows), counts, weighing_sample(unsupervised, rows, counts))
+    blend, priors = weigh_priors(unsupervised.inputs, content, gold)
+    proba = blend.probabilities(design)
+    for _ in range(RENEWALS if priors and unsupervised.similarities else 0):
         proba[rows] = counts
-        content = ground.content_given(proba)
-        design = ground.design(content)
-        modes = _modes(design.take(rows), counts, priors)
-        proba = _averaged(shares, modes, design)
-    return Blend(ground, content, shares, priors, modes, proba)
+        content = unsupervised.content_given(proba, np.ones(len(proba)), content.means)
+        design = unsupervised.design(content)
+        blend = Blend(blend.shares, _solved(design.take(rows), counts, priors))
+        proba = blend.probabilities(design)
+    return AutoFit(unsupervised, content, blend, proba)
 
 
-def _weigh(
-    ground: Groundwork, design: Design, rows: np.ndarray, counts: np.ndarray
-) -> tuple[np.ndarray, list[Prior], list[Mode]]:
-    """The priors that the gold leaves plausible. With much gold, a sample of it decides that."""
-    some = np.arange(len(rows))
-    if len(rows) > WEIGHING_ROWS:
-        some, _ = systematic(ground.keys[rows] + counts.argmax(axis=1), np.ones(len(rows)), WEIGHING_ROWS)
-    regression, sizes = Regression(design.take(rows[some])), row_sums(counts[some])
-    priors, odds = _candidates(ground, regression, counts[some])
-    modes = []
+def weighing_sample(among: Unsupervised | Rows, rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Positions within ``rows``, which no order of the items or the sources changes."""
+    if len(rows) <= WEIGHING_ROWS:
+        return np.arange(len(rows))
+    return systematic(among.hashes[rows] + counts.argmax(axis=1), np.ones(len(rows)), WEIGHING_ROWS)[0]
+
+
+def weigh_priors(inputs: VoteInputs, content: ContentViews, gold: GoldRows) -> tuple[Blend, list[Prior]]:
+    """The blend of the priors that the gold leaves plausible, and those priors; none if there is nothing to fit."""
+    if not len(gold.counts) or inputs.n_classes < 2:
+        prior = inputs.prior(content)
+        return Blend(np.ones(1), [Parameters(prior.means, np.zeros_like(prior.trust), [])]), []
+    sampled, counts = len(gold.sample) < len(gold.counts), gold.counts[gold.sample]
+    regression, sizes = Regression(gold.design.take(gold.sample) if sampled else gold.design), row_sums(counts)
+    priors, odds = _candidates(inputs, content, regression, counts)
+    fits = []
     for place, prior in enumerate(priors):
-        mode, proba, loss = regression.solve(counts[some], prior)
+        parameters, proba, loss = regression.solve(counts, prior)
         odds[place] -= loss + regression.complexity(proba, sizes, prior)
-        modes.append(mode)
+        fits.append(parameters)
     shares = np.maximum(probabilities(np.array([odds]))[0] - NEGLIGIBLE, 0)
     kept = np.flatnonzero(shares)
-    priors, modes = [priors[place] for place in kept], [modes[place] for place in kept]
-    if len(some) < len(rows):
-        modes = _modes(design.take(rows), counts, priors)
-    return shares[kept] / shares.sum(), priors, modes
+    priors = [priors[place] for place in kept]
+    fits = _solved(gold.design, gold.counts, priors) if sampled else [fits[place] for place in kept]
+    return Blend(shares[kept] / shares.sum(), fits), priors
 
 
-def _candidates(ground: Groundwork, regression: Regression, counts: np.ndarray) -> tuple[list[Prior], list[float]]:
+def _candidates(
+    inputs: VoteInputs, content: ContentViews, regression: Regression, counts: np.ndarray
+) -> tuple[list[Prior], list[float]]:
     """The priors to weigh, and their log-odds before the gold."""
-    for_votes = [1, LOOSE] if ground.views else [1]
-    for_content = [1, LOOSE] * bool(ground.similarities) + [0] * bool(ground.views or not ground.similarities)
-    priors = [ground.prior(votes, content) for votes in for_votes for content in for_content]
+    for_votes = [1, LOOSE] if inputs.views else [1]
+    for_content = [1, LOOSE] * bool(content.means) + [0] * bool(inputs.views or not content.means)
+    priors = [inputs.prior(content, one, other) for one in for_votes for other in for_content]
     odds = [0.0] * len(priors)
     believed = (priors[0].means @ regression.views).reshape(regression.shape)
     if counts.shape[1] == 2 and np.vdot(believed @ [1, -1], counts @ [1, -1]) < -1e-6:
-        return [*priors, ground.prior(1, content=1, sign=-1)], [*odds, REVERSED_LOG_ODDS]
+        return [*priors, inputs.prior(content, sign=-1)], [*odds, REVERSED_LOG_ODDS]
     return priors, odds
 
 
-def _modes(design: Design, counts: np.ndarray, priors: list[Prior]) -> list[Mode]:
+def _solved(design: Design, counts: np.ndarray, priors: list[Prior]) -> list[Parameters]:
     regression = Regression(design)
     return [regression.solve(counts, prior)[0] for prior in priors]
-
-
-def _averaged(shares: np.ndarray, modes: list[Mode], design: Design) -> np.ndarray:
-    n_rows = len(design.votes)
-    proba = np.zeros((n_rows, design.votes.n_classes))
-    for block in row_blocks(n_rows, _ROWS_AT_ONCE):
-        part = design if n_rows <= _ROWS_AT_ONCE else design.take(block)
-        for share, mode in zip(shares, modes, strict=True):
-            proba[block] += share * probabilities(mode.logits(part))
-    return proba

@@ -41,7 +41,7 @@ def originality(data: Dataset, rows: Rows) -> np.ndarray:
 def _signatures(rows: Rows, comparable: np.ndarray) -> np.ndarray:
     """A number per source that is equal only for exact copies among the ``comparable``."""
     marks = np.random.default_rng(0).random((len(rows), rows.n_classes))
-    return np.where(comparable, rows.credit(marks), -1.0 - np.arange(rows.n_sources))
+    return np.where(comparable, rows.source_scores(marks), -1.0 - np.arange(rows.n_sources))
 
 
 def _correlations(data: Dataset, rows: Rows, sources: np.ndarray) -> np.ndarray:

@@ -1,21 +1,20 @@
 """Views of the content: each item gets the class that the other items with similar content are believed to have."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
 
-from wsui.analysis.content import Content, Matrix
 from wsui.analysis.rows import probabilities, row_sums, systematic
-from wsui.data.dataset import Dataset
+from wsui.content.encoders import Encoder, Matrix
+from wsui.content.fitting import Content
+from wsui.data.votes import row_blocks
 
 COMPONENTS = 100
 COMPONENT_SAMPLE = 4_000
 LANDMARKS = 500
 NEAREST = 4
-_BLOCK = 4_096
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,26 +41,38 @@ class Similarity:
         return logits * scale, slopes * scale
 
 
-def similarities(content: Content) -> tuple[list[Similarity], Callable[[Dataset], list[Matrix]]]:
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """From an encoder's vectors to the matrices of their similarities. Sparse vectors are used as they are."""
+
+    encoder: Encoder
+    axes: np.ndarray | None = None
+    landmarks: np.ndarray | None = None
+
+    def matrices(self, vectors: Matrix) -> list[Matrix]:
+        """For dense vectors: their principal components, and their nearest landmarks."""
+        if self.axes is None or self.landmarks is None:
+            return [vectors.astype(float)]
+        components = np.vstack([vectors[block] @ self.axes for block in row_blocks(vectors.shape[0])])
+        return [components, _nearest(components, self.landmarks)]
+
+
+def similarities(content: Content) -> tuple[Projection, list[Similarity]]:
     """The ways in which this content makes items similar, and how to get the same matrices for new items.
 
     Texts share terms. Dense rows share principal components, as in ridge regression, and nearest landmarks.
     """
     if isinstance(content.matrix, sp.csr_array):
-        return [_by_sharing(content.kind, content.matrix.astype(float))], lambda items: [content.transform(items)]
-    keys = np.einsum("ij,j->i", content.matrix, np.sin(np.arange(1, content.matrix.shape[1] + 1, dtype=np.float32)))
-    sample = content.matrix[systematic(keys, np.ones(len(keys)), COMPONENT_SAMPLE)[0]].astype(float)
+        projection = Projection(content.encoder)
+        return projection, [_by_sharing(content.kind, *projection.matrices(content.matrix))]
+    hashes = np.einsum("ij,j->i", content.matrix, np.sin(np.arange(1, content.matrix.shape[1] + 1, dtype=np.float32)))
+    sample = content.matrix[systematic(hashes, np.ones(len(hashes)), COMPONENT_SAMPLE)[0]].astype(float)
     axes = _principal_axes(sample)
-    landmarks = (sample @ axes)[:: max(10, len(sample) // LANDMARKS)]
-
-    def describe(matrix: Matrix) -> list[Matrix]:
-        components = np.vstack([matrix[start : start + _BLOCK] @ axes for start in range(0, matrix.shape[0], _BLOCK)])
-        return [components, _nearest(components, landmarks)]
-
-    components, nearest = describe(content.matrix)
+    projection = Projection(content.encoder, axes, (sample @ axes)[:: max(10, len(sample) // LANDMARKS)].copy())
+    components, nearest = projection.matrices(content.matrix)
     energy = np.einsum("ij,ij->j", components, components)
     linear = Similarity(content.kind, components, 1 / (energy + energy.mean()))
-    return [linear, _by_sharing(f"nearby {content.kind}", nearest)], lambda items: describe(content.transform(items))
+    return projection, [linear, _by_sharing(f"nearby {content.kind}", nearest)]
 
 
 def agreement(view: np.ndarray, proba: np.ndarray) -> float:
@@ -98,8 +109,8 @@ def _nearest(points: np.ndarray, landmarks: np.ndarray) -> sp.csr_array:
     """Points x landmarks, with rows of length 1: the nearest few, each by how much nearer it is than the next."""
     count, parts = min(NEAREST, len(landmarks) - 1), []
     across, half_lengths = landmarks.T.copy(), np.square(landmarks).sum(axis=1) / 2
-    for start in range(0, len(points), _BLOCK):
-        closeness = points[start : start + _BLOCK] @ across - half_lengths
+    for block in row_blocks(len(points)):
+        closeness = points[block] @ across - half_lengths
         rows, found, values = np.arange(len(closeness)), [], []
         for _ in range(count + 1):
             found.append(closeness.argmax(axis=1))

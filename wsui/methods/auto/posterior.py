@@ -8,13 +8,14 @@ approximation gives the probability of the gold under each prior, by which sever
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
 
-from wsui.analysis.content import Matrix
 from wsui.analysis.rows import Rows, below_top, probabilities, row_sums
+from wsui.content.encoders import Matrix
 
 DENSE_UP_TO = 100_000
 
@@ -31,6 +32,10 @@ class Design:
         """Some of the rows."""
         return Design(self.votes.take(rows), [view[rows] for view in self.views], [part[rows] for part in self.blocks])
 
+    def joined(self, views: Sequence[np.ndarray], blocks: Sequence[Matrix]) -> Design:
+        """The same rows with further views and blocks."""
+        return Design(self.votes, [*self.views, *views], [*self.blocks, *blocks])
+
 
 @dataclass(frozen=True, eq=False)
 class Prior:
@@ -43,8 +48,11 @@ class Prior:
 
 
 @dataclass(frozen=True, eq=False)
-class Mode:
-    """The likeliest parameters. ``slopes`` has, per block, the columns that the gold touches and their slopes."""
+class Parameters:
+    """The posterior's mode: a coefficient per view, and the ``trust`` that each source's vote adds to its class.
+
+    ``slopes`` has, per block, the columns that the gold touches and their slopes.
+    """
 
     coefficients: np.ndarray
     trust: np.ndarray
@@ -52,7 +60,7 @@ class Mode:
 
     def logits(self, design: Design) -> np.ndarray:
         """Rows x classes."""
-        logits = design.votes.tally(self.trust)
+        logits = design.votes.weighted_votes(self.trust)
         for coefficient, view in zip(self.coefficients, design.views, strict=True):
             logits += coefficient * view
         for (columns, slopes), block in zip(self.slopes, design.blocks, strict=False):
@@ -90,11 +98,11 @@ class Regression:
 
     def along(self, directions: np.ndarray, prior: Prior) -> np.ndarray:
         """Rows x (views + sources): how each parameter shared by the classes moves each row along its direction."""
-        ballots = self.votes.ballots
-        cast = np.diff(ballots.indptr)
+        votes = self.votes.by_class
+        cast = np.diff(votes.indptr)
         sources = np.flatnonzero(cast)
-        rows, place = ballots.indices // self.shape[1], np.repeat(np.arange(len(sources)), cast[sources])
-        moves = ballots.data * directions.ravel()[ballots.indices] * prior.trust[sources][place]
+        rows, place = votes.indices // self.shape[1], np.repeat(np.arange(len(sources)), cast[sources])
+        moves = votes.data * directions.ravel()[votes.indices] * prior.trust[sources][place]
         views = np.einsum("vrk,rk->rv", self.views.reshape(-1, *self.shape), directions) * prior.spreads
         trust = np.bincount(rows * len(sources) + place, moves, self.shape[0] * len(sources))
         return np.hstack([views, trust.reshape(self.shape[0], len(sources))])
@@ -104,7 +112,7 @@ class Regression:
         scaled = self.columns * self.scales(prior)
         return _dense(scaled @ scaled.T)
 
-    def solve(self, counts: np.ndarray, prior: Prior) -> tuple[Mode, np.ndarray, float]:
+    def solve(self, counts: np.ndarray, prior: Prior) -> tuple[Parameters, np.ndarray, float]:
         """Given the gold ``counts`` per row and class: the mode, its probabilities, and minus its log posterior."""
         n_classes, sizes = self.shape[1], row_sums(counts)
         scale = np.r_[prior.spreads, prior.trust, np.repeat(self.scales(prior), n_classes)]
@@ -112,13 +120,13 @@ class Regression:
 
         def forward(point: np.ndarray) -> np.ndarray:
             point = point * scale
-            logits = self.votes.tally(point[first_trust:first_slope])
+            logits = self.votes.weighted_votes(point[first_trust:first_slope])
             logits += (point[:first_trust] @ self.views).reshape(self.shape)
             logits += self.columns @ point[first_slope:].reshape(-1, n_classes)
             return logits
 
         def backward(pull: np.ndarray) -> np.ndarray:
-            parts = (self.views @ pull.ravel(), self.votes.credit(pull), (self.by_column @ pull).ravel())
+            parts = (self.views @ pull.ravel(), self.votes.source_scores(pull), (self.by_column @ pull).ravel())
             return np.concatenate(parts) * scale
 
         def loss(logits: np.ndarray, point: np.ndarray) -> float:
@@ -153,10 +161,10 @@ class Regression:
             point, logits, value = point + length * step, logits + length * moved, lower
         point = point * scale
         slopes = np.split(point[first_slope:].reshape(-1, n_classes), np.cumsum([len(used) for used in self.used])[:-1])
-        mode = Mode(
+        parameters = Parameters(
             prior.means + point[:first_trust], point[first_trust:first_slope], list(zip(self.used, slopes, strict=True))
         )
-        return mode, probabilities(logits), value
+        return parameters, probabilities(logits), value
 
     def complexity(self, proba: np.ndarray, sizes: np.ndarray, prior: Prior) -> float:
         """Half the log determinant of the Hessian: what a loose prior pays for its freedom.

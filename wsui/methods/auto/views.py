@@ -1,13 +1,14 @@
 """Views of the votes: several opinions on every row, each in log-odds, all formed without gold."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
 from wsui.analysis.rows import Rows, below_top, row_sums
 from wsui.methods import confusion
-from wsui.methods.confusion import Evidence
+from wsui.methods.confusion import LogOdds
 
 EM_STEPS = 20
 SURE = 4.0
@@ -15,17 +16,61 @@ SURE = 4.0
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class View(ABC):
     """An opinion, and the prior on how far to follow it: the ``mean`` and ``spread`` of its coefficient."""
 
     name: str
-    logits: Callable[[Rows], np.ndarray]
     influence: np.ndarray
     """Per source: roughly the log-odds that one of its votes adds in this view."""
     mean: float
     spread: float
-    soft: bool = False
+    soft: ClassVar[bool] = False
     """Whether ``logits`` reads the sources' probabilities, not only their likeliest classes."""
+
+    @abstractmethod
+    def logits(self, rows: Rows) -> np.ndarray:
+        """Rows x classes."""
+
+
+@dataclass(frozen=True, eq=False)
+class CountView(View):
+    """Weighted votes per class, over the root of their number."""
+
+    strengths: np.ndarray
+    unvoted: np.ndarray
+    """The logits of a row without votes."""
+
+    def logits(self, rows: Rows) -> np.ndarray:
+        votes = rows.weighted_votes(self.strengths)
+        cast = row_sums(votes)
+        votes /= np.sqrt(np.maximum(cast, 1))
+        votes[cast[:, 0] == 0] = self.unvoted
+        return votes
+
+
+@dataclass(frozen=True, eq=False)
+class ProductView(View):
+    """The product of the sources' probabilities, none of which may rule a class out."""
+
+    soft = True
+    strengths: np.ndarray
+
+    def logits(self, rows: Rows) -> np.ndarray:
+        logarithms = rows.mass.copy()
+        logarithms.data = np.log1p(logarithms.data * 50)
+        return replace(rows, mass=logarithms).weighted_votes(self.strengths)
+
+
+@dataclass(frozen=True, eq=False)
+class CompressedView(View):
+    """The log-odds of a model of independent sources, compressed beyond ``SURE``."""
+
+    log_odds: LogOdds
+
+    def logits(self, rows: Rows) -> np.ndarray:
+        gaps = below_top(self.log_odds.logits(rows))
+        gaps /= -SURE
+        return np.multiply(np.log1p(gaps, out=gaps), -SURE, out=gaps)
 
 
 def vote_views(rows: Rows, weights: np.ndarray, soft: bool) -> list[View]:
@@ -39,23 +84,23 @@ def vote_views(rows: Rows, weights: np.ndarray, soft: bool) -> list[View]:
         return []
     from_rules = cast[rows.rules].sum() / cast.sum()
     sample, _ = rows.sample()
-    start = confusion.vote_shares(sample.tally(weights))
+    start = confusion.vote_shares(sample.weighted_votes(weights))
     views = [_count(rows, weights, mean=0.2 + 1.3 * from_rules)]
     if from_rules < 1:
         judged, fixed = weights * ~rows.rules, confusion.RULE_STRENGTH * weights * rows.rules
 
-        def accuracy(shares: np.ndarray) -> Evidence:
-            return Evidence(np.zeros(rows.n_classes), confusion.one_coin(sample, shares, judged) + fixed)
+        def accuracy(shares: np.ndarray) -> LogOdds:
+            return LogOdds(np.zeros(rows.n_classes), confusion.one_coin(sample, shares, judged) + fixed)
 
-        def matrices(shares: np.ndarray) -> Evidence:
+        def matrices(shares: np.ndarray) -> LogOdds:
             balance = np.log(confusion.class_totals(shares)) * (1 - from_rules)
             if not confusion.affords_tables(rows):
                 return replace(accuracy(shares), base=balance)
-            return Evidence(balance, fixed if from_rules else None, confusion.confusions(sample, shares, judged))
+            return LogOdds(balance, fixed if from_rules else None, confusion.confusions(sample, shares, judged))
 
         for name, maximise, mean in (("accuracies", accuracy, 0.2), ("confusion matrices", matrices, 0.5)):
-            evidence = confusion.expectation_maximisation(sample, start, maximise, EM_STEPS)
-            views.append(_compressed(name, evidence, sample, mean * (1 - from_rules), spread=0.25))
+            log_odds = confusion.expectation_maximisation(sample, start, maximise, EM_STEPS)
+            views.append(_compressed(name, log_odds, sample, mean * (1 - from_rules), spread=0.25))
     if confusion.affords_tables(rows):
         shares = start * sample.sizes[:, None]
         silence = confusion.with_silence(sample, shares, weights)
@@ -67,42 +112,23 @@ def vote_views(rows: Rows, weights: np.ndarray, soft: bool) -> list[View]:
 
 
 def _product(rows: Rows, weights: np.ndarray) -> View:
-    """The product of the sources' probabilities, none of which may rule a class out."""
     strengths = weights / np.sqrt(max(weights @ rows.totals.sum(axis=1) / rows.sizes.sum(), 1))
-
-    def logits(some: Rows) -> np.ndarray:
-        logarithms = some.mass.copy()
-        logarithms.data = np.log1p(logarithms.data * 50)
-        return replace(some, mass=logarithms).tally(strengths)
-
-    return View("probabilities", logits, strengths * rows.totals.any(axis=1), mean=0.5, spread=0.4, soft=True)
+    return ProductView("probabilities", strengths * rows.totals.any(axis=1), mean=0.5, spread=0.4, strengths=strengths)
 
 
 def _count(rows: Rows, weights: np.ndarray, mean: float) -> View:
-    """Votes per class over the root of their number; where there are none, the shares of all the votes.
+    """A row without votes leans to the shares of all the votes.
 
     A rule that fires on more items than an average class holds is likely to be less precise, and counts less.
     """
     coverage = rows.totals.sum(axis=1) / rows.sizes.sum()
     strengths = weights / np.where(rows.rules, 0.85 + coverage * rows.n_classes / 2, 1)
     overall = np.log(weights @ rows.totals + 1)
-
-    def logits(some: Rows) -> np.ndarray:
-        tallies = some.tally(strengths)
-        cast = row_sums(tallies)
-        tallies /= np.sqrt(np.maximum(cast, 1))
-        tallies[cast[:, 0] == 0] = (overall - overall.mean()) / 3
-        return tallies
-
-    return View("vote count", logits, strengths / np.sqrt(max(weights @ coverage, 1)), mean, spread=0.5)
+    influence = strengths / np.sqrt(max(weights @ coverage, 1))
+    return CountView("vote count", influence, mean, 0.5, strengths, unvoted=(overall - overall.mean()) / 3)
 
 
-def _compressed(name: str, evidence: Evidence, sample: Rows, mean: float, spread: float) -> View:
-    def logits(some: Rows) -> np.ndarray:
-        gaps = below_top(evidence.logits(some))
-        gaps /= -SURE
-        return np.multiply(np.log1p(gaps, out=gaps), -SURE, out=gaps)
-
-    gaps = -below_top(evidence.logits(sample))
+def _compressed(name: str, log_odds: LogOdds, sample: Rows, mean: float, spread: float) -> View:
+    gaps = -below_top(log_odds.logits(sample))
     kept = (sample.sizes @ np.log1p(gaps / SURE)).sum() * SURE / max((sample.sizes @ gaps).sum(), 1e-9)
-    return View(name, logits, kept * evidence.influence(sample.totals), mean, spread)
+    return CompressedView(name, kept * log_odds.influence(sample.totals), mean, spread, log_odds)

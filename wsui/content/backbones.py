@@ -7,23 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from wsui.content.embeddings import BACKBONES
 from wsui.data.dataset import Dataset
 from wsui.data.images import load_images
 from wsui.errors import InputError
 from wsui.learning.devices import has_bfloat16, open_device, with_smaller_batches
-from wsui.learning.options import BACKBONES
-
-CPU_WORK = 110_000
-"""The billions of multiplications that two cores do in about ten minutes in bfloat16, and in thirty without."""
-
-
-def affordable_side(backbone: str, n_images: int, device: str) -> int:
-    """Full resolution on a GPU. On the CPU, the largest side at which the images take about ten minutes."""
-    facts, opened = BACKBONES[backbone], open_device(device)
-    if opened.type != "cpu":
-        return facts.sides[0]
-    budget = CPU_WORK if has_bfloat16(opened) else CPU_WORK / 3
-    return next((side for side in facts.sides if n_images * facts.work * (side / 224) ** 2 <= budget), facts.sides[-1])
 
 
 def pretrained(backbone: str, side: int) -> Any:

@@ -5,9 +5,10 @@ from PIL import Image
 
 import wsui
 from tests.learning.cases import accuracy, patches
+from wsui.content import backbones
+from wsui.content.embeddings import affordable_side, cached_backbones
 from wsui.data.weak import with_complementary
-from wsui.learning import backbones
-from wsui.learning.embedding import cached_backbones, embed
+from wsui.learning.embedding import embed
 
 
 @pytest.fixture(autouse=True)
@@ -75,7 +76,7 @@ def test_offline_gives_a_clear_message(monkeypatch):
 
 
 def test_many_images_on_the_cpu_are_read_smaller():
-    sides = [backbones.affordable_side("dinov2", count, "cpu") for count in (100, 50_000, 10**6)]
+    sides = [affordable_side("dinov2", count, "cpu") for count in (100, 50_000, 10**6)]
     assert sides[0] == 224 and sides[1] <= 126 and sides[2] == 98
 
 
