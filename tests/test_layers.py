@@ -14,6 +14,7 @@ LAYERS = [
     {"io"},
     {"analysis"},
     {"content"},
+    {"data/weak"},
     {"methods"},
     {"certificates"},
     {"learning"},
@@ -23,14 +24,18 @@ LAYERS = [
     {"ui", "cli"},
 ]
 HOMES = {
-    "torch": ("learning/",),
-    "timm": ("learning/",),
+    "torch": ("learning/", "content/backbones.py", "content/devices.py"),
+    "timm": ("learning/", "content/backbones.py"),
     "plotly": ("plots/",),
     "streamlit": ("ui/", "cli/dashboard.py"),
-    "cvxpy": (),
+    "cvxpy": ("methods/",),
     "pickle": (),
 }
 HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer}
+
+
+def layer(parts):
+    return "/".join(parts[:2]) if "/".join(parts[:2]) in HEIGHT else parts[0]
 
 
 def imports():
@@ -48,7 +53,8 @@ def test_imports_run_one_way():
         (place, name)
         for place, name in imports()
         if name[0] == "wsui" and not place.startswith("__")
-        if (own := place.split("/")[0].removesuffix(".py")) != name[1] and HEIGHT[name[1]] >= HEIGHT[own]
+        if (own := layer(place.removesuffix(".py").split("/"))) != (other := layer(name[1:]))
+        if HEIGHT[other] >= HEIGHT[own]
     ]
     assert not upward
 

@@ -37,13 +37,12 @@ def answered(data, items, origin, **record):
     gold, origins = data.gold.copy(), data.origin.copy()
     fresh = items[gold[items] < 0]
     gold[fresh], origins[fresh] = data.truth[fresh], origin
-    return data.with_gold(gold, origins, Annotation(**record))
+    return data.with_gold(gold, origins, Annotation(**record, revealed=data.annotation.revealed))
 
 
 def test_the_shares_add_up_to_at_most_one():
-    assert sum(anchors.SHARES.values()) + sum(anchors.REFIT_SHARES.values()) + anchors.PRUNING_SHARE <= 1 + 1e-12
-    assert max(sum(evidence.SHARES_WITH_IMPORTED.values()), sum(evidence.SHARES_WITHOUT.values())) < 1
-    assert sum(map(evidence.dwindling, range(10_000))) <= 1
+    assert sum(anchors.SHARES.values()) + sum(anchors.REFIT_SHARES.values()) <= 1 + 1e-12
+    assert sum(map(evidence.share_of_try, range(10_000))) <= 1
 
 
 def test_the_weights_of_all_subsets_and_flips_stay_within_their_shares():
@@ -119,8 +118,11 @@ def test_a_changed_answer_counts_as_the_worse_of_the_two():
     labels = data.votes.dense()[:, 0]
     items = data.gold_items[labels[data.gold_items] != data.gold[data.gold_items]]
     gold = np.where(data.gold >= 0, labels, -1)
-    swayed = data.with_gold(gold, data.origin, Annotation(superseded=np.c_[items, data.gold[items]]))
-    assert certify(data.with_gold(gold), labels).certified < certify(swayed, labels).certified
+    swayed = data.with_gold(gold, data.origin, Annotation(superseded=np.c_[items, data.gold[items]], revealed=True))
+    assert (
+        certify(data.with_gold(gold, data.origin, data.annotation), labels).certified
+        < certify(swayed, labels).certified
+    )
     assert certify(swayed, labels).certified == certify(data, labels).certified
 
 

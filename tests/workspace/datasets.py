@@ -4,9 +4,11 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 
 from wsui.data.dataset import Dataset
+from wsui.data.editing import add_sources, rename_sources
 from wsui.data.provenance import Annotation, Audit, Origin
 
 
@@ -41,7 +43,16 @@ def everything(paths=None, items=12):
         name="../Everything *",
         notes=["Made for tests."],
     )
-    return replace(data, left_out=2)
+    return data
+
+
+def changed(data):
+    """With every field that records a change after the gold."""
+    late = Dataset.from_arrays(data.votes.dense()[:, :1], classes=data.classes, sources=["late"], ids=data.ids)
+    data = rename_sources(add_sources(data, late), {"a": "first"}).take_sources(["first", "c\n", "late"])
+    defined = replace(data.all_sources[-1], definition={"kind": "rule", "contains": ["text"]})
+    columns = pd.DataFrame({"language": ["en", "=fr"] * (len(data) // 2), "length": np.arange(len(data)) / 2})
+    return replace(data, all_sources=(*data.all_sources[:-1], defined), columns=columns, random_gold=True)
 
 
 def annotated(data):
@@ -54,7 +65,11 @@ def annotated(data):
 def plain(value):
     """Any field as something that `==` compares whole, with its type."""
     if hasattr(value, "__dataclass_fields__"):
-        return {field.name: plain(getattr(value, field.name)) for field in fields(value) if field.init}
+        return {
+            field.name: plain(getattr(value, field.name)) for field in fields(value) if field.init and field.compare
+        }
+    if isinstance(value, pd.DataFrame):
+        return {name: plain(cells) for name, cells in value.items()}
     if isinstance(value, tuple):
         return tuple(map(plain, value))
     if hasattr(value, "indptr"):

@@ -2,7 +2,6 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,7 +16,7 @@ from wsui.data.provenance import Origin
 from wsui.experiments.standing import audit_standing
 from wsui.workspace import answers
 from wsui.workspace.annotator import Annotator, orders
-from wsui.workspace.store import ANSWERS
+from wsui.workspace.entry import ANSWERS
 
 
 @pytest.fixture(autouse=True)
@@ -111,7 +110,7 @@ def test_an_item_of_ones_own_choosing_cannot_pass_for_a_random_one(annotator):
     assert not log_of(annotator).exists()
 
 
-def test_only_a_correction_within_one_blind_sitting_is_free(annotator):
+def test_only_a_correction_within_one_blind_visit_is_free(annotator):
     typo, seen, later, reviewed = annotator.upcoming("random", 4)
     annotator.undo(annotator.answer("random", typo, 0))
     annotator.answer("random", typo, 1)
@@ -179,8 +178,8 @@ def test_the_draws_stay_a_prefix_when_the_budget_moves_and_sources_are_added(ann
         assert np.array_equal(data.annotation.draws, order_of(data, 0)[: len(data.annotation.draws)])
         assert (data.gold[items] == data.truth[items]).all() and (data.origin == Origin.IMPORTED).sum() == budget
     wider = planted(items=300, classes=3, sources=9)
-    workspace.replace(annotator.dataset_id, replace(annotator.data, sources=wider.sources, votes=wider.votes))
-    assert np.array_equal(annotator.data.annotation.draws, items) and len(annotator.data.sources) == 9
+    workspace.update(annotator.dataset_id, lambda data: wsui.add_sources(data, wider))
+    assert np.array_equal(annotator.data.annotation.draws, items) and len(annotator.data.sources) == 16
 
 
 def test_a_torn_last_line_is_dropped_and_a_damaged_one_is_named(annotator):

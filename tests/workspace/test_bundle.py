@@ -113,7 +113,7 @@ def test_a_sound_dataset_passes_the_checks(sender, colleague, tmp_path):
         {"truth": np.zeros(5, np.int32)},
         {"bags": np.full(12, 99)},
         {"classes": ("a", "a", "b")},
-        {"left_out": -1},
+        {"all_sources": everything().all_sources[:1] * 3},
         {"annotation": Annotation(draws=np.array([12]))},
     ],
 )
@@ -122,7 +122,7 @@ def test_parts_that_do_not_fit_are_refused(sender, colleague, tmp_path, change):
 
 
 def test_newer_truncated_and_foreign_files_are_refused(sender, colleague, tmp_path):
-    assert_refused(colleague, repacked(tmp_path, {"dataset.json": '{"format": 2}'}), "Upgrade")
+    assert_refused(colleague, repacked(tmp_path, {"dataset.json": '{"format": 3}'}), "Upgrade")
     assert_refused(colleague, repacked(tmp_path, {"answers.jsonl": '{"answers": [[99, 0, 2]]}\n'}), "damaged")
     assert_refused(colleague, io.BytesIO((tmp_path / "sent.wsui").read_bytes()[:-99]), "archive")
     with ZipFile(tmp_path / "votes.zip", "w") as other:

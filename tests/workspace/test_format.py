@@ -1,6 +1,7 @@
 """Every release must open the workspace in format-1/ whole. Never rewrite it: a new format gets a new folder."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ def old(tmp_path):
 def test_every_field_of_a_dataset(old, tmp_path):
     entries = old.datasets()
     assert [(entry.name, entry.problem) for entry in entries] == [("../Everything *", None), ("Worked on", None)]
-    assert_same(old.load(entries[0].id), annotated(everything(image_files(tmp_path, 12))))
+    assert_same(old.load(entries[0].id), annotated(everything(image_files(tmp_path, 12))).restarted())
 
 
 @pytest.fixture(params=["folder", "bundle"])
@@ -40,7 +41,7 @@ def worked(request, old, tmp_path):
 
 def test_the_gold_and_how_it_was_chosen(worked):
     workspace, dataset_id = worked
-    assert_same(workspace.stored(dataset_id), worked_on())
+    assert_same(workspace.stored(dataset_id), replace(worked_on(), has_ids=True))
     data = workspace.load(dataset_id)
     assert np.array_equal(data.gold[data.gold_items], data.truth[data.gold_items])
     assert np.flatnonzero(data.origin == Origin.IMPORTED).tolist() == [0, 3, 6, 7, 9, 15, 16, 17, 22, 23, 28, 29]
@@ -55,7 +56,7 @@ def test_subsets_figures_and_sweeps(worked):
     workspace, dataset_id = worked
     assert workspace.records(dataset_id, "subsets").get("first three") == {"sources": list(worked_on().sources[:3])}
     (figure,), problems = kept_figures(workspace)
-    assert (figure.note, len(figure.exhibit.spec["data"]), problems) == ("A kept curve.", 1, [])
+    assert (figure.note, len(figure.spec["data"]), problems) == ("A kept curve.", 1, [])
     (sweep,) = jobs.list_jobs(workspace, dataset_id, "sweep")
     assert sorted(rows_of(sweep).query("method == 'mv'")["budget"]) == [5, 5, 10, 10]
 

@@ -47,6 +47,8 @@ def test_exported_gold_comes_back_with_its_origins_and_its_certificate(workspace
     assert import_labels(copy, table).restored
     assert np.array_equal(copy.data.gold, worked.data.gold) and np.array_equal(copy.data.origin, worked.data.origin)
     assert np.array_equal(copy.data.annotation.draws, worked.data.annotation.draws)
+    if not budget:  # Imported gold certifies only on the user's word.
+        workspace.update(copy.dataset_id, lambda data: wsui.describe_gold(data, random=True))
     assert certified(copy) == certified(worked) < 1
     for annotator in (copy, worked):
         before = annotator.data.fingerprint
@@ -82,7 +84,8 @@ def test_loading_exported_gold_beside_the_votes_keeps_its_record(worked, tmp_pat
     (tmp_path / "votes.csv").write_bytes(table_bytes(votes, "csv"))
     (tmp_path / "gold.csv").write_bytes(table_bytes(gold_table(worked.data), "csv"))
     loaded = wsui.load(tmp_path / "votes.csv", gold=tmp_path / "gold.csv")
-    assert wsui.fit(loaded, "mv").bound.certified >= certified(worked)
+    assert wsui.fit(loaded, "mv").bound.certified == 1
+    assert wsui.fit(wsui.describe_gold(loaded, random=True), "mv").bound.certified == certified(worked)
 
 
 def test_differing_gold_is_kept_unless_asked_and_then_counts_as_changed(worked):
@@ -115,7 +118,7 @@ def test_a_bad_table_imports_nothing(workspace, columns, message):
 def test_a_sheet_goes_out_and_its_answers_join_the_queue(workspace, kind):
     annotator = opened(workspace)
     lent = annotator.lend("random", 30)
-    assert not np.isin(annotator.upcoming("random", 10), lent).any() and not len(annotator.data.annotation.draws)
+    assert not np.isin(annotator.upcoming("random", 10), lent).any()
     sheet = read_frame(f"sheet.{kind}", sheet_bytes(annotator, kind))
     assert sheet["id"].tolist() == DATA.ids[lent].tolist() and set(sheet["text"]) == {"=1+1"}
     sheet["label"] = np.array(DATA.classes)[DATA.truth[lent]]

@@ -8,17 +8,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import wsui
 from tests.support import planted
-from tests.workspace.datasets import annotated, assert_same, everything, image_files
+from tests.workspace.datasets import annotated, assert_same, changed, everything, image_files
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
-from wsui.workspace import Workspace
+from wsui.workspace import Workspace, files
 from wsui.workspace.annotator import Annotator
 
 
 def test_every_field_reads_back(workspace, tmp_path):
-    data = annotated(everything(image_files(tmp_path, 12)))
-    unset = [field.name for field in fields(data) if field.init and getattr(data, field.name) is field.default]
+    data = replace(changed(annotated(everything(image_files(tmp_path, 12)))), has_ids=False)
+    unset = [
+        part.name for part in fields(data) if part.init and part.compare and getattr(data, part.name) is part.default
+    ]
     assert not unset, "set new fields in `everything`, and store them"
     assert_same(Workspace().load(workspace.add(data)), data)
 
@@ -108,8 +111,8 @@ def test_records_take_any_name_and_keep_their_order(workspace):
 
 
 def test_a_newer_workspace_is_refused_untouched(tmp_path):
-    (tmp_path / "workspace.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
+    (tmp_path / "workspace.json").write_text(json.dumps({"format": 3}))
+    with pytest.raises(InputError, match=r"format 3.*Upgrade"):
         Workspace(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["workspace.json"]
 
@@ -118,10 +121,10 @@ def test_a_newer_dataset_is_refused_untouched(workspace):
     data = planted()
     dataset_id = workspace.add(data)
     manifest = workspace.folder(dataset_id) / "dataset.json"
-    manifest.write_text(newer := json.dumps(json.loads(manifest.read_text()) | {"format": 2}))
+    manifest.write_text(newer := json.dumps(json.loads(manifest.read_text()) | {"format": 3}))
     assert "Upgrade" in workspace.entry(dataset_id).problem
     for change in (lambda: workspace.rename(dataset_id, "a"), lambda: workspace.replace(dataset_id, replace(data))):
-        with pytest.raises(InputError, match="format 2"):
+        with pytest.raises(InputError, match="format 3"):
             change()
     assert manifest.read_text() == newer
 
@@ -148,7 +151,43 @@ def test_answers_survive_new_sources_and_are_never_stored_twice(workspace):
     assert Annotator(workspace, copy).upcoming("random") == annotator.upcoming("random")
     assert np.array_equal(workspace.load(dataset_id).origin, before.origin)
     with pytest.raises(InputError, match="new dataset"):
-        workspace.replace(dataset_id, before.take(np.arange(600)[::-1]))
+        workspace.replace(dataset_id, workspace.load(dataset_id).take(np.arange(600)[::-1]))
     annotator.undo(step)
     annotator.undo(ruling)
     assert (len(workspace.load(dataset_id).gold_items), workspace.load(dataset_id).complementary) == (100, None)
+
+
+def test_of_two_changes_to_one_loaded_dataset_the_stale_one_is_refused(workspace):
+    dataset_id = workspace.add(planted())
+    mine, theirs = workspace.load(dataset_id), workspace.load(dataset_id)
+    workspace.replace(dataset_id, theirs := wsui.rename_sources(theirs, {"source 0": "first"}))
+    with pytest.raises(InputError, match="changed elsewhere"):
+        workspace.replace(dataset_id, wsui.rename_sources(mine, {"source 1": "second"}))
+    workspace.replace(dataset_id, wsui.rename_sources(theirs, {"source 2": "third"}))
+    workspace.update(dataset_id, lambda data: wsui.rename_sources(data, {"source 1": "second"}))
+    assert workspace.load(dataset_id).sources[:3] == ("first", "second", "third")
+
+
+def test_a_gold_budget_keeps_its_items_when_sources_change_and_draws_anew_when_it_is_moved(workspace):
+    dataset_id = workspace.add(planted())
+    workspace.set_gold_budget(dataset_id, 60)
+    first = workspace.load(dataset_id).gold_items
+    workspace.update(dataset_id, lambda data: wsui.add_sources(data, planted(sources=1)))
+    data = workspace.load(dataset_id)
+    assert np.array_equal(data.gold_items, first) and data.seen_gold.tolist() == [0] * 7 + [60]
+    workspace.set_gold_budget(dataset_id, 60)
+    data = workspace.load(dataset_id)
+    assert len(np.intersect1d(data.gold_items, first)) < 20 and not data.seen_gold.any()
+
+
+def test_a_file_that_windows_holds_for_a_moment_is_replaced_all_the_same(tmp_path, monkeypatch):
+    refusals, real = [PermissionError()] * 3, Path.replace
+
+    def held(self, target):
+        if refusals:
+            raise refusals.pop()
+        return real(self, target)
+
+    monkeypatch.setattr(Path, "replace", held)
+    files.write_json(tmp_path / "status.json", {"state": "done"})
+    assert files.read_json(tmp_path / "status.json") == {"state": "done"} and not refusals

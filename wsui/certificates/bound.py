@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from wsui.analysis.intervals import alpha_of
 from wsui.analysis.voting import Subset, majority, with_flips
-from wsui.certificates.certificate import certify
-from wsui.certificates.result import Bound
+from wsui.certificates.certificate import Bound, certify
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.methods.subsets.worst_case import worst_case
@@ -25,9 +24,25 @@ def named_subset(data: Dataset, names: Sequence[str]) -> Subset:
 def bound(data: Dataset, names: Sequence[str], kind: str | None = None, confidence: float = 0.95) -> Bound:
     """How wrong the majority vote of the named sources can be on the items without gold.
 
-    ``kind`` is the program behind the plug-in value, "pairwise" or "distribution". By default it is pairwise for an
-    odd number of two-class sources that never abstain.
+    Parameters
+    ----------
+    data
+        A dataset with sources and gold.
+    names
+        The sources that vote. With two classes, one that is mostly wrong on the gold is flipped.
+    kind
+        The program behind the plug-in value, "pairwise" or "distribution". By default it is pairwise for an odd
+        number of two-class sources that never abstain.
+    confidence
+        The probability with which the certificate holds.
 
+    Returns
+    -------
+    Bound
+        The certified error and the plug-in worst case.
+
+    Examples
+    --------
     >>> data = Dataset.from_arrays([[0], [1], [1], [1], [0]], [0, 1, 1, 0, -1], sources=["rule"])
     >>> bound(data, ["rule"]).plug_in
     0.25

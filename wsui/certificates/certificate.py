@@ -3,115 +3,44 @@
 Each anchor is tested on random gold that had no part in making it, at its own share of the failure probability. With
 the stated confidence all those tests are right at once. Any labeling then has at most an anchor's errors plus the
 items on which the two differ, which takes no gold to count. So one event covers every subset and method ever tried.
+
+Audits have a failure probability of their own. So that nobody picks the better of two chances, the certificate comes
+from the audits alone once one has finished, or has refuted what the other gold promised.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from math import log
-from weakref import WeakKeyDictionary
+from itertools import compress
 
 import numpy as np
-from cachetools import LRUCache
 
-from wsui.analysis.intervals import alpha_of
 from wsui.analysis.voting import Subset
-from wsui.certificates import anchors
-from wsui.certificates.anchors import Anchor
-from wsui.certificates.evidence import Evidence, Sample, dwindling
-from wsui.certificates.imitation import LARGEST_IMITATION
-from wsui.certificates.result import Bound
+from wsui.certificates.claims import AuditOutcome, Claim, Claims, claims_of
+from wsui.certificates.evidence import newest_input
 from wsui.data.dataset import Dataset
-from wsui.errors import InputError, counted
-from wsui.methods.majority import ranked_sources
+from wsui.errors import counted, listed
 
-_SINGLES_TRIED = 3
-_FIRST_CUT = 15
-_UNSUPERVISED_SHARE = 0.25
+_LABEL = "label a random sample or run an audit on the Annotate page."
 
 
-@dataclass(frozen=True, eq=False)
-class Claim:
-    """That ``anchor`` has at most ``wrong`` errors on the items without gold, from a test on ``tested`` draws."""
+@dataclass(frozen=True)
+class Bound:
+    """How wrong a labeling can be on the items without gold."""
 
-    anchor: Anchor
-    wrong: int
-    tested: int
-
-
-class Ledger:
-    """The claims that one dataset's gold supports at one confidence, each worked out when first needed."""
-
-    def __init__(self, data: Dataset, confidence: float) -> None:
-        self.log_alpha = log(alpha_of(confidence))
-        self.data, self.evidence = data.for_fit(), Evidence(data)
-        self.samples = [sample for sample in (self.evidence.imported, self.evidence.random) if sample is not None]
-        self.standing = [
-            self._claim(Anchor(labels, 0.0, "the audited labels"), sample) for labels, sample in self.evidence.audits
-        ]
-        if self.samples:
-            everyone = Subset(tuple(range(len(data.sources))))
-            for subset in dict.fromkeys([Subset(()), everyone, *ranked_sources(self.data, _SINGLES_TRIED)]):
-                self.standing += self.on_subset(subset)
-        self._learned: dict[str, list[Claim]] = {}
-
-    def on_subset(self, subset: Subset) -> list[Claim]:
-        """Claims on a subset's own vote."""
-        anchor = anchors.subset_anchor(self.data, subset) if self.samples else None
-        return [self._claim(anchor, sample) for sample in self.samples if anchor]
-
-    def learned(self, name: str) -> list[Claim]:
-        """Claims on "imitation", or on the method of that name, fitted on a sample's early draws."""
-        if name not in self._learned:
-            self._learned[name] = [
-                self._claim(anchor, sample.after(cut), log(share))
-                for sample in self.samples
-                for cut, share in self._cuts(sample, name)
-                if (anchor := self._fitted(name, np.r_[sample.outside, sample.items[:cut]]))
-            ]
-        return self._learned[name]
-
-    def _cuts(self, sample: Sample, name: str) -> Iterator[tuple[int, float]]:
-        """How many draws to fit on, with shares that add up to at most 1 over all the cuts that could ever be used."""
-        share = 1.0
-        if name == "auto":
-            yield 0, _UNSUPERVISED_SHARE
-            share -= _UNSUPERVISED_SHARE
-        imported = self.evidence.imported
-        first = round(anchors.fitting_share(name) * len(imported.items)) if imported else 0
-        if not sample.anytime:
-            yield first, share
-            return
-        cuts = [max(first, _FIRST_CUT) * 3**step for step in range(12)]
-        yield from [(cut, share * dwindling(k)) for k, cut in enumerate(cuts) if cut < len(sample.items)][-3:]
-
-    def _fitted(self, name: str, items: np.ndarray) -> Anchor | None:
-        gold = self.evidence.first_answers(items)
-        kept: LRUCache[object, Anchor | None] = self.data.memo("anchors", lambda: LRUCache(16))
-        key = (name, items.tobytes(), gold[items].tobytes())
-        if key not in kept:
-            early = self.data.with_gold(gold)
-            try:
-                kept[key] = (
-                    anchors.imitation_anchor(early) if name == "imitation" else anchors.refit_anchor(early, name)
-                )
-            except InputError:
-                kept[key] = None
-        return kept[key]
-
-    def _claim(self, anchor: Anchor, sample: Sample, log_share: float = 0.0) -> Claim:
-        wrong = self.evidence.most_wrong(anchor.labels, sample, self.log_alpha + anchor.log_weight + log_share)
-        return Claim(anchor, wrong, len(sample.items))
-
-
-_ledgers: WeakKeyDictionary[Dataset, dict[float, Ledger]] = WeakKeyDictionary()
-
-
-def ledger_of(data: Dataset, confidence: float) -> Ledger:
-    """The dataset's ledger, which lives as long as the dataset does."""
-    kept = _ledgers.setdefault(data, {})
-    if confidence not in kept:
-        kept[confidence] = Ledger(data, confidence)
-    return kept[confidence]
+    certified: float
+    """Holds with probability ``confidence`` over the draw of the gold; 1.0 where nothing can be certified."""
+    plug_in: float | None
+    """The worst case if the measured error rates were exact. No guarantee; None where infeasible or undefined."""
+    confidence: float
+    reason: str
+    """In plain words: what the certificate rests on or, where it says nothing, why and what would help."""
+    derivation: str = ""
+    """Which labels were tested, and how that limits the error of these."""
+    beats_guessing: bool = False
+    """Whether the certified error is below that of picking classes at random."""
+    audit: AuditOutcome | None = None
+    """The audit that the certificate rests on, if it rests on one."""
+    withdrawn: str = ""
+    """Where an audit has refuted the certificate that the other gold gave: what it found."""
 
 
 def certify(
@@ -121,50 +50,71 @@ def certify(
     *,
     subset: Subset | None = None,
     method: str | None = None,
+    audit: int | None = None,
 ) -> Bound:
     """Bound the error of ``labels`` on the items without gold.
 
     ``subset`` and ``method`` say where the labels came from. They only pick the anchors that are worth computing:
-    the bound is true whatever they say.
+    the bound is true whatever they say. With ``audit``, it rests on the audit of that number, finished or not.
     """
-    ledger = ledger_of(data, confidence)
-    unlabeled = ledger.evidence.unlabeled
-    if not unlabeled.any():
-        return Bound(0.0, None, confidence, "Every item has gold, so no label is left to be wrong.")
-    claims = ledger.standing + (ledger.on_subset(subset) if subset else [])
-    if subset and 0 < len(subset.members) <= LARGEST_IMITATION:
-        claims += ledger.learned("imitation")
-    elif method in anchors.REFIT_SHARES:
-        claims += ledger.learned(method)
-    if not claims:
-        return Bound(1.0, None, confidence, _why_no_sample(ledger.evidence))
-    differing = [int(np.count_nonzero((claim.anchor.labels != labels) & unlabeled)) for claim in claims]
-    claim, differ = min(zip(claims, differing, strict=True), key=lambda pair: pair[0].wrong + pair[1])
-    size = int(np.count_nonzero(unlabeled))
-    certified = min(1.0, (claim.wrong + differ) / size)
-    return Bound(certified, None, confidence, _reason(claim, differ, size, len(data.classes)))
+    claims = claims_of(data, confidence)
+    unlabeled = claims.evidence.unlabeled
+    if not (size := int(np.count_nonzero(unlabeled))):
+        advice = "If these labels may be wrong, treat them as a source on the Data page."
+        return Bound(1.0, None, confidence, f"Every item has gold, so nothing was checked. {advice}")
+    tried = claims.from_audits if audit is None else claims.from_audits[audit - 1 : audit]
+    if audit is None and not (any(claim.audit and claim.audit.finished for claim in tried) or claims.refutation):
+        tried = claims.from_gold(subset, method) or [claim for claim in tried if claim.tested]
+    if not tried:
+        return Bound(1.0, None, confidence, _why_nothing(data, claims))
+    limit, claim = min(((claim.limit(labels, unlabeled), claim) for claim in tried), key=lambda pair: pair[0])
+    beats_guessing = limit / size < 1 - 1 / len(data.classes)
+    reason = _basis(data, claim) + ("" if beats_guessing else " That promises no more than guessing; an audit would.")
+    derivation = _derivation(claim, limit, size)
+    withdrawn = _withdrawal(claims, size)
+    return Bound(min(1.0, limit / size), None, confidence, reason, derivation, beats_guessing, claim.audit, withdrawn)
 
 
-def _why_no_sample(evidence: Evidence) -> str:
-    advice = "Label a random sample, or run an audit, on the Annotate page."
+def _why_nothing(data: Dataset, claims: Claims) -> str:
+    evidence, lead = claims.evidence, "Nothing is certified, because"
     if evidence.bias:
-        return f"Nothing is certified, because the imported gold is no random sample: {evidence.bias}. {advice}"
-    if len(evidence.gold_items):
-        return f"Nothing is certified, because none of the gold was drawn at random. {advice}"
-    return f"Nothing is certified, because there is no gold. {advice}"
-
-
-def _reason(claim: Claim, differ: int, size: int, n_classes: int) -> str:
-    test = f"A test on {counted(claim.tested, 'random item')}"
-    if claim.wrong + differ >= size:
-        return f"{test} cannot rule out that all these labels are wrong. More random gold, or an audit, would help."
-    if differ:
-        reason = (
-            f"{test} limits the error of {claim.anchor.name} to {claim.wrong / size:.1%}, "
-            f"and these labels differ from those on {differ / size:.1%} of the items."
+        return f"{lead} the imported gold is no random sample: {evidence.bias}. To certify, {_LABEL}"
+    if evidence.needs_word and data.random_gold is None:
+        cause = "the gold is not known to be a random sample" + " of the items as they are now" * bool(
+            data.versions.restart
         )
-    else:
-        reason = f"{test} limits the error of these labels, which are those of {claim.anchor.name}."
-    if (claim.wrong + differ) / size >= 1 - 1 / n_classes:
-        reason += " That promises no more than guessing: more random gold, or an audit, would help."
-    return reason
+        return (
+            f"{lead} {cause}. If it is, and no source was made with it, say so on the Data page, or with "
+            f"random_gold=True or --random-gold. Otherwise {_LABEL}"
+        )
+    cause = "none of the gold was drawn at random" if len(evidence.gold_items) else "there is no gold"
+    return f"{lead} {cause}. To certify, {_LABEL}"
+
+
+def _basis(data: Dataset, claim: Claim) -> str:
+    if audit := claim.audit:
+        return f"Based on audit {audit.number}, which found {audit.errors:,} of {counted(audit.size, 'item')} wrong."
+    basis = f"Based on {counted(len(claim.sample.items), 'random gold label')}."
+    if claim.sample.version >= newest_input(data):
+        return basis
+    late = [source.made > claim.sample.version for source in data.all_sources if source.in_use]
+    change = listed(compress(data.sources, late), 3) if any(late) else "the present choice of sources and features"
+    return f"{basis} They are older than {change}, which only new random labels or an audit can test."
+
+
+def _derivation(claim: Claim, limit: int, size: int) -> str:
+    test = f"A test on {counted(claim.tested, 'random item')} shows that {claim.anchor.name} can be wrong on at most"
+    differ = limit - claim.wrong
+    others = f"These labels differ from those on {differ / size:.1%} of the items, and all those count as wrong."
+    return f"{test} {min(1, claim.wrong / size):.1%}. {others if differ else 'These are the same labels.'}"
+
+
+def _withdrawal(claims: Claims, size: int) -> str:
+    if claims.refutation is None:
+        return ""
+    audit, allowed = claims.refutation
+    return (
+        f"Audit {audit.number} found {audit.errors:,} of {counted(audit.size, 'item')} wrong, where the other gold "
+        f"allowed {allowed / size:.1%}. That certificate is withdrawn. The likely cause is gold that was not random, "
+        "or a source that was made with it."
+    )

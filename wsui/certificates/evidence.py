@@ -9,23 +9,28 @@ import numpy as np
 from wsui.certificates.limits import most_errors, most_errors_anytime
 from wsui.certificates.representative import sample_bias
 from wsui.data.dataset import Dataset
-from wsui.data.provenance import Origin
+from wsui.data.provenance import Audit, Origin
 
-SHARES_WITH_IMPORTED = {"imported": 0.85, "random": 0.05, "audit": 0.099}
-SHARES_WITHOUT = {"random": 0.45, "audit": 0.549}
-"""How the failure probability is split among the kinds of gold. What is left pays for a false alarm of bias."""
-PLANNED_SHARE = 0.8
+IMPORTED_SHARE = 0.9
+"""The imported gold's share of the failure probability. The random queue has the rest, or all where there is none."""
+PLANNED_SHARE = 0.9
 """Of an audit's share, the part for its planned size; the rest covers stopping anywhere else."""
+_VERSIONS_TESTED = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """``items`` are a uniformly random draw, in order, from all items but the ``outside`` ones."""
+    """``items`` are a uniformly random draw, in order, from all items but the ``outside`` ones.
+
+    It was made after the dataset had reached ``version``, and has this ``share`` of the failure probability. An
+    ``anytime`` sample may have ended wherever the user liked.
+    """
 
     items: np.ndarray
     outside: np.ndarray
     share: float
     anytime: bool
+    version: int = 0
 
     def after(self, count: int) -> "Sample":
         """The later draws: a random sample for any labeling that was fitted on the first ``count``."""
@@ -36,67 +41,132 @@ class Evidence:
     """A dataset's gold, sorted by what it can prove."""
 
     def __init__(self, data: Dataset) -> None:
-        self.gold, self.superseded = data.gold, data.annotation.superseded
-        self.gold_items, self.unlabeled = data.gold_items, data.gold < 0
-        self.bias = sample_bias(data)
-        imported = _shuffled(data, np.flatnonzero(data.origin == Origin.IMPORTED))
-        nothing = imported[:0]
-        usable, self.withheld = (nothing, imported) if self.bias else (imported, nothing)
-        self.shares = SHARES_WITH_IMPORTED if len(usable) else SHARES_WITHOUT
+        record = data.annotation
+        self.gold, self.origin, self.superseded = data.gold, data.origin, record.superseded
+        self.gold_items, self.unlabeled, self.postponed = data.gold_items, data.gold < 0, record.postponed
+        self.imported_items = _shuffled(
+            data, np.union1d(np.flatnonzero(data.origin == Origin.IMPORTED), record.removed)
+        )
+        imported, versions = self.imported_items, data.gold_versions[self.imported_items]
+        version = int(versions.max(initial=0))
+        drawn_by_wsui = record.revealed and version >= data.versions.restart
+        vouched = bool(len(imported) and (drawn_by_wsui or data.random_gold))
+        self.bias = sample_bias(data.as_of(version)) if vouched and not drawn_by_wsui else None
+        """Why gold that the user has called random plainly is not."""
+        usable = (versions == version) & (vouched and not self.bias)
+        self.imported = (
+            Sample(imported[usable], imported[~usable], IMPORTED_SHARE, False, version) if usable.any() else None
+        )
+        self.random_share = 1 - IMPORTED_SHARE if vouched else 1.0
 
-        def continued(draws: np.ndarray) -> np.ndarray:
-            return draws[data.origin[draws] != Origin.IMPORTED]
+        ours = ~np.isin(record.draws, imported)
+        self.draws, draw_versions = self._answered(record.draws[ours], Origin.RANDOM), record.draw_versions[ours]
+        foreign = draw_versions < data.versions.restart
+        self.needs_word = bool(len(imported) and not drawn_by_wsui) or bool(foreign.any())
+        """Whether some of the gold certifies only if the user says that it is random."""
+        self.draw_versions = np.where(foreign & (not data.random_gold), -1, draw_versions.clip(0))[: len(self.draws)]
 
-        self.imported = Sample(usable, nothing, self.shares["imported"], anytime=False) if len(usable) else None
-        draws = continued(data.annotation.draws)
-        self.random = Sample(np.r_[usable, draws], self.withheld, self.shares["random"], True) if len(draws) else None
-        self.audits: list[tuple[np.ndarray, Sample]] = []
-        for earlier, audit in enumerate(data.annotation.audits):
-            draws, share = continued(audit.draws), self.audit_share(earlier)
-            self.audits.append((audit.labels, Sample(draws, imported, share * (1 - PLANNED_SHARE), anytime=True)))
-            if len(draws) >= audit.planned:
-                planned = Sample(draws[: audit.planned], imported, share * PLANNED_SHARE, anytime=False)
-                self.audits.append((audit.labels, planned))
+    @property
+    def versions(self) -> list[int]:
+        """The dataset's versions at which random gold was drawn, oldest first."""
+        drawn = set(self.draw_versions[self.draw_versions >= 0].tolist())
+        return sorted(drawn | {self.imported.version} if self.imported else drawn)
 
-    def audit_share(self, earlier: int) -> float:
-        """The share of an audit that follows ``earlier`` others. Over all audits they add up to the audits' share."""
-        return self.shares["audit"] * dwindling(earlier)
+    def since(self, version: int) -> Sample:
+        """All the random gold that was drawn at this version or later.
+
+        Each version at which there were draws takes the next share of the failure probability.
+        """
+        recent = self.draw_versions >= version
+        first = self.imported.items if self.imported and self.imported.version >= version else self.draws[:0]
+        outside = np.r_[np.setdiff1d(self.imported_items, first), self.draws[~recent]]
+        share = self.random_share * share_of_try(sum(earlier < version for earlier in self.versions))
+        return Sample(np.r_[first, self.draws[recent]], outside, share, True, version)
+
+    def samples(self) -> list[Sample]:
+        """The samples worth testing on: the imported gold, and the random queue from its first and last versions."""
+        versions = [version for version in self.versions if (self.draw_versions >= version).any()]
+        tested = dict.fromkeys(versions[:1] + versions[1 - _VERSIONS_TESTED :])
+        return [*([self.imported] if self.imported else []), *map(self.since, tested)]
+
+    def audit_samples(self, audit: Audit) -> list[Sample]:
+        """The audit's draws so far and, once it has finished, those that it planned."""
+        draws, share = audit.draws[~np.isin(audit.draws, self.imported_items)], share_of_try(audit.number - 1)
+        answered = self._answered(draws, Origin.AUDIT)
+        so_far = Sample(answered, self.imported_items, share * (1 - PLANNED_SHARE), True)
+        if len(answered if audit.open else draws) < min(audit.planned, len(self.gold) - len(self.imported_items)):
+            return [so_far]
+        return [so_far, Sample(draws[: audit.planned], self.imported_items, share * PLANNED_SHARE, False)]
+
+    def errors(self, labels: np.ndarray, items: np.ndarray) -> int:
+        """On how many of the items the labels are wrong. No answer counts as wrong, and a changed one as the worse."""
+        item, earlier = self.superseded.T
+        doubted = np.isin(items, item[labels[item] != earlier])
+        return int(np.count_nonzero((labels[items] != self.gold[items]) | doubted))
 
     def most_wrong(self, labels: np.ndarray, sample: Sample, log_alpha: float) -> int:
         """A limit on the wrong ``labels`` among the items without gold, for labels fixed before ``sample`` was drawn.
 
-        A skipped draw counts as wrong, and a changed answer as whichever is worse. The limit on the undrawn items
-        covers those labeled in other queues too, so their certain errors are taken out.
+        The limit on the undrawn items covers those labeled in other queues too, so their certain errors are taken out.
         """
+        limit, (rest, elsewhere) = most_errors_anytime if sample.anytime else most_errors, self._undrawn(labels, sample)
+        undrawn = limit(self.errors(labels, sample.items), len(sample.items), rest, log_alpha + log(sample.share))
         item, earlier = self.superseded.T
-        answers = self.gold[sample.items]
-        doubted = np.isin(sample.items, item[labels[item] != earlier])
-        errors = int(np.count_nonzero((labels[sample.items] != answers) | doubted))
-        rest = len(labels) - len(sample.items) - len(sample.outside)
-        limit = most_errors_anytime if sample.anytime else most_errors
-        known = self.gold_items[labels[self.gold_items] != self.gold[self.gold_items]]
-        elsewhere = ~np.isin(known, np.r_[sample.items, sample.outside, item[labels[item] == earlier]])
-        skipped = np.count_nonzero(answers < 0) + np.count_nonzero(self.unlabeled[sample.outside])
-        undrawn = limit(errors, len(answers), rest, log_alpha + log(sample.share)) - np.count_nonzero(elsewhere)
-        return max(int(undrawn), 0) + int(skipped)
+        certain = np.count_nonzero(~np.isin(elsewhere, item[labels[item] == earlier]))
+        return max(undrawn - certain, 0) + int(np.count_nonzero(self.unlabeled[np.r_[sample.items, sample.outside]]))
+
+    def fewest_wrong(self, labels: np.ndarray, sample: Sample, log_alpha: float) -> int:
+        """A lower limit that holds at every size of the sample. A draw with no answer counts as right."""
+        answers, (rest, elsewhere) = self.gold[sample.items], self._undrawn(labels, sample)
+        right = int(np.count_nonzero((answers < 0) | (answers == labels[sample.items])))
+        return rest - most_errors_anytime(right, len(answers), rest, log_alpha) - len(elsewhere)
 
     def first_answers(self, items: np.ndarray) -> np.ndarray:
-        """A gold array with only ``items``, as first answered, so that no later review can move a fit on them."""
+        """A gold array with only ``items``, as they stood before later draws, so that no fit on them can move."""
         first = self.gold.copy()
         changed, place = np.unique(self.superseded[:, 0], return_index=True)
         first[changed] = self.superseded[place, 1]
+        first[self.postponed] = -1
         gold = np.full_like(first, -1)
         gold[items] = first[items]
         return gold
 
+    def _undrawn(self, labels: np.ndarray, sample: Sample) -> tuple[int, np.ndarray]:
+        """How many items the sample could still have drawn, and those of them whose gold shows the label wrong."""
+        wrong = self.gold_items[labels[self.gold_items] != self.gold[self.gold_items]]
+        rest = len(labels) - len(sample.items) - len(sample.outside)
+        return rest, wrong[~np.isin(wrong, np.r_[sample.items, sample.outside])]
 
-def dwindling(earlier: int) -> float:
-    """Shares for an unlimited series of tries, which add up to 1.
+    def _answered(self, draws: np.ndarray, queue: Origin) -> np.ndarray:
+        """The draws without those at the end that still wait for an answer, such as the items out on a sheet."""
+        end = np.flatnonzero(self.origin[draws] == queue).max(initial=-1) + 1
+        return draws[: end + np.r_[self.unlabeled[draws[end:]], True].argmax()]
 
-    >>> [round(dwindling(earlier), 3) for earlier in range(4)]
-    [0.7, 0.15, 0.05, 0.025]
+
+def newest_input(data: Dataset) -> int:
+    """The version since which the sources in use and the features have been what they are now."""
+    changes = (source.made if source.in_use else source.switched[-1] for source in data.all_sources)
+    return max([data.versions.features, *changes]) if data.versions.current else 0
+
+
+def testing_gold(data: Dataset) -> np.ndarray:
+    """Positions of the gold on which accuracy may be estimated.
+
+    That is the random gold which a fit may see, and which came after the sources in use and the features.
     """
-    return 0.3 / (earlier * (earlier + 1)) if earlier else 0.7
+    evidence, version = Evidence(data), newest_input(data)
+    audited = np.flatnonzero((data.origin == Origin.AUDIT) & (data.gold_versions >= data.versions.restart))
+    items = np.union1d(evidence.since(version).items, audited)
+    return items[(data.for_fit().gold[items] >= 0) & (data.gold_versions[items] >= version)]
+
+
+def share_of_try(earlier: int) -> float:
+    """Shares of the failure probability for an unlimited series of tries, which add up to 1.
+
+    >>> [round(share_of_try(earlier), 3) for earlier in range(4)]
+    [0.8, 0.1, 0.033, 0.017]
+    """
+    return 0.2 / (earlier * (earlier + 1)) if earlier else 0.8
 
 
 def _shuffled(data: Dataset, items: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from wsui.certificates.certificate import certify
 from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
-from wsui.methods.model import Fitted
+from wsui.methods.model import FittedLabelModel
 from wsui.methods.subsets.worst_case import worst_case
 from wsui.methods.table import DEFAULT_METHOD, fit_model
 from wsui.progress import Progress, silent
@@ -31,8 +31,30 @@ def fit(
     progress: Progress = silent,
     **settings: Any,
 ) -> Result:
-    """Label every item with the named method. ``settings`` are the keywords of the method's own function.
+    """Label every item with a label model, and certify the labels.
 
+    Parameters
+    ----------
+    data
+        The items, with their votes, content and gold.
+    method
+        The name of a label model, such as "auto", "auto-certified", "mv" or "pgmv-p".
+    seed
+        For the methods that draw random numbers.
+    confidence
+        The probability with which the certificate holds.
+    progress
+        Called with the share done and a few words.
+    **settings
+        The method's own keywords, such as ``use_content=False``.
+
+    Returns
+    -------
+    Result
+        The labels, their probabilities, the fitted model and the certificate.
+
+    Examples
+    --------
     >>> data = Dataset.from_arrays([[0, 0, 1], [1, 0, 1], [1, 1, 1]], [-1, -1, 0])
     >>> fit(data, "mv").labels.tolist()
     [0, 1, 0]
@@ -48,23 +70,24 @@ def fit(
     return replace(result, seconds=time.perf_counter() - start)
 
 
-def own_labels(data: Dataset, model: Fitted) -> np.ndarray:
+def own_labels(data: Dataset, model: FittedLabelModel) -> np.ndarray:
     """The model's label for every item, before the gold is written in."""
     return decide(model.proba, tie_order(data.for_fit()))
 
 
 def as_result(
     data: Dataset,
-    model: Fitted,
+    model: FittedLabelModel,
     method: str,
     *,
     seed: int = 0,
     confidence: float = 0.95,
     settings: Mapping[str, Any] | None = None,
+    audit: int | None = None,
 ) -> Result:
-    """Certify a fitted model's labels and write the gold in."""
+    """Certify a fitted model's labels and write the gold in. With ``audit``, only the audit of that number counts."""
     labels, proba, known = own_labels(data, model), model.proba.astype(float), data.gold_items
-    bound = certify(data, labels, confidence, subset=model.subset, method=method)
+    bound = certify(data, labels, confidence, subset=model.subset, method=method, audit=audit)
     labels[known] = data.gold[known]
     proba[known] = 0
     proba[known, data.gold[known]] = 1

@@ -10,16 +10,18 @@ import numpy as np
 import pandas as pd
 
 from wsui.analysis.voting import Subset, majority, with_flips
-from wsui.certificates.certificate import certify, ledger_of
+from wsui.certificates.anchors import IMITATION
+from wsui.certificates.certificate import certify
+from wsui.certificates.claims import claims_of, same_sources
 from wsui.certificates.imitation import imitations
 from wsui.data.dataset import Dataset
 from wsui.methods.majority import ranked_sources, require_gold, require_sources, subset_model
-from wsui.methods.model import Fitted
+from wsui.methods.model import FittedLabelModel
 
 _LARGEST_GROWN = 7
 
 
-def fit(data: Dataset, *, confidence: float = 0.95) -> Fitted:
+def fit(data: Dataset, *, confidence: float = 0.95) -> FittedLabelModel:
     """Certify each candidate, and keep the best; among equals, the smallest."""
     require_sources(data)
     require_gold(data)
@@ -35,6 +37,10 @@ def _candidates(data: Dataset, confidence: float) -> list[Subset]:
     """Each with the flips that ticking its sources would give."""
     labeled = data.take(data.gold_items)
     grown = [subset for subset, _ in imitations(labeled, np.eye(len(data.classes))[labeled.gold], _LARGEST_GROWN)]
-    taught = [claim.anchor.subset for claim in ledger_of(data, confidence).learned("imitation")]
-    found = [*ranked_sources(data, 3), *grown, *filter(None, taught), Subset(tuple(range(len(data.sources))))]
-    return [with_flips(data, subset.members) for subset in found]
+    taught = [
+        same_sources(claim.anchor.subset, data.as_of(claim.sample.version), data)
+        for claim in claims_of(data, confidence).on_refits(IMITATION)
+        if claim.anchor.subset
+    ]
+    found = [*ranked_sources(data, 3), *grown, *taught, Subset(tuple(range(len(data.sources))))]
+    return [with_flips(data, subset.members) for subset in found if subset.members]

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from math import ceil, log, sqrt
 
 from wsui.analysis.intervals import alpha_of
-from wsui.certificates.evidence import PLANNED_SHARE, Evidence
+from wsui.certificates.evidence import PLANNED_SHARE, Evidence, newest_input, share_of_try
 from wsui.certificates.limits import most_errors, most_errors_anytime
 from wsui.data.dataset import Dataset
 
@@ -22,13 +22,13 @@ def labels_needed(
     """
     evidence = Evidence(data)
     if queue == "audit":
-        share, limit = evidence.audit_share(len(data.annotation.audits)) * PLANNED_SHARE, most_errors
-        done, left = 0, len(data) - len(evidence.withheld) - (len(evidence.imported.items) if evidence.imported else 0)
+        share, limit = share_of_try(len(data.annotation.audits)) * PLANNED_SHARE, most_errors
+        done, left = 0, len(data) - len(evidence.imported_items)
     else:
-        share, limit, sample = evidence.shares["random"] * _TYPICAL_ANCHOR, most_errors_anytime, evidence.random
-        sample = sample or evidence.imported
-        done = len(sample.items) if sample else 0
-        left = len(data) - len(evidence.withheld) - done
+        usable = [version for version in evidence.versions if version >= newest_input(data)]
+        sample = evidence.since(min(usable, default=data.versions.current))
+        share, limit = sample.share * _TYPICAL_ANCHOR, most_errors_anytime
+        done, left = len(sample.items), len(data) - len(sample.items) - len(sample.outside)
 
     def enough(more: int) -> bool:
         drawn = done + more

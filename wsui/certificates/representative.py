@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from wsui.certificates.limits import log_hypergeometric
-from wsui.data.dataset import Dataset
+from wsui.data.dataset import CONTENT, Dataset
 from wsui.data.provenance import Origin
 from wsui.data.votes import Votes
 from wsui.errors import listed
@@ -18,14 +18,28 @@ _LEAST_VARIANCE = 2.5
 
 
 def sample_bias(data: Dataset) -> str | None:
-    """How the votes on the imported gold plainly differ from those on the other items; None if they don't.
+    """How the imported gold plainly differs from the other items; None if it doesn't."""
+    sample = np.flatnonzero(data.origin == Origin.IMPORTED)
+    return _single_class(data, sample) or _other_votes(data, sample) if 0 < len(sample) < len(data) else None
+
+
+def _single_class(data: Dataset, sample: np.ndarray) -> str | None:
+    """Gold of one class is believed only where the items have no content and every vote is for that class."""
+    label, *others = np.unique(data.gold[sample])
+    unanimous = 0 < data.votes.totals[:, label].sum() == data.votes.count
+    if others or (unanimous and all(getattr(data, kind) is None for kind in CONTENT)):
+        return None
+    return f"all of it is of the class {listed([data.classes[label]])}"
+
+
+def _other_votes(data: Dataset, sample: np.ndarray) -> str | None:
+    """How the votes on the sample differ from those on the other items, at the level ``FALSE_ALARM``.
 
     The counts of each source's votes for each class are tested one by one (exactly, with a Bonferroni correction)
     and together (by their Mahalanobis distance from what a random sample would give).
     """
-    sample = np.flatnonzero(data.origin == Origin.IMPORTED)
     size, total = len(sample), len(data)
-    if not 0 < size < total or not data.votes.matrix.nnz:
+    if not data.votes.count:
         return None
     overall, drawn = data.votes.totals.ravel(), data.votes.take(sample).totals.ravel()
     share = overall / total

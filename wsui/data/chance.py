@@ -15,20 +15,18 @@ def chance_warning(data: Dataset) -> str | None:
     class is at chance too. A source that is reliably wrong is not.
     """
     labels = data.gold if data.truth is None else np.where(data.gold >= 0, data.gold, data.truth)
-    items = np.flatnonzero((labels >= 0) & (np.diff(data.votes.matrix.indptr) > 0))
+    items = np.flatnonzero((labels >= 0) & (data.votes.per_item > 0))
     if len(items) > _MOST_ITEMS:
         items = np.random.default_rng(0).choice(items, _MOST_ITEMS, replace=False)
     if len(items) < _FEWEST_ITEMS or len(np.unique(labels[items])) < 2:
         return None
-    cast = data.votes.matrix[items].tocoo()
-    chance = (np.bincount(labels[labels >= 0], minlength=len(data.classes)) / np.count_nonzero(labels >= 0))[
-        cast.data - 1
-    ]
-    surplus = (labels[items][cast.row] == cast.data - 1) - chance
-    per_item = np.bincount(cast.row, surplus)
+    cast = data.votes.to_list(items)
+    chance = np.bincount(labels[labels >= 0], minlength=len(data.classes))[cast.label] / np.count_nonzero(labels >= 0)
+    surplus = (labels[items][cast.item] == cast.label) - chance
+    per_item = np.bincount(cast.item, surplus)
     together = per_item.sum() / max(np.linalg.norm(per_item), 1e-9)
-    spread = np.maximum(np.bincount(cast.col, chance * (1 - chance)), np.bincount(cast.col, surplus**2))
-    alone = np.bincount(cast.col, surplus) / np.sqrt(np.maximum(spread, 1e-9))
+    spread = np.maximum(np.bincount(cast.source, chance * (1 - chance)), np.bincount(cast.source, surplus**2))
+    alone = np.bincount(cast.source, surplus) / np.sqrt(np.maximum(spread, 1e-9))
     if abs(together) > 2.5 or abs(alone).max() > np.sqrt(2 * np.log(2 * len(data.sources))) + 1.5:
         return None
     return (

@@ -1,9 +1,12 @@
-"""How each gold label was chosen. A certificate rests on this record."""
+"""How each gold label was chosen, and what changed after it was known. A certificate rests on this record."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 import numpy as np
+
+ELSEWHERE = -1
+"""The version of random draws that were read from a table which was made for other sources or content."""
 
 
 class Origin(IntEnum):
@@ -11,7 +14,7 @@ class Origin(IntEnum):
 
     NONE = 0
     IMPORTED = 1
-    """Came with the data, or was revealed by a budget: taken as a random sample of fixed size."""
+    """Came with the data, or was revealed by a budget."""
     RANDOM = 2
     TARGETED = 3
     AUDIT = 4
@@ -30,18 +33,50 @@ class Audit:
     planned: int
     method: str
     open: bool = True
+    number: int = 1
+    """Its place among the dataset's audits, which ``Annotation`` fills in."""
+
+
+def _no_items() -> np.ndarray:
+    return np.empty(0, np.intp)
 
 
 @dataclass(frozen=True, eq=False)
 class Annotation:
-    """What a certificate must know about the gold that was added by hand.
+    """What a certificate must know about the gold that wsui drew, and about gold that was changed."""
 
-    ``draws`` is a prefix of one uniformly random order of the items without imported gold. It lists every item that
-    the random queue has passed: answered, skipped, or already answered in another queue. ``superseded`` has an
-    (item, class) row for each answer that was changed after the votes were seen. ``audits`` are oldest first, and
-    none is ever removed, since each one has used up some of the failure probability.
+    draws: np.ndarray = field(default_factory=_no_items)
+    """The items that the random queue has passed, in order: answered, skipped, or answered in another queue before.
+    Each was drawn uniformly from the remaining items without imported gold."""
+    superseded: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.intp))
+    """An (item, class) row for each answer that was changed or removed after the votes were seen."""
+    audits: tuple[Audit, ...] = ()
+    """Oldest first. None is ever removed, since each one has used up some of the failure probability."""
+    draw_versions: np.ndarray = field(default_factory=_no_items)
+    """The dataset's version at each of the ``draws``; 0 where it is not given."""
+    postponed: np.ndarray = field(default_factory=_no_items)
+    """The draws that were answered only after later ones."""
+    removed: np.ndarray = field(default_factory=_no_items)
+    """The items whose imported gold was removed. They still belong to its sample."""
+    revealed: bool = False
+    """Whether wsui drew the imported gold at random from all the items, as a gold budget does."""
+
+    def __post_init__(self) -> None:
+        numbered = tuple(replace(audit, number=number) for number, audit in enumerate(self.audits, 1))
+        object.__setattr__(self, "audits", numbered)
+        if not len(self.draw_versions):
+            object.__setattr__(self, "draw_versions", np.zeros(len(self.draws), np.intp))
+
+
+@dataclass(frozen=True)
+class Versions:
+    """A dataset's version starts at 0, and rises whenever a source, the features or the set of items changes.
+
+    Each gold label and each source records the version at which it arrived. So it is known which came first.
     """
 
-    draws: np.ndarray = field(default_factory=lambda: np.empty(0, np.intp))
-    superseded: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.intp))
-    audits: tuple[Audit, ...] = ()
+    current: int = 0
+    features: int = 0
+    """The version at which the features were added."""
+    restart: int = 0
+    """The latest version that discarded items or content. Only the user can vouch for older gold."""

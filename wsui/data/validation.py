@@ -127,6 +127,17 @@ def strings(values: Any, what: str) -> np.ndarray | None:
     return pd.Series(array, dtype=object).fillna("").map(str).to_numpy(dtype=object)
 
 
+def columns(table: pd.DataFrame | None) -> pd.DataFrame | None:
+    """A table of numbers and text, with a different name for each column."""
+    if table is None:
+        return None
+    if not isinstance(table, pd.DataFrame):
+        raise InputError("columns must be a DataFrame with a row per item.")
+    table = table.set_axis(names(list(table.columns), table.shape[1], "columns", ""), axis=1).reset_index(drop=True)
+    text = [name for name, cells in table.items() if not pd.api.types.is_numeric_dtype(cells)]
+    return table.astype(dict.fromkeys(text, "str")) if table.shape[1] else None
+
+
 def images(values: ArrayLike | None) -> np.ndarray | None:
     """N x H x W or N x H x W x 3 bytes."""
     if values is None:

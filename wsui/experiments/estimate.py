@@ -7,13 +7,14 @@ import numpy as np
 
 from wsui.analysis.intervals import exact_interval
 from wsui.analysis.metrics import accuracy, macro_f1
+from wsui.certificates.claims import claims_of
+from wsui.certificates.evidence import testing_gold
 from wsui.certificates.fitting import own_labels
-from wsui.certificates.representative import sample_bias
 from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Origin
 from wsui.errors import unknown
-from wsui.methods.model import Fitted
+from wsui.methods.model import FittedLabelModel
 from wsui.methods.table import fit_model
 from wsui.progress import Progress, part, silent
 
@@ -58,29 +59,27 @@ class Estimate:
         if self.basis == TRUTH:
             return f"measured on the hidden truth of {len(self.items):,} items without gold"
         if self.basis == BIASED:
-            return f"cross-validated on {len(self.items):,} imported gold labels that are no random sample"
+            return f"cross-validated on {len(self.items):,} gold labels that may be no fair test"
         return f"cross-validated on {len(self.items):,} random gold labels"
-
-
-def random_gold(data: Dataset) -> np.ndarray:
-    """Positions of the gold that a fit may see and that is a random sample.
-
-    That leaves out targeted gold, and imported gold whose votes plainly differ from those of the other items.
-    """
-    origins = [Origin.RANDOM, Origin.AUDIT] if sample_bias(data) else [Origin.RANDOM, Origin.AUDIT, Origin.IMPORTED]
-    return np.flatnonzero(np.isin(data.for_fit().origin, origins))
 
 
 def scored_items(data: Dataset) -> dict[str, np.ndarray]:
     """The bases on which accuracy can be estimated here, best first, each with its items."""
     hidden = np.empty(0, np.intp) if data.truth is None else np.flatnonzero((data.truth >= 0) & (data.gold < 0))
-    return {basis: items for basis, items in ((TRUTH, hidden), (GOLD, random_gold(data))) if len(items) >= FOLDS}
+    gold = testing_gold(data)
+    if data.annotation.audits and claims_of(data, 0.95).refutation:
+        gold = gold[data.origin[gold] == Origin.AUDIT]
+    return {basis: items for basis, items in ((TRUTH, hidden), (GOLD, gold)) if len(items) >= FOLDS}
 
 
 def every_basis(data: Dataset) -> dict[str, np.ndarray]:
-    """The ``scored_items``, then any imported gold that is no random sample. That one is used only when asked for."""
-    imported = np.flatnonzero(data.origin == Origin.IMPORTED)
-    return scored_items(data) | ({BIASED: imported} if len(imported) >= FOLDS and sample_bias(data) else {})
+    """The ``scored_items``, then all the gold that was not targeted, if some of that may not test these sources."""
+    bases, visible = scored_items(data), data.for_fit()
+    untargeted = visible.gold_items[visible.origin[visible.gold_items] != Origin.TARGETED]
+    return bases | ({BIASED: untargeted} if len(untargeted) >= max(FOLDS, len(bases.get(GOLD, ())) + 1) else {})
+
+
+random_gold = testing_gold
 
 
 def chosen_basis(data: Dataset, basis: str | None) -> str:
@@ -91,11 +90,30 @@ def chosen_basis(data: Dataset, basis: str | None) -> str:
 
 
 def estimate(result: Result, basis: str | None = None, progress: Progress = silent) -> Estimate | None:
-    """Estimate a result's accuracy on the items without gold; None where too few classes are known to try.
+    """Estimate a result's accuracy on the items without gold.
 
-    ``basis`` is "hidden truth" or "gold"; by default the first that the data allows. On the gold the method is
-    fitted again five times, each time without the fifth that it is then scored on. "biased gold" does the same on
-    imported gold that is no random sample, which compares methods but need not hold for the other items.
+    Parameters
+    ----------
+    result
+        From ``wsui.fit``.
+    basis
+        "hidden truth" or "gold"; by default the first that the data allows. On the gold the method is fitted five
+        times, each time without the fifth that it is then scored on. Only random gold that came after the sources
+        counts. "biased gold" also takes the other gold, which compares methods but need not hold for other items.
+    progress
+        Called with the share done and a few words.
+
+    Returns
+    -------
+    Estimate or None
+        With its ``accuracy``, ``interval`` and ``description``. None where fewer than five labels may be used.
+
+    Examples
+    --------
+    >>> import wsui
+    >>> data = Dataset.from_arrays([[0], [1], [1]] * 4, truth=[0, 1, 1] * 4)
+    >>> estimate(wsui.fit(data, "mv")).accuracy
+    1.0
     """
     data, bases, basis = result.data, every_basis(result.data), chosen_basis(result.data, basis)
     if basis not in bases:
@@ -125,6 +143,6 @@ def _held_out(result: Result, items: np.ndarray, progress: Progress) -> tuple[np
     return labels, probability
 
 
-def _opinion(data: Dataset, model: Fitted, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _opinion(data: Dataset, model: FittedLabelModel, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     labels = own_labels(data, model)[items]
     return labels, model.proba[items, labels]

@@ -6,14 +6,14 @@ from math import ceil
 import numpy as np
 
 from wsui.analysis.intervals import exact_interval
+from wsui.certificates.certificate import Bound
 from wsui.certificates.fitting import as_result, fit, own_labels
 from wsui.certificates.planning import labels_needed
-from wsui.certificates.result import Bound, Result
+from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Audit
-from wsui.errors import InputError
 from wsui.experiments.estimate import GOLD, estimate
-from wsui.methods.model import Fitted
+from wsui.methods.model import FixedLabels
 from wsui.methods.table import fit_model
 from wsui.progress import Progress, silent
 
@@ -30,7 +30,7 @@ class Standing:
     bound: Bound
     error: float | None = None
     interval: tuple[float, float] | None = None
-    basis: str = "It takes five random gold labels."
+    basis: str = "It takes five random gold labels that are newer than the sources."
     moved: float | None = None
     """The share of the items without gold that get another label when the model is fitted on half the gold."""
 
@@ -69,15 +69,11 @@ def audit_standing(data: Dataset, audit: Audit, confidence: float = 0.95) -> Sta
 
 def audited_result(data: Dataset, audit: Audit, confidence: float = 0.95) -> Result:
     """An audit's frozen labels with their certificate, and with the gold written in."""
-    proba = np.eye(len(data.classes), dtype=np.float32)[audit.labels]
-    return as_result(data, Fitted(proba, _no_model, notes=(_FROZEN,)), audit.method, confidence=confidence)
+    model = FixedLabels.of(data, audit.labels, notes=(_FROZEN,))
+    return as_result(data, model, audit.method, confidence=confidence, audit=audit.number)
 
 
 def modest_target(data: Dataset, error: float, confidence: float = 0.95) -> float:
     """A certified error, in whole percent, that an audit of labels with this error can reach at a moderate cost."""
     targets = (whole / 100 for whole in range(ceil(140 * error + 5), 100))
     return next((target for target in targets if labels_needed(data, error, target, confidence) is not None), 1.0)
-
-
-def _no_model(items: Dataset) -> np.ndarray:
-    raise InputError("An audit keeps its labels, not the model that made them. Fit the method to label new items.")

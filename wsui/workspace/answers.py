@@ -11,8 +11,8 @@ import numpy as np
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Annotation, Origin
 from wsui.workspace import files
+from wsui.workspace.entry import ANSWERS
 from wsui.workspace.history import RANDOM, Event, History, audit_queue
-from wsui.workspace.store import ANSWERS
 
 
 class AnswerLog:
@@ -78,24 +78,36 @@ def apply_answers(folder: Path, data: Dataset) -> Dataset:
     """The dataset with the logged answers as gold, and with the record that a certificate needs."""
     history, before = answer_log(folder, data).history(), data.annotation
     gold = np.where(history.labels >= 0, history.labels, data.gold)
+    gold[list(history.removed)] = -1
     origin = np.where(data.gold >= 0, data.origin, history.origins)
+    origin[before.removed] = Origin.IMPORTED
+
+    versions, touched = data.gold_versions.copy(), np.fromiter(history.versions, np.intp)
+    first_known = np.fromiter(history.versions.values(), np.int32).clip(0)
+    versions[touched] = np.where(data.gold[touched] >= 0, np.minimum(versions[touched], first_known), first_known)
 
     def drawn(items: np.ndarray) -> np.ndarray:
         return items[origin[items] != Origin.IMPORTED]
 
     changed = np.flatnonzero((gold != data.gold) & (data.gold >= 0))
     logged = np.array(history.superseded, np.intp).reshape(-1, 2)
-    draws = history.draws(RANDOM)
+    stored = dict(zip(before.draws.tolist(), before.draw_versions.tolist(), strict=True))
+    version_of = stored | history.queues[RANDOM].draws | stored
+    draws = drawn(np.fromiter(version_of, np.intp))
     audits = [
         replace(audit, draws=drawn(history.draws(audit_queue(number))))
         for number, audit in enumerate(history.audits, 1)
     ]
     record = Annotation(
-        drawn(np.r_[before.draws, draws[~np.isin(draws, before.draws)]]),
+        draws,
         np.r_[before.superseded, np.column_stack([changed, data.gold[changed]]), logged],
         (*(replace(audit, open=False) for audit in before.audits), *audits),
+        np.array([version_of[item] for item in draws.tolist()], np.intp),
+        np.r_[before.postponed, np.array(history.postponed, np.intp)],
+        np.flatnonzero((origin == Origin.IMPORTED) & (gold < 0)),
+        before.revealed and not (history.origins == Origin.IMPORTED).any(),
     )
-    return _with_ruled_out(data, history, gold).with_gold(gold, origin, record)
+    return _with_ruled_out(data, history, gold).with_gold(gold, origin, record, versions)
 
 
 def _with_ruled_out(data: Dataset, history: History, gold: np.ndarray) -> Dataset:

@@ -27,6 +27,7 @@ def export_bundle(workspace: Workspace, dataset_id: str, path: str | Path, progr
     with files.atomic_file(Path(path)) as file, ZipFile(file, "w", compresslevel=1, strict_timestamps=False) as bundle:
         with workspace.lock(dataset_id):
             workspace.load(dataset_id)  # A damaged dataset is refused here, not on arrival.
+            files.write_json(folder / MANIFEST, read_manifest(folder) | {"format": files.FORMAT})
             for part in _parts(folder):
                 bundle.write(part, part.relative_to(folder), ZIP_STORED if part.suffix in PACKED else ZIP_DEFLATED)
         images = sorted(folder.glob("images/*/*"))

@@ -1,9 +1,11 @@
-"""A Dataset as one file: a zip of ``.npy`` arrays and JSON, with checksums and no pickle."""
+"""A Dataset as one file: a zip of ``.npy`` arrays, Parquet tables and JSON, with checksums and no pickle."""
 
+import io
 import json
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import asdict, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from zipfile import ZipFile
 
 import numpy as np
@@ -11,85 +13,111 @@ import pandas as pd
 import scipy.sparse as sp
 
 from wsui.data.dataset import Dataset
-from wsui.data.provenance import Annotation, Audit
+from wsui.data.provenance import Annotation, Audit, Versions
+from wsui.data.source import Source
 from wsui.data.votes import Votes
-from wsui.workspace.files import atomic_file, reading
+from wsui.workspace.files import FORMAT, atomic_file, reading
+from wsui.workspace.migrations import upgraded_content, upgraded_labels
 
-ARRAYS = ("gold", "origin", "truth", "features", "images", "complementary", "bags", "proportions")
+ARRAYS = ("truth", "features", "images", "columns", "bags", "proportions")
 STRINGS = ("texts", "image_paths")
-NAMES = ("sources", "classes", "feature_names", "notes")
+NAMES = ("classes", "feature_names", "notes")
+RECORD = ("draws", "superseded", "draw_versions", "postponed", "removed")
+
+
+_READERS: dict[str, Callable[[IO[bytes]], Any]] = {
+    "json": json.load,
+    "npy": np.lib.format.read_array,
+    "parquet": lambda member: pd.read_parquet(io.BytesIO(member.read())),
+}
 
 
 def write_dataset(path: Path, data: Dataset) -> None:
     """Store every field."""
-    matrix = data.votes.matrix
+    matrix = data.all_votes.to_sparse()
+    about = {"format": FORMAT, "name": data.name, "has_ids": data.has_ids, "versions": asdict(data.versions)}
     _write(
         path,
         {
-            "about": {"name": data.name, "left_out": int(data.left_out), **{key: getattr(data, key) for key in NAMES}},
+            "about": about | {key: getattr(data, key) for key in NAMES},
             "ids": data.ids.tolist(),
+            "sources": {part.name: [getattr(one, part.name) for one in data.all_sources] for part in fields(Source)},
             "vote_classes": matrix.data.astype(np.min_scalar_type(len(data.classes))),
-            "vote_sources": matrix.indices.astype(np.min_scalar_type(len(data.sources))),
+            "vote_sources": matrix.indices.astype(np.min_scalar_type(len(data.all_sources))),
             "vote_starts": matrix.indptr,
-            "soft": data.votes.soft,
+            "soft": data.all_votes.soft,
             **{key: getattr(data, key) for key in ARRAYS},
             **{key: values.tolist() for key in STRINGS if (values := getattr(data, key)) is not None},
-            **_annotation_parts(data.annotation),
+            **_label_parts(data),
         },
     )
 
 
 def read_dataset(path: Path) -> Dataset:
-    """What ``write_dataset`` stored."""
+    """What ``write_dataset`` stored, in this format or an earlier one."""
     with reading(path):
-        parts = _read(path)
-        names: dict[str, Any] = {key: tuple(map(str, parts["about"][key])) for key in NAMES}
-        starts = parts["vote_starts"]
+        parts = upgraded_content(_read(path))
+        about, starts = parts["about"], parts["vote_starts"]
+        names: dict[str, Any] = {key: tuple(map(str, about[key])) for key in NAMES}
+        sources = tuple(
+            Source(str(name), str(id_), int(made), tuple(map(int, switched)), definition)
+            for name, id_, made, switched, definition in zip(
+                *(parts["sources"][part.name] for part in fields(Source)), strict=True
+            )
+        )
         entries = (parts["vote_classes"].astype(np.int16), parts["vote_sources"].astype(starts.dtype), starts)
-        matrix = sp.csr_array(entries, shape=(len(parts["ids"]), len(names["sources"])))
+        matrix = sp.csr_array(entries, shape=(len(parts["ids"]), len(sources)))
         matrix.check_format(full_check=True)
         strings: dict[str, Any] = {key: np.array(parts[key], dtype=object) for key in STRINGS if key in parts}
-        arrays: dict[str, Any] = {key: parts[key] for key in ARRAYS if key in parts}
         return Dataset(
             ids=pd.Index(parts["ids"], dtype=str),
-            votes=Votes(matrix, len(names["classes"]), parts.get("soft")),
-            annotation=_annotation(parts),
-            name=str(parts["about"]["name"]),
-            left_out=int(parts["about"].get("left_out", 0)),
+            all_sources=sources,
+            all_votes=Votes(matrix, len(names["classes"]), parts.get("soft")),
+            versions=Versions(**{key: int(version) for key, version in about["versions"].items()}),
+            has_ids=bool(about["has_ids"]),
+            name=str(about["name"]),
             **names,
-            **arrays,
             **strings,
+            **{key: parts[key] for key in ARRAYS if key in parts},
+            **_labels(parts),
         )
 
 
 def write_labels(path: Path, data: Dataset) -> None:
     """Store only what a budget or answers can change: the gold, how it was chosen, and the complementary labels."""
-    labels = {"gold": data.gold, "origin": data.origin, "complementary": data.complementary}
-    _write(path, labels | _annotation_parts(data.annotation))
+    _write(path, _label_parts(data))
 
 
 def read_labels(path: Path, data: Dataset) -> Dataset:
     """``data`` with what ``write_labels`` stored."""
     with reading(path):
-        parts = _read(path)
-        data = replace(data, complementary=parts.get("complementary"))
-        return data.with_gold(parts["gold"], parts["origin"], _annotation(parts))
+        return replace(data, **_labels(upgraded_labels(_read(path))))
 
 
-def _annotation_parts(record: Annotation) -> dict[str, Any]:
-    parts: dict[str, Any] = {"draws": record.draws, "superseded": record.superseded, "audits": []}
+def _label_parts(data: Dataset) -> dict[str, Any]:
+    record = data.annotation
+    parts: dict[str, Any] = {key: getattr(data, key) for key in ("gold", "origin", "gold_versions", "complementary")}
+    parts |= {key: getattr(record, key) for key in RECORD}
+    parts |= {"sampling": {"random_gold": data.random_gold, "revealed": record.revealed}, "audits": []}
     for number, audit in enumerate(record.audits):
         parts["audits"].append({"planned": int(audit.planned), "method": audit.method, "open": bool(audit.open)})
         parts |= {f"audit_{number}_labels": audit.labels, f"audit_{number}_draws": audit.draws}
     return parts
 
 
-def _annotation(parts: dict[str, Any]) -> Annotation:
+def _labels(parts: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a Dataset that ``_label_parts`` stored."""
     audits = tuple(
         Audit(labels=parts[f"audit_{number}_labels"], draws=parts[f"audit_{number}_draws"], **settings)
         for number, settings in enumerate(parts["audits"])
     )
-    return Annotation(parts["draws"], parts["superseded"], audits)
+    word, revealed = parts["sampling"]["random_gold"], parts["sampling"]["revealed"] is True
+    return {
+        **{key: parts[key] for key in ("gold", "origin", "gold_versions")},
+        "complementary": parts.get("complementary"),
+        "annotation": Annotation(audits=audits, revealed=revealed, **{key: parts[key] for key in RECORD}),
+        "random_gold": None if word is None else word is True,
+    }
 
 
 def _write(path: Path, parts: dict[str, Any]) -> None:
@@ -99,6 +127,8 @@ def _write(path: Path, parts: dict[str, Any]) -> None:
             if isinstance(value, np.ndarray):
                 with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
                     np.save(member, value, allow_pickle=False)
+            elif isinstance(value, pd.DataFrame):
+                archive.writestr(f"{key}.parquet", value.to_parquet(index=False))
             else:
                 archive.writestr(f"{key}.json", json.dumps(value))
 
@@ -111,7 +141,7 @@ def _read(path: Path) -> dict[str, Any]:
         for name in archive.namelist():
             key, suffix = name.split(".")
             with archive.open(name) as member:
-                parts[key] = json.load(member) if suffix == "json" else np.lib.format.read_array(member)
+                parts[key] = _READERS[suffix](member)
                 member.read()  # The checksum is compared at the end.
     if missing := set(parts.pop("parts", ())) - set(parts):
         raise ValueError(f"it lacks {min(missing)}")

@@ -13,7 +13,7 @@ from wsui.workspace import files
 from wsui.workspace.content import read_dataset, write_dataset
 from wsui.workspace.images import keep_images, locate_images
 
-MANIFEST = "dataset.json"
+MANIFEST, ANSWERS = "dataset.json", "answers.jsonl"
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,10 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         files.check_format(manifest["format"], "This dataset")
         if not (re.fullmatch(r"content-\w+\.zip", manifest["content"]) and isinstance(manifest["name"], str)):
             raise ValueError("it names no dataset")
-        if (budget := manifest.get("gold_budget")) and [type(n) is int and n >= 0 for n in budget] != [True, True]:
-            raise ValueError("its gold budget is not two whole numbers")
+        if (budget := manifest.get("gold_budget")) and not (
+            len(budget) in (2, 4) and all(type(number) is int and number >= 0 for number in budget)
+        ):
+            raise ValueError("its gold budget is not made of whole numbers")
         return manifest
 
 
@@ -61,8 +63,8 @@ def read_stored(folder: Path) -> Dataset:
         return _cached(path, path.stat().st_mtime_ns, manifest["name"])
 
 
-def write_stored(folder: Path, data: Dataset, manifest: dict[str, Any], progress: Progress) -> None:
-    """Write the content under a new name, and only then point the manifest at it."""
+def write_stored(folder: Path, data: Dataset, manifest: dict[str, Any], progress: Progress) -> str:
+    """Write the content under a new name, which is returned, and only then point the manifest at it."""
     path = folder / f"content-{secrets.token_hex(6)}.zip"
     _tidy(folder)
     try:
@@ -72,6 +74,7 @@ def write_stored(folder: Path, data: Dataset, manifest: dict[str, Any], progress
         files.write_json(folder / MANIFEST, manifest | sizes | stored)
     finally:
         _tidy(folder)
+    return path.name
 
 
 def _tidy(folder: Path) -> None:
@@ -92,4 +95,4 @@ def _entry(folder: Path, manifest: dict[str, Any]) -> Entry:
 
 @lru_cache(maxsize=3)
 def _cached(path: Path, modified: int, name: str) -> Dataset:
-    return locate_images(replace(read_dataset(path), name=name), path.parent)
+    return locate_images(replace(read_dataset(path), name=name, stored_as=(path.parent.name, path.name)), path.parent)

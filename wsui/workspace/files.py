@@ -5,25 +5,29 @@ import json
 import os
 import secrets
 import shutil
+import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from tokenize import TokenError
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 from zipfile import BadZipFile
 
 import numpy as np
 
 from wsui.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 """The version of the stored forms. Raise it with any change that an older release would misread."""
 
 UNFINISHED = ".partial"
 """The suffix of a file that is still being written. Readers never look at one."""
 
+T = TypeVar("T")
+
+_PAUSES = [0.001 * 1.5**attempt for attempt in range(18)]
 _BAD_VALUES = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, MemoryError)
 _BAD_BYTES = (OSError, EOFError, BadZipFile, SyntaxError, TokenError, zlib.error)
 
@@ -78,10 +82,19 @@ def atomic_file(path: Path) -> Iterator[IO[bytes]]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(path)
+            patiently(lambda: partial.replace(path))
         finally:
             partial.unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """Try for a few seconds: Windows refuses to replace or open a file while another process is using it."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(pause)
+    return action()
 
 
 def sync_folder(folder: Path) -> None:
@@ -108,7 +121,7 @@ def write_json(path: Path, value: object) -> None:
 def read_json(path: Path) -> dict[str, Any]:
     """A stored JSON object."""
     with reading(path):
-        value = json.loads(path.read_bytes())
+        value = json.loads(patiently(path.read_bytes))
         if not isinstance(value, dict):
             raise TypeError("not a JSON object")
         return value

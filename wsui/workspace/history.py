@@ -3,9 +3,11 @@
 An event is a JSON object with any of the keys below. Items are positions, and classes are numbers.
 
 ``queue``       "random", "targeted", "review" or "audit N": where the event's answers, skips and loans belong
-``sitting``     names one stretch of work with the votes hidden; absent where they could be seen
+``visit``       names one stretch of work with the votes hidden; absent where they could be seen ("sitting" in format 1)
+``version``     the dataset's version at the time; 0 if absent
 ``draws``       by queue, the further items of its random order that have been passed
-``answers``     [item, class, origin] rows
+``answers``     [item, class, origin] rows; the class -1 removes the item's gold
+``import``      on each event of an import: the number of its first event, and the file's name
 ``not``         [item, class] rows: complementary labels
 ``skipped``, ``lent``, ``recalled``   items put off, handed out on a sheet, and taken back from one
 ``superseded``  [item, class] rows from an imported record
@@ -35,15 +37,15 @@ class Answer:
     label: int
     origin: int
     queue: str
-    sitting: str | None
+    visit: str | None
     stands: bool = True
 
 
 @dataclass
 class Queue:
-    """``draws`` is an ordered set. ``skipped`` maps an item to the event that skipped it."""
+    """``draws`` maps each item, in order, to the version at its draw. ``skipped`` maps it to the event."""
 
-    draws: dict[int, None] = field(default_factory=dict)
+    draws: dict[int, int] = field(default_factory=dict)
     skipped: dict[int, int] = field(default_factory=dict)
     lent: dict[int, None] = field(default_factory=dict)
 
@@ -55,6 +57,14 @@ class History:
         self.n_classes = n_classes
         self.labels = np.full(n_items, -1, np.int32)
         self.origins = np.zeros(n_items, np.int8)
+        self.removed: set[int] = set()
+        self.versions: dict[int, int] = {}
+        """For each item that was answered or drawn for the random queue: the version when that first happened."""
+        self.postponed: list[int] = []
+        """The random queue's items that got their first answer after a later draw had got one."""
+        self.undone: set[int] = set()
+        self._places: dict[int, int] = {}
+        self._furthest = -1
         self.events: list[Event] = []
         self.answers: dict[int, list[Answer]] = {}
         self.superseded: list[tuple[int, int]] = []
@@ -69,12 +79,23 @@ class History:
             self.audits[-1] = replace(self.audits[-1], open=False)
         if "audit" in event:
             self.audits.append(self._audit(**event["audit"]))
+        version, visit = int(event.get("version", 0)), event.get("visit", event.get("sitting"))
         for drawn_in, items in event.get("draws", {}).items():
-            self.queues[drawn_in].draws.update(dict.fromkeys(self._items(items)))
+            for item in self._items(items):
+                self.queues[drawn_in].draws.setdefault(item, version)
+                if drawn_in == RANDOM:
+                    self._places.setdefault(item, len(self._places))
+                    self.versions.setdefault(item, version)
         self.superseded += self._rows(event.get("superseded", ()))
+        furthest = self._furthest
         for item, label, origin in event.get("answers", ()):
-            self._rows([(item, label)])
-            self._answer(item, Answer(number, label, Origin(origin), name, event.get("sitting")))
+            self._rows([(item, 0 if label == -1 else label)])
+            if item not in self.answers and self._places.get(item, furthest) < furthest:
+                self.postponed.append(item)
+            if origin == Origin.RANDOM:
+                self._furthest = max(self._furthest, self._places.get(item, -1))
+            self.versions.setdefault(item, version)
+            self._answer(item, Answer(number, label, Origin(origin), name, visit))
         if "not" in event:
             self.ruled_out[number] = self._rows(event["not"])
         queue = self.queues[name]
@@ -95,11 +116,11 @@ class History:
         return np.fromiter(found, np.intp)
 
     def _answer(self, item: int, answer: Answer) -> None:
-        """Only a correction within one sitting is known to owe nothing to the votes."""
+        """Only a correction within one visit is known to owe nothing to the votes."""
         earlier = self.answers.setdefault(item, [])
-        if earlier and not (answer.sitting and all(other.sitting == answer.sitting for other in earlier)):
+        if earlier and not (answer.visit and all(other.visit == answer.visit for other in earlier)):
             previous = self.labels[item] if self.labels[item] >= 0 else earlier[-1].label
-            if previous != answer.label:
+            if previous not in (-1, answer.label):
                 self.superseded.append((item, int(previous)))
         earlier.append(answer)
         self._settle(item)
@@ -107,6 +128,7 @@ class History:
     def _undo(self, number: int) -> None:
         """Draws, audits and superseded answers stay."""
         event = self.events[number]
+        self.undone.add(number)
         for item, *_ in event.get("answers", ()):
             for answer in self.answers[item]:
                 answer.stands &= answer.event != number
@@ -118,8 +140,9 @@ class History:
                 del skipped[item]
 
     def _settle(self, item: int) -> None:
-        standing = [answer for answer in self.answers[item] if answer.stands]
-        self.labels[item], self.origins[item] = (standing[-1].label, standing[0].origin) if standing else (-1, 0)
+        valid = [answer for answer in self.answers[item] if answer.stands]
+        self.labels[item], self.origins[item] = (valid[-1].label, valid[0].origin) if valid else (-1, 0)
+        (self.removed.add if valid and valid[-1].label < 0 else self.removed.discard)(item)
 
     def _items(self, items: Iterable[int]) -> list[int]:
         return [item for item, _ in self._rows((item, 0) for item in items)]

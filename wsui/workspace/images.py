@@ -57,5 +57,5 @@ def locate_images(data: Dataset, folder: Path) -> Dataset:
             raise ValueError(f"the image {path!r} lies outside the dataset's folder")
     paths = np.array([path and f"{folder}{os.sep}{path}" for path in data.image_paths], dtype=object)
     located = replace(data, image_paths=paths)
-    located.memo("fingerprint", data._content_fingerprint)
+    located.memo("fingerprint", data.content_fingerprint)
     return located

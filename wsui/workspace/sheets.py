@@ -80,6 +80,7 @@ class Imported:
     changed: int
     conflicts: tuple[str, ...]
     unknown_ids: tuple[str, ...]
+    model_labels: int
 
     def __str__(self) -> str:
         others = "with their origins and random draws" if self.restored else "as targeted gold, which certifies nothing"
@@ -88,17 +89,24 @@ class Imported:
             (self.others, f"Added {counted(self.others, 'label')} {others}."),
             (self.changed, f"Changed {counted(self.changed, 'label')}."),
             (self.repeated, f"Already had {counted(self.repeated, 'label')}."),
+            (
+                self.model_labels,
+                f"Left out {counted(self.model_labels, 'label')} that a model gave: those are no gold.",
+            ),
             (self.conflicts, f"Kept the present gold where the file differs: {listed(self.conflicts)}."),
             (self.unknown_ids, f"Left out ids that this dataset lacks: {listed(self.unknown_ids)}."),
         ]
         return " ".join(sentence for applies, sentence in sentences if applies) or "The file holds no labels."
 
 
-def import_labels(annotator: Annotator, table: pd.DataFrame, overwrite: bool = False) -> Imported:
+def import_labels(
+    annotator: Annotator, table: pd.DataFrame, overwrite: bool = False, name: str = "a table"
+) -> Imported:
     """Read a filled-in sheet, a gold table or any table with ``id`` and ``label``. Reading it twice adds nothing.
 
     Labels of lent items join their queue. An unedited gold table brings its record to a dataset that has none of its
-    own. All other labels are targeted. Gold that differs is kept, unless ``overwrite``.
+    own. All other labels are targeted. Gold that differs is kept, unless ``overwrite``. ``undo_import`` takes it
+    all back.
     """
     rows = read_gold_rows(annotator.data, table)
     with annotator.held() as now:
@@ -106,7 +114,8 @@ def import_labels(annotator: Annotator, table: pd.DataFrame, overwrite: bool = F
         restored, given = _restorable(data, rows), rows.gold >= 0
         new, differing = given & (data.gold < 0), given & (data.gold >= 0) & (data.gold != rows.gold)
         changed = differing & (overwrite | _revised(data, rows))
-        from_sheets = 0 if restored else _answer_lent(annotator, rows.gold, new)
+        mark: Event = {"import": [len(now.history.events), name]}
+        from_sheets = 0 if restored else _answer_lent(annotator, rows.gold, new, mark)
         with annotator.held() as now:
             items = np.flatnonzero(new & (now.data.gold < 0) | changed)
             origins = np.where(restored, rows.origin[items], Origin.TARGETED)
@@ -116,16 +125,40 @@ def import_labels(annotator: Annotator, table: pd.DataFrame, overwrite: bool = F
                 event["superseded"] = _doubts(data, rows, differing & ~changed)
                 event["draws"] |= {RANDOM: rows.annotation.draws.tolist()} if len(rows.annotation.draws) else {}
             if any(event.values()):
-                annotator.write(now, {"queue": TARGETED, **event})
+                version = {"version": int(rows.annotation.draw_versions.min(initial=0))} if restored else {}
+                annotator.write(now, {"queue": TARGETED, **event, **mark, **version})
     repeated, conflicts = int((given & (data.gold == rows.gold)).sum()), tuple(data.ids[differing & ~changed])
     others = int(new.sum()) - from_sheets
-    return Imported(from_sheets, others, restored, repeated, int(changed.sum()), conflicts, rows.unknown_ids)
+    return Imported(
+        from_sheets, others, restored, repeated, int(changed.sum()), conflicts, rows.unknown_ids, rows.model_labels
+    )
+
+
+def imports(annotator: Annotator) -> dict[int, tuple[str, int]]:
+    """The imports that still stand, oldest first. By its number, each file's name and how many labels it gave."""
+    found: dict[int, tuple[str, int]] = {}
+    with annotator.held() as now:
+        for step, event in enumerate(now.history.events):
+            if "import" in event and step not in now.history.undone:
+                number, name = event["import"]
+                found[number] = (str(name), found.get(number, ("", 0))[1] + len(event.get("answers", ())))
+    return found
+
+
+def undo_import(annotator: Annotator, number: int) -> None:
+    """Take back all the labels of one of the ``imports``. Gold that it replaced is restored."""
+    with annotator.held() as now:
+        if number not in imports(annotator):
+            raise InputError("That import has been undone already.")
+        for step in [step for step, event in enumerate(now.history.events) if event.get("import", [None])[0] == number]:
+            annotator.undo(step)
 
 
 def _restorable(data: Dataset, rows: GoldRows) -> bool:
     """Two random samples can't be joined after the fact, as either might have been kept for its result."""
     same_sample = np.array_equal(data.origin == Origin.IMPORTED, rows.origin == Origin.IMPORTED)
-    return rows.intact and not len(data.annotation.draws) and (same_sample or not len(data.gold_items))
+    whole = same_sample or not len(rows.annotation.removed)
+    return rows.intact and whole and not len(data.annotation.draws) and (same_sample or not len(data.gold_items))
 
 
 def _revised(data: Dataset, rows: GoldRows) -> np.ndarray:
@@ -137,11 +170,11 @@ def _revised(data: Dataset, rows: GoldRows) -> np.ndarray:
     return replaced[0] & ~replaced[1]
 
 
-def _answer_lent(annotator: Annotator, labels: np.ndarray, new: np.ndarray) -> int:
+def _answer_lent(annotator: Annotator, labels: np.ndarray, new: np.ndarray, mark: Event) -> int:
     count = 0
     for queue, lent in annotator.lent().items():
         if len(items := lent[new[lent] & (annotator.data.gold[lent] < 0)]):
-            annotator.answer(queue, items, labels[items])
+            annotator.answer(queue, items, labels[items], mark)
             count += len(items)
     return count
 

@@ -5,7 +5,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,13 +15,15 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from wsui.data.dataset import Dataset
+from wsui.data.editing import as_next_version
+from wsui.data.provenance import Origin
 from wsui.errors import InputError, unknown
 from wsui.progress import Progress, silent
 from wsui.workspace import files
-from wsui.workspace.entry import MANIFEST, Entry, read_entry, read_manifest, read_stored, write_stored
+from wsui.workspace.answers import apply_answers
+from wsui.workspace.entry import ANSWERS, MANIFEST, Entry, read_entry, read_manifest, read_stored, write_stored
 from wsui.workspace.records import Records
 
-ANSWERS = "answers.jsonl"
 ID = re.compile(r"[a-z0-9-]+-[0-9a-f]{6}")
 STAGED = "[0-9a-f]" * 16
 
@@ -36,19 +38,28 @@ class Revision(NamedTuple):
 class Workspace:
     """Datasets on disk, shared safely by any number of tabs, jobs and commands.
 
-    ``root`` defaults to the folder in ``WSUI_WORKSPACE``, or else ``wsui-workspace`` in the home folder.
+    Parameters
+    ----------
+    root
+        The folder. By default the dashboard's own: that in ``WSUI_WORKSPACE``, or else ``~/wsui-workspace``.
+
+    Examples
+    --------
+    >>> workspace = Workspace(getfixture("tmp_path"))
+    >>> workspace.load(workspace.add(Dataset.from_arrays([[0], [1]])))
+    Dataset(2 items, 1 sources, 2 classes, 0 gold)
     """
 
     def __init__(self, root: str | Path | None = None) -> None:
         self.root = Path(root or os.environ.get("WSUI_WORKSPACE") or "~/wsui-workspace").expanduser().resolve()
-        marker = self.root / "workspace.json"
+        marker, found = self.root / "workspace.json", 0
         if marker.exists():
             with files.reading(f"{marker}, which is written anew if you delete it,"):
-                files.check_format(json.loads(marker.read_bytes())["format"], f"The workspace {self.root}")
+                files.check_format(found := json.loads(marker.read_bytes())["format"], f"The workspace {self.root}")
         with files.writing(self.root):
             for name in ("datasets", "locks", "staging"):
                 (self.root / name).mkdir(parents=True, exist_ok=True)
-        if not marker.exists():
+        if found < files.FORMAT:
             files.write_json(marker, {"format": files.FORMAT})
 
     def __repr__(self) -> str:
@@ -96,7 +107,7 @@ class Workspace:
         with self.staging() as folder:
             if gold_from is not None:
                 with self.lock(gold_from):
-                    manifest["gold_budget"] = self.gold_budget(gold_from)
+                    manifest["gold_budget"] = read_manifest(self.folder(gold_from)).get("gold_budget")
                     if (log := self.folder(gold_from) / ANSWERS).exists():
                         files.write_atomically(folder / ANSWERS, log.read_bytes())
                     for name, setting in self.records(gold_from, "settings").all().items():
@@ -129,19 +140,36 @@ class Workspace:
     def set_gold_budget(self, dataset_id: str, budget: int | None, seed: int = 0) -> None:
         """From now on, ``load`` reveals this many hidden labels as the gold; with None, it gives the stored gold."""
         with self.lock(dataset_id):
+            stored = self.stored(dataset_id)
             if budget is not None:
-                self.stored(dataset_id).reveal(budget, seed)
-            self._amend(dataset_id, gold_budget=None if budget is None else [int(budget), int(seed)])
+                stored.reveal(budget, seed)
+            self._amend(dataset_id, gold_budget=None if budget is None else [int(budget), int(seed), *stored.next_draw])
+
+    def update(self, dataset_id: str, change: Callable[[Dataset], Dataset], progress: Progress = silent) -> None:
+        """Store ``change`` of the loaded dataset, such as further sources. Nothing can come between the two."""
+        with self.lock(dataset_id):
+            self.replace(dataset_id, change(self.load(dataset_id)), progress)
 
     def replace(self, dataset_id: str, data: Dataset, progress: Progress = silent) -> None:
-        """Store other content, such as further sources, under the same id and name. ``data`` may come from ``load``."""
+        """Store other content under the same id and name. One that was loaded before a later change is refused."""
         with self.lock(dataset_id):
             folder, stored, shown = self.folder(dataset_id), self.stored(dataset_id), self.load(dataset_id)
-            manifest = read_manifest(folder)
+            manifest, given = read_manifest(folder), data
+            descends = data.stored_as is not None and data.stored_as[0] == dataset_id
+            if descends and data.stored_as != stored.stored_as:
+                raise InputError(
+                    "This dataset was changed elsewhere after you loaded it, and storing yours would undo that. "
+                    "Load it again and repeat your change, or use Workspace.update."
+                )
             if _same_labels(data, stored) or _same_labels(data, shown):
-                data = data.with_gold(stored.gold, stored.origin, stored.annotation)
+                data = data if descends else as_next_version(data, stored)
+                data = data.with_gold(stored.gold, stored.origin, stored.annotation, stored.gold_versions)
                 if data.complementary is shown.complementary:  # Those that answers added stay in the log alone.
                     data = replace(data, complementary=stored.complementary)
+            elif descends and _without_imported_gold(data, shown):
+                kept = np.where(stored.origin == Origin.IMPORTED, -1, stored.gold)
+                record, manifest["gold_budget"] = replace(stored.annotation, revealed=False), None
+                data = data.with_gold(kept, stored.origin, record, stored.gold_versions)
             elif (folder / ANSWERS).exists():
                 raise InputError(
                     "This would change the items, classes or imported gold, on which the gold added by hand rests. "
@@ -150,7 +178,9 @@ class Workspace:
             else:
                 manifest["gold_budget"] = None
             with files.writing(folder):
-                write_stored(folder, data, manifest, progress)
+                content = write_stored(folder, data, manifest, progress)
+            if descends:  # The caller may go on from this dataset, which is now the stored one.
+                object.__setattr__(given, "stored_as", (dataset_id, content))
 
     def rename(self, dataset_id: str, name: str) -> None:
         """Change the name that is shown. The id stays."""
@@ -215,11 +245,9 @@ def load_folder(folder: Path) -> Dataset:
     """``Workspace.load``, for any folder of a dataset."""
     data = read_stored(folder)
     if budget := read_manifest(folder).get("gold_budget"):
-        data = data.reveal(*budget)
+        data = data.reveal(*budget[:2], draw=budget[2:] or (0, 0))
     if not (folder / ANSWERS).exists():
         return data
-    from wsui.workspace.answers import apply_answers
-
     return apply_answers(folder, data)
 
 
@@ -228,3 +256,8 @@ def _same_labels(new: Dataset, old: Dataset) -> bool:
     same_truth = old.truth is None or (new.truth is not None and np.array_equal(new.truth, old.truth))
     same_terms = new.ids.equals(old.ids) and new.classes[: len(old.classes)] == old.classes
     return same_terms and same_truth and np.array_equal(new.gold, old.gold)
+
+
+def _without_imported_gold(new: Dataset, old: Dataset) -> bool:
+    """Whether the two differ in their labels only in that the imported gold is gone."""
+    return _same_labels(new, old.with_gold(np.where(old.origin == Origin.IMPORTED, -1, old.gold)))

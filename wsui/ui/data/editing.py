@@ -1,12 +1,10 @@
 """Adding, renaming and leaving out the open dataset's sources."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from wsui.data.dataset import Dataset
 from wsui.data.editing import rename_sources
-from wsui.errors import InputError, counted
+from wsui.errors import InputError
 from wsui.io.options import Options
 from wsui.ui import state
 from wsui.ui.data.intake import Intake, begin, uploader
@@ -24,51 +22,45 @@ def show(data: Dataset) -> None:
             st.rerun()
         if data.sources:
             _rename(data)
+        if data.all_sources:
             _leave_out(data)
     except InputError as error:
         refusal(error)
 
 
 def _rename(data: Dataset) -> None:
-    store, identifier = state.workspace(), state.dataset_id()
+    """The form keeps what was entered after a refusal, so that a second try renames the same source."""
+    identifier, names = state.dataset_id(), dict(zip(data.source_ids, data.sources, strict=True))
     with (
-        st.form(f"rename-source-{identifier}", border=False, clear_on_submit=True),
+        st.form(f"rename-source-{identifier}", border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
-        old = st.selectbox("Rename a source", data.sources)
-        new = st.text_input("To", max_chars=200).strip()
+        source = st.selectbox(
+            "Rename a source", names, format_func=names.__getitem__, key=f"rename-{identifier}-source"
+        )
+        new = st.text_input("To", max_chars=200, key=f"rename-{identifier}-to-{hash(data.sources)}")
         if not st.form_submit_button("Rename source"):
             return
-    with store.lock(identifier):
-        store.replace(identifier, rename_sources(store.load(identifier), {old: new}))
-        subsets = store.records(identifier, "subsets")
-        for name, record in subsets.all().items():
-            if isinstance(record.get("sources"), list) and old in record["sources"]:
-                subsets.save(
-                    name, record | {"sources": [new if source == old else source for source in record["sources"]]}
-                )
+    state.workspace().update(identifier, lambda now: rename_sources(now, {names[source]: new}))
     st.rerun()
 
 
 def _leave_out(data: Dataset) -> None:
-    store, identifier = state.workspace(), state.dataset_id()
+    identifier, everyone = state.dataset_id(), [source.name for source in data.all_sources]
     with st.form(f"leave-out-{identifier}", border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            names = st.multiselect("Leave sources out", data.sources, placeholder="Choose sources")
-            submitted = st.form_submit_button("Make a copy without them")
+            chosen = set(st.multiselect("Sources left out", everyone, data.left_out, placeholder="None"))
+            submitted = st.form_submit_button("Apply")
         st.caption(
-            "The copy has the same gold, and this dataset stays as it is. Sources dropped after seeing gold loosen "
-            "the copy's certificates, until an audit on the Annotate page."
+            "They stay stored: take one off this list to use it again. Gold from before the choice still certifies, "
+            "but only new random labels or an audit can show what leaving them out has gained."
         )
-    if not submitted:
-        return
-    if not names:
-        raise InputError("Choose the sources to leave out.")
-    fewer = data.take_sources([name for name in data.sources if name not in set(names)])
-    name = f"{data.name} without {counted(len(names), 'source')}"
-    copy = replace(
-        store.stored(identifier), sources=fewer.sources, votes=fewer.votes, left_out=fewer.left_out, name=name
-    )
-    with state.progress("Copying") as progress:
-        state.open_dataset(store.add(copy, progress, gold_from=identifier))
-    st.rerun()
+    if submitted:
+        out, back = chosen - set(data.left_out), set(data.left_out) - chosen
+
+        def switch(now: Dataset) -> Dataset:
+            used = (set(now.sources) | back) - out
+            return now.take_sources([source.name for source in now.all_sources if source.name in used])
+
+        state.workspace().update(identifier, switch)
+        st.rerun()

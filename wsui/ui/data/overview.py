@@ -10,10 +10,9 @@ from wsui.data.dataset import Dataset
 from wsui.errors import WARNING, counted
 from wsui.plots.data import class_balance
 from wsui.plots.sources import accuracy_forest
-from wsui.ui import state
+from wsui.ui import gold, state
 from wsui.ui.chart import chart
 from wsui.ui.data import editing
-from wsui.ui.gold import bias_warning
 from wsui.ui.items import show_items
 from wsui.ui.text import literal, sentence
 
@@ -49,7 +48,7 @@ def show_lead(data: Dataset | None) -> None:
         "A *source* is a rule, a model or a person that votes on the items' classes, or abstains. " * bool(data.sources)
         + "*Gold* labels are the few that are known to be true."
     )
-    bias_warning(data)
+    gold.ask(data)
 
 
 def show_chart(data: Dataset) -> None:
@@ -75,7 +74,8 @@ def show_chart(data: Dataset) -> None:
 def show_detail(data: Dataset) -> None:
     warnings = sum(note.startswith(WARNING) for note in data.notes)
     about = f"About it ({counted(warnings, 'warning')})" if warnings else "About it"
-    notes, items, sources = st.tabs([about, "Items", "Change the sources"], key="data-tab", on_change="rerun")
+    names = [about, "Items", "Change the sources", "How the gold was chosen"]
+    notes, items, sources, sampling = st.tabs(names, key="data-tab", on_change="rerun")
     with notes:
         show_notes(data.notes or ["This dataset came without notes."])
     if items.open:
@@ -84,3 +84,6 @@ def show_detail(data: Dataset) -> None:
     if sources.open:
         with sources:
             editing.show(data)
+    if sampling.open:
+        with sampling:
+            gold.show_answer(data)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import streamlit as st
 
-from wsui.analysis.behind import confusion_items, pair_items, source_items, tally
+from wsui.analysis.behind import confusion_items, pair_items, source_items, vote_summary
 from wsui.analysis.sources import class_report, source_confusion, source_votes
 from wsui.data.dataset import Dataset
 from wsui.errors import counted
@@ -128,4 +128,4 @@ def _vote_name(data: Dataset, vote: int) -> str:
 
 
 def _all(data: Dataset, item: int) -> dict[str, str]:
-    return {"All votes": tally(data, item)}
+    return {"All votes": vote_summary(data, item)}

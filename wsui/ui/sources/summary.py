@@ -8,7 +8,7 @@ import streamlit as st
 
 from wsui.analysis.flags import FLAGS, MOST_COMPARED, NO_EVIDENCE, flag_phrases, source_flags
 from wsui.analysis.metrics import accuracy
-from wsui.analysis.sources import CONTESTED, committee_potential, company, source_report
+from wsui.analysis.sources import committee_potential, source_report
 from wsui.analysis.voting import decide, tie_order
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Origin
@@ -35,15 +35,15 @@ class Findings:
     @classmethod
     def of(cls, data: Dataset, confidence: float) -> "Findings":
         flags, known = source_flags(data, confidence), data.gold_items
-        vote = decide(data.votes.take(known).counts, tie_order(data))
+        vote = decide(data.for_fit().votes.take(known).counts, tie_order(data))
         return cls(
             source_report(data, confidence),
             flags,
             flag_phrases(flags),
             committee_potential(data),
             accuracy(vote, data.gold[known]) if len(known) else None,
-            float(np.diff(data.votes.matrix.indptr).astype(bool).mean()),
-            float((company(data) == CONTESTED).mean()),
+            float((data.votes.per_item > 0).mean()),
+            float(data.votes.contested.mean()),
         )
 
     @property
@@ -71,7 +71,10 @@ def _best(data: Dataset, findings: Findings) -> str:
     if report["gold_votes"].sum() == 0:
         cause = "No source votes on a gold item" if len(data.gold_items) else "There is no gold yet"
         return f"{cause}, so accuracy is unknown. Coverage and disagreement need none."
-    name = report["accuracy_low"].idxmax()
+    fair = report["accuracy_low"].mask(data.seen_gold > 0)
+    if fair.isna().all():
+        return "The sources may have been made with this gold, which flatters their accuracy."
+    name = fair.idxmax()
     right, cast = report.loc[name, ["gold_right", "gold_votes"]].astype(int)
     which = "The only source" if len(report) == 1 else f"Of {len(report):,} sources, the best supported by the gold"
     return f"{which} is **{literal(name)}**, right on {right:,} of {counted(cast, 'vote')} ({right / cast:.0%})."

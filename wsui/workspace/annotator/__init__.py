@@ -11,7 +11,7 @@ from wsui.certificates.fitting import own_labels
 from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Audit, Origin
-from wsui.errors import InputError
+from wsui.errors import InputError, listed
 from wsui.methods.targeting import targeted_items
 from wsui.workspace.annotator.queues import Queues
 from wsui.workspace.answers import answer_log
@@ -22,16 +22,32 @@ _NO_ROWS = np.empty((0, 2), np.intp)
 
 
 class Annotator:
-    """One sitting at a dataset. Every method that writes returns once the change is on the disk.
+    """Adds gold to a stored dataset. Every method that writes returns once the change is on the disk.
 
     A queue is "random", "targeted", "audit" (the open one) or "review". Items are positions and labels are class
-    numbers. With ``votes_seen``, or in a later sitting, a changed answer counts against the certificate.
+    numbers.
+
+    Parameters
+    ----------
+    workspace, dataset_id
+        Where the dataset is kept.
+    votes_seen
+        Whether the person can see the votes. Then a changed answer counts against the certificate, as does one that
+        another Annotator changes.
+
+    Examples
+    --------
+    >>> workspace = Workspace(getfixture("tmp_path"))
+    >>> annotator = Annotator(workspace, workspace.add(Dataset.from_arrays([[0], [1], [1]])))
+    >>> step = annotator.answer("random", annotator.upcoming("random", 2), 1)
+    >>> len(annotator.data.gold_items)
+    2
     """
 
     def __init__(self, workspace: Workspace, dataset_id: str, votes_seen: bool = False) -> None:
         self.workspace, self.dataset_id = workspace, dataset_id
         self._folder, self._settings = workspace.folder(dataset_id), workspace.records(dataset_id, "settings")
-        self._sitting = None if votes_seen else secrets.token_hex(6)
+        self._visit = None if votes_seen else secrets.token_hex(6)
         self._loaded: tuple[Revision, Dataset] | None = None
 
     @property
@@ -92,11 +108,19 @@ class Annotator:
             recent = np.fromiter(reversed(now.history.answers), np.intp)
             return np.r_[recent[labels[recent] >= 0], known[labels[known] < 0]]
 
-    def answer(self, queue: str, items: ArrayLike, labels: ArrayLike) -> int:
-        """Give items their gold label. Like ``skip`` and ``rule_out``, it returns a number for ``undo``."""
+    def answer(self, queue: str, items: ArrayLike, labels: ArrayLike, more: Event | None = None) -> int:
+        """Give items their gold label. Like ``skip``, ``rule_out`` and ``remove``, it returns a number for ``undo``."""
         with self.held() as now:
             items, labels = _checked(now.data, items, labels)
-            return self._record(now, queue, items, np.column_stack([items, labels]))
+            return self._record(now, queue, items, np.column_stack([items, labels]), more)
+
+    def remove(self, items: ArrayLike) -> int:
+        """Take the gold off items. One that belonged to a random sample counts as an error until it is answered."""
+        with self.held() as now:
+            items, _ = _checked(now.data, items, 0)
+            if len(bare := items[now.data.gold[items] < 0]):
+                raise InputError(f"Item {listed(now.data.ids[bare])} has no gold to remove.")
+            return self.write(now, {"answers": [[item, -1, int(now.data.origin[item])] for item in items.tolist()]})
 
     def skip(self, queue: str, items: ArrayLike) -> int:
         """Put items off. In the random queue and in an audit each counts as an error until it is answered."""
@@ -146,13 +170,13 @@ class Annotator:
             self.write(now, {"queue": now.resolve(AUDIT), "close": True})
 
     def lend(self, queue: str, count: int) -> np.ndarray:
-        """Set the next items aside for a sheet, so that the queue goes on without them."""
+        """Set the next items aside for a sheet, so that the queue goes on without them. They count as drawn now."""
         queue = self.resolve(queue)
         items = self.upcoming(queue, count)
         if not len(items):
             raise InputError("This queue has no items left to put on a sheet.")
         with self.held() as now:
-            self.write(now, {"queue": queue, "lent": items.tolist()})
+            self._record(now, queue, items, _NO_ROWS, {"lent": items.tolist()})
         return items
 
     def recall(self, queue: str) -> None:
@@ -163,7 +187,8 @@ class Annotator:
 
     def write(self, now: Queues, event: Event) -> int:
         """Append an event as it is, while the queues are ``held``. ``wsui.workspace.history`` describes events."""
-        return answer_log(self._folder, now.data).append(event)
+        version = now.data.versions.current
+        return answer_log(self._folder, now.data).append({"version": version} | event if version else event)
 
     def _record(
         self, now: Queues, queue: str, items: np.ndarray, answers: np.ndarray, more: Event | None = None
@@ -172,7 +197,7 @@ class Annotator:
         queue = now.resolve(queue)
         event = {
             "queue": queue,
-            "sitting": None if queue == REVIEW else self._sitting,
+            "visit": None if queue == REVIEW else self._visit,
             "draws": now.draws(queue, items, answers[:, 0]),
             "answers": [[*row, int(origin_of(queue))] for row in answers.tolist()],
             **(more or {}),

@@ -24,6 +24,9 @@ def secret_of(settings: Records) -> int:
 
 
 @lru_cache(maxsize=4)
-def random_order(secret: int, walk: int, n_items: int) -> np.ndarray:
-    """All the items in the order of walk 0, the random queue, or of audit number ``walk``."""
-    return np.random.default_rng([walk, secret]).permutation(n_items)
+def random_order(secret: int, walk: int, n_items: int, version: int = 0) -> np.ndarray:
+    """All the items in the order of walk 0, the random queue, or of audit number ``walk``.
+
+    Each version of the dataset has another order, since a source may have been made for the items that were next.
+    """
+    return np.random.default_rng([walk, secret, version] if version else [walk, secret]).permutation(n_items)

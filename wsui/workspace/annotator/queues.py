@@ -84,11 +84,12 @@ class Queues:
 
     def _walk(self, queue: str, count: int) -> tuple[np.ndarray, np.ndarray]:
         """A queue's draws, and the rest of its order as far as its next ``count`` waiting items."""
-        data, drawn = self.data, self.history.draws(queue)
+        data, drawn, version = self.data, self.history.draws(queue), 0
         if queue == RANDOM:
+            version = data.versions.current
             drawn = np.r_[data.annotation.draws, drawn[~np.isin(drawn, data.annotation.draws)]]
         reach = len(drawn) + len(data.gold_items) + len(self.aside(queue)) + count
-        ahead = random_order(self._secret, _walk_number(queue), len(data))[:reach]
+        ahead = random_order(self._secret, _walk_number(queue), len(data), version)[:reach]
         ahead = ahead[~np.isin(ahead, drawn)]
         waiting = self.waiting(queue, ahead)
         return drawn, ahead[: np.argmax(ahead == waiting[count])] if len(waiting) > count else ahead

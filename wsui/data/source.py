@@ -1,0 +1,32 @@
+"""What a dataset knows about each of its sources, apart from the votes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A rule, a model or a person that votes. Its votes are a column of ``Dataset.all_votes``.
+
+    >>> source = Source("keywords", "keywords", made=1, switched=(3,))
+    >>> [source.in_use_at(version) for version in range(4)]
+    [False, True, True, False]
+    """
+
+    name: str
+    id: str
+    """The name that it was first given. Renaming leaves this as it is."""
+    made: int = 0
+    """The dataset's version when the source was added or last changed. It may have seen all the older gold."""
+    switched: tuple[int, ...] = ()
+    """The versions at which it was left out, taken back, left out again, and so on."""
+    definition: Mapping[str, Any] | None = None
+    """Where wsui made the source: plain values from which it can vote on new items."""
+
+    @property
+    def in_use(self) -> bool:
+        return len(self.switched) % 2 == 0
+
+    def in_use_at(self, version: int) -> bool:
+        return self.made <= version and sum(switch <= version for switch in self.switched) % 2 == 0
