@@ -1,11 +1,12 @@
 """AMCL, ALL and minimax against the literal programs."""
 
+from unittest.mock import Mock
+
 import cvxpy as cp
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.optimize import OptimizeResult
 from scipy.special import log_softmax, softmax
 
 import wsui
@@ -95,7 +96,7 @@ def test_widened_amcl_cc_is_no_worse_than_algorithm_1(tolerance):
     adversary = Adversary(INFEASIBLE, least_width(INFEASIBLE))
     model = fit_model(INFEASIBLE, "amcl-cc")
     exact = adversary.worst(brier(model.proba[INFEASIBLE.gold < 0]))[0]
-    assert model.details["worst_case"] == pytest.approx(exact, abs=1e-3)
+    assert model.worst_case == pytest.approx(exact, abs=1e-3)
     assert exact <= amcl_cc(INFEASIBLE, adversary, steps=40)[1] + 1e-4
 
 
@@ -144,9 +145,9 @@ def test_infeasible_risks_are_widened_by_the_least_amount(tolerance):
 
 @pytest.mark.parametrize("method", ADVERSARIAL)
 def test_the_dual_form_stands_in_where_highs_fails(method, monkeypatch):
-    expected = fit_model(INFEASIBLE, method).details["worst_case"]
-    monkeypatch.setattr(programs, "linprog", lambda *program: OptimizeResult(success=False))
-    assert fit_model(INFEASIBLE, method).details["worst_case"] == pytest.approx(expected, abs=5e-3)
+    expected = fit_model(INFEASIBLE, method).worst_case
+    monkeypatch.setattr(cp.Problem, "solve", Mock(side_effect=cp.SolverError))
+    assert fit_model(INFEASIBLE, method).worst_case == pytest.approx(expected, abs=5e-3)
 
 
 def test_a_source_measured_on_less_gold_is_widened_more():
@@ -168,7 +169,7 @@ def test_intervals_hold_the_true_labeling_as_often_as_stated():
 @pytest.mark.parametrize("method", ADVERSARIAL)
 def test_wider_intervals_raise_the_worst_case(method):
     narrow, wide = (fit_model(FEASIBLE["two classes"], method, risk_confidence=level) for level in (None, 0.95))
-    assert wide.details["worst_case"] > narrow.details["worst_case"]
+    assert wide.worst_case > narrow.worst_case
     assert wide.plug_in is None
 
 
@@ -210,7 +211,7 @@ def test_any_small_task_gives_weights_on_the_simplex_and_a_true_upper_value(seed
     assert model.weights.min() >= 0
     assert model.weights.sum() == pytest.approx(1)
     exact = programs.worst_case(constraints, brier(model.proba[constraints.items]).T)
-    assert exact - 1e-6 <= model.details["worst_case"] <= exact + 2e-3
+    assert exact - 1e-6 <= model.worst_case <= exact + 2e-3
 
 
 def test_amcl_cc_gives_the_authors_weights_on_their_example():

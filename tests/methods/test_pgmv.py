@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import wsui
-from tests.methods.subsets.oracles import dependent, greedy
+from tests.methods.subsets.oracles import dependent, greedy, hiding
 from tests.support import planted, real, true_error
 from wsui.analysis.voting import with_flips
 from wsui.methods import pgmv
@@ -132,3 +132,18 @@ def test_a_search_that_does_not_apply_says_why(shape, method, settings, message)
 def test_on_a_real_task_the_subset_beats_the_vote_of_all(method):
     data = real("awa2_pairs/awa2_bat_vs_rat", gold=346)
     assert true_error(data, wsui.fit(data, method).labels) < true_error(data, wsui.fit(data, "mv").labels) - 0.05
+
+
+def test_the_pairwise_search_leaves_out_a_source_that_the_gold_does_not_measure():
+    data = hiding(dependent(sources=8), [0])
+    result = wsui.fit(data, "pgmv-p")
+    without = wsui.fit(wsui.Dataset.from_arrays(data.votes.dense()[:, 1:], data.gold), "pgmv-p")
+    assert "source 0" not in result.sources and "left out" in result.notes[0]
+    assert result.bound.plug_in == pytest.approx(without.bound.plug_in)
+
+
+def test_with_no_measured_source_a_search_refuses_or_promises_nothing():
+    data = hiding(dependent(sources=4), range(4))
+    with pytest.raises(wsui.InputError, match="measures none of the sources"):
+        wsui.fit(data, "pgmv-p")
+    assert [wsui.fit(data, method).bound.plug_in for method in ("pgmv", "pgmv-d")] == pytest.approx([1, 1])

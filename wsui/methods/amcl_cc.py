@@ -5,39 +5,45 @@ class the same probability. The loss, half the squared distance to the label, de
 sources' own risks. Where those are fixed the minimax is a quadratic program; elsewhere it is solved in the dual form.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from wsui.data.dataset import Dataset
 from wsui.methods.adversary.constraints import Constraints, weighted_votes
-from wsui.methods.adversary.dual import COOLING, Play, Trace, descend, respond, solve
+from wsui.methods.adversary.dual import COOLING, Response, Trace, descend, respond, solve
 from wsui.methods.adversary.programs import risk_constraints
-from wsui.methods.model import Fitted
+from wsui.methods.model import FittedLabelModel
 from wsui.progress import Progress, silent
 
 _LEAST = 1e-9
 """Stands for no weight while minimising, so that the weights always have a sum to divide by."""
 
 
-def fit(data: Dataset, *, risk_confidence: float | None = None, progress: Progress = silent) -> Fitted:
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ConvexCombination(FittedLabelModel):
+    """The mean of the votes under weights that sum to 1."""
+
+    weights: np.ndarray
+
+    def probabilities(self, data: Dataset) -> np.ndarray:
+        return _filled(weighted_votes(data.votes, self.weights)).T
+
+
+def fit(data: Dataset, *, risk_confidence: float | None = None, progress: Progress = silent) -> FittedLabelModel:
     """Weigh the sources. ``risk_confidence``, such as 0.95, frees each risk within its interval at that level."""
     constraints = risk_constraints(data, risk_confidence)
     amounts, value, trace = _at_fixed_risks(constraints) if constraints.measured else _in_dual(constraints, progress)
     amounts = np.where(amounts > 2 * _LEAST, amounts, 0)
-    weights = constraints.per_source(amounts / amounts.sum(), len(data.sources))
-
-    def predict(items: Dataset) -> np.ndarray:
-        return _filled(weighted_votes(items.votes, weights)).T
-
-    return Fitted(
-        predict(data),
-        predict,
-        weights=weights,
+    return ConvexCombination(
+        weights=constraints.per_source(amounts / amounts.sum(), len(data.sources)),
         plug_in=value if constraints.measured else None,
+        loss="Brier loss",
+        worst_case=value,
         trace=trace,
-        details={"loss": "Brier loss", "worst_case": value},
         notes=constraints.notes,
-    )
+    ).fitted_to(data)
 
 
 def _filled(scores: np.ndarray) -> np.ndarray:
@@ -71,11 +77,11 @@ def _at_fixed_risks(constraints: Constraints) -> tuple[np.ndarray, float, pd.Dat
 
 
 def _in_dual(constraints: Constraints, progress: Progress) -> tuple[np.ndarray, float, pd.DataFrame]:
-    def game(amounts: np.ndarray, scores: np.ndarray, temperature: float) -> Play:
+    def game(amounts: np.ndarray, scores: np.ndarray, temperature: float) -> Response:
         proba = _filled(constraints.scores(amounts / amounts.sum()))
-        play = respond(constraints, ((proba**2).sum(axis=0) + 1) / 2 - proba + scores, temperature)
-        penalty, gradient = _on_simplex(amounts, constraints.agreement(proba - play.labeling))
-        return Play(play.smoothed + penalty, play.exact, play.labeling, gradient)
+        response = respond(constraints, ((proba**2).sum(axis=0) + 1) / 2 - proba + scores, temperature)
+        penalty, gradient = _on_simplex(amounts, constraints.agreement(proba - response.labeling))
+        return Response(response.smoothed + penalty, response.exact, response.labeling, gradient)
 
     n_sources = len(constraints.sources)
     solution = solve(constraints, game, COOLING, np.full(n_sources, 1 / n_sources), least=_LEAST, progress=progress)

@@ -4,42 +4,47 @@ The rule may answer at random, so its error on an item is one minus the probabil
 the multipliers of the dual form, the best probabilities are the weighted votes projected onto the simplex.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
-import scipy.sparse as sp
 
 from wsui.data.dataset import Dataset
 from wsui.methods.adversary.constraints import Constraints, weighted_votes
-from wsui.methods.adversary.dual import COOLING, Play, soft_maximum, solve
-from wsui.methods.adversary.programs import is_small, risk_constraints, solve_program
-from wsui.methods.model import Fitted
+from wsui.methods.adversary.dual import COOLING, Response, soft_maximum, solve
+from wsui.methods.adversary.programs import is_small, risk_constraints
+from wsui.methods.model import FittedLabelModel
 from wsui.progress import Progress, silent
 
 _MOST_VARIABLES = 2_000
 """Its program has an inequality per variable, and beyond this HiGHS takes far longer than the dual form."""
 
 
-def fit(data: Dataset, *, risk_confidence: float | None = None, progress: Progress = silent) -> Fitted:
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MinimaxRule(FittedLabelModel):
+    """The weighted votes, projected onto the simplex."""
+
+    weights: np.ndarray
+
+    def probabilities(self, data: Dataset) -> np.ndarray:
+        scores = weighted_votes(data.votes, self.weights)
+        return np.maximum(scores - _levels(np.sort(scores, axis=0)[::-1]).max(axis=0), 0).T
+
+
+def fit(data: Dataset, *, risk_confidence: float | None = None, progress: Progress = silent) -> FittedLabelModel:
     """Hedge against every labeling in which no source is worse than on the gold. See AMCL-CC for the setting."""
     constraints = risk_constraints(data, risk_confidence, one_sided=True)
     multipliers, value = _exactly(constraints) or _in_dual(constraints, progress)
-    weights = constraints.per_source(multipliers, len(data.sources))
-
-    def predict(items: Dataset) -> np.ndarray:
-        scores = weighted_votes(items.votes, weights)
-        return np.maximum(scores - _levels(np.sort(scores, axis=0)[::-1]).max(axis=0), 0).T
-
     note = (
         f"No rule has a worst-case error below {value:.1%} under these constraints. That takes labels drawn at random "
         "with these probabilities; the likeliest labels, given here, can have a higher worst case."
     )
-    return Fitted(
-        predict(data),
-        predict,
-        weights=weights,
+    return MinimaxRule(
+        weights=constraints.per_source(multipliers, len(data.sources)),
         plug_in=value if constraints.measured else None,
-        details={"loss": "error", "worst_case": value},
+        loss="error",
+        worst_case=value,
         notes=(*constraints.notes, note),
-    )
+    ).fitted_to(data)
 
 
 def _levels(descending: np.ndarray) -> np.ndarray:
@@ -48,27 +53,22 @@ def _levels(descending: np.ndarray) -> np.ndarray:
 
 
 def _exactly(constraints: Constraints) -> tuple[np.ndarray, float] | None:
-    """The adversary makes each row's largest class as small as it can; its program's prices are the multipliers."""
-    (n_classes, n_rows), n_sources = constraints.shape, len(constraints.sources)
-    if not is_small(constraints) or n_classes * n_rows > _MOST_VARIABLES:
+    if not is_small(constraints) or np.prod(constraints.shape) > _MOST_VARIABLES:
         return None
-    largest = sp.hstack([sp.eye_array(n_classes * n_rows), sp.vstack([-sp.eye_array(n_rows)] * n_classes)])
-    solved = solve_program(constraints, np.r_[np.zeros(n_classes * n_rows), np.ones(n_rows)], more=largest)
-    if solved is None:
-        return None
-    from_high, from_low = solved.ineqlin.marginals[: 2 * n_sources].reshape(2, -1)
-    return from_high - from_low, max(0.0, 1 - solved.fun / len(constraints.items))
+    from wsui.methods.adversary.exact import minimax_error
+
+    return minimax_error(constraints)
 
 
 def _in_dual(constraints: Constraints, progress: Progress) -> tuple[np.ndarray, float]:
     sizes = np.arange(1, constraints.shape[0] + 1)[:, None]
 
-    def game(parameters: np.ndarray, scores: np.ndarray, temperature: float) -> Play:
+    def game(parameters: np.ndarray, scores: np.ndarray, temperature: float) -> Response:
         order = np.argsort(-scores, axis=0)
         smoothed, exact, chosen = soft_maximum(1 + _levels(np.take_along_axis(scores, order, axis=0)), temperature)
         labeling = np.empty_like(scores)
         np.put_along_axis(labeling, order, (chosen / sizes)[::-1].cumsum(axis=0)[::-1], axis=0)
-        return Play(smoothed @ constraints.shares, exact @ constraints.shares, labeling, parameters)
+        return Response(smoothed @ constraints.shares, exact @ constraints.shares, labeling, parameters)
 
     solution = solve(constraints, game, COOLING, progress=progress)
     return solution.multipliers, solution.upper

@@ -21,7 +21,14 @@ def dependent(items=300, sources=7, classes=2, gold=120, coverage=1.0, seed=0):
     return Dataset.from_arrays(votes, truth=truth, classes=[f"c{n}" for n in range(classes)]).reveal(gold, seed)
 
 
-def measured(data, members):
+def hiding(data, sources, share=1):
+    """The same data without these sources' votes on a share of the gold items."""
+    votes = data.votes.dense()
+    votes[np.ix_(data.gold_items[: int(share * len(data.gold_items))], sources)] = -1
+    return Dataset.from_arrays(votes, data.gold, classes=data.classes, truth=data.truth)
+
+
+def measured(data, members, unmeasured=1.0):
     """The members' votes on the items without gold, after flips, and their error rates."""
     votes, known, rates = data.votes.dense()[:, list(members)], data.gold >= 0, []
     for column in votes.T:
@@ -29,7 +36,7 @@ def measured(data, members):
         rate = (column[judged] != data.gold[judged]).mean() if judged.any() else None
         if len(data.classes) == 2 and rate is not None and rate > 0.5:
             column[column >= 0], rate = 1 - column[column >= 0], 1 - rate
-        rates.append(1.0 if rate is None else rate)
+        rates.append(unmeasured if rate is None else rate)
     return votes[~known], np.array(rates)
 
 
@@ -41,10 +48,13 @@ def solve(objective, constraints):
 
 def pairwise(data, members, minimax=False):
     """Thesis section 4.2, with a tie counted as an error."""
-    votes, rates = measured(data, members)
+    votes, rates = measured(data, members, unmeasured=np.nan)
     right = np.array(list(itertools.product([False, True], repeat=len(rates))))
     mass = cp.Variable(len(right), nonneg=True)
-    constraints = [cp.sum(mass) == 1, (~right).T @ mass == rates]
+    constraints = [
+        cp.sum(mass) == 1,
+        *(~right[:, i] @ mass == rate for i, rate in enumerate(rates) if not np.isnan(rate)),
+    ]
     if pairs := list(itertools.combinations(range(len(rates)), 2)):
         differ = np.array([right[:, i] != right[:, j] for i, j in pairs])
         constraints.append(differ @ mass == [np.mean(votes[:, i] != votes[:, j]) for i, j in pairs])

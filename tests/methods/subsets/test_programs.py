@@ -41,6 +41,17 @@ def test_the_distribution_program_and_its_floor_agree_with_cvxpy(size, classes, 
     assert value is not None
 
 
+@pytest.mark.parametrize("size", [1, 3, 5])
+@pytest.mark.parametrize("hidden", [0.5, 1])
+def test_the_pairwise_program_applies_where_a_source_abstains_only_on_gold(size, hidden):
+    data = oracles.hiding(dependent(items=400, sources=size, gold=200, seed=3), [0], hidden)
+    subset = with_flips(data, range(size))
+    worst = worst_case(data, subset)
+    assert worst.kind == "pairwise" and ("does not measure 'source 0'" in worst.remark) == (hidden == 1)
+    assert worst.value == pytest.approx(oracles.pairwise(data, subset.members), abs=1e-6)
+    assert agree(floor(data, subset), oracles.pairwise(data, subset.members, minimax=True))
+
+
 @pytest.mark.parametrize(("kind", "classes", "coverage"), [("pairwise", 2, 1), ("distribution", 4, 0.7)])
 def test_at_the_exact_error_rates_the_worst_case_is_a_bound(kind, classes, coverage):
     for seed in range(5):

@@ -7,7 +7,7 @@ from scipy.optimize import linprog
 
 from tests.methods.subsets.oracles import dependent
 from wsui.analysis.voting import with_flips
-from wsui.methods.subsets import bulk, closed_form, pairwise, witness
+from wsui.methods.subsets import bulk, closed_form, lower_bounds, pairwise
 from wsui.methods.subsets.statistics import count_patterns, disagreements, error_rates
 from wsui.methods.subsets.steps import DistributionStep, PairwiseStep, grown
 from wsui.methods.subsets.worst_case import worst_case
@@ -84,13 +84,13 @@ def test_programs_that_the_bulk_simplex_leaves_unsolved_go_to_the_solver(monkeyp
 
 
 @pytest.mark.parametrize(("size", "gold"), [(7, 150), (7, 200), (9, 150)])
-def test_a_witness_is_found_for_most_worse_programs_and_for_no_better_one(size, gold):
+def test_a_point_above_the_ceiling_is_found_for_most_worse_programs_and_for_no_better_one(size, gold):
     data = dependent(sources=size + 10, gold=gold)
     everyone, program = with_flips(data, range(size + 10)), pairwise.Pairwise(size)
     subsets = grown(tuple(range(size - 2)), np.ones((size + 10,) * 2, bool))
     moments = pairwise.moments(error_rates(data, everyone), disagreements(data, everyone), subsets)
     values = np.array([program.value(row) for row in moments], float)
     for ceiling in np.nanquantile(values, [0.1, 0.5]):
-        proved = witness.exceed(size, moments, ceiling)
+        proved = lower_bounds.exceed(size, moments, ceiling)
         assert (values[proved] > ceiling).all()
         assert proved.sum() > (values > ceiling).sum() / 2

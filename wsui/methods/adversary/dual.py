@@ -29,17 +29,20 @@ _THREADS = ThreadpoolController()
 
 
 @dataclass(frozen=True, eq=False)
-class Play:
-    """The adversary's answer to a model and to scores: mean gains, and the gradients of the smoothed one."""
+class Response:
+    """The adversary's best response to a model and to the multipliers."""
 
     smoothed: float
+    """The mean over the items of the smoothed maximum over the classes."""
     exact: float
+    """The same with the exact maximum."""
     labeling: np.ndarray
     gradient: np.ndarray
+    """Of ``smoothed`` in the model's parameters."""
 
 
-Game = Callable[[np.ndarray, np.ndarray, float], Play]
-"""From a model's parameters, the multipliers' scores and a temperature."""
+Game = Callable[[np.ndarray, np.ndarray, float], Response]
+"""The response to a model's parameters, the votes weighted by the multipliers, and a temperature."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,10 +83,10 @@ def soft_maximum(gains: np.ndarray, temperature: float) -> tuple[np.ndarray, np.
     return top + temperature * np.log(total), top, weights
 
 
-def respond(constraints: Constraints, gains: np.ndarray, temperature: float) -> Play:
-    """The adversary's answer to fixed losses plus scores."""
+def respond(constraints: Constraints, gains: np.ndarray, temperature: float) -> Response:
+    """The best response to ``gains``, the classes x rows losses plus the votes weighted by the multipliers."""
     smoothed, exact, labeling = soft_maximum(gains, temperature)
-    return Play(smoothed @ constraints.shares, exact @ constraints.shares, labeling, np.empty(0))
+    return Response(smoothed @ constraints.shares, exact @ constraints.shares, labeling, np.empty(0))
 
 
 class Multipliers:
@@ -98,7 +101,7 @@ class Multipliers:
         return (parts[: len(self.unit)] - parts[len(self.unit) :]) * self.unit
 
     def gradient(self, labeling: np.ndarray) -> np.ndarray:
-        """Of the dual objective in the parts. It is negative where the labeling breaks a limit."""
+        """The dual objective's gradient in the parts. It is negative where the labeling breaks a limit."""
         pull = self.constraints.agreement(labeling) * self.unit
         return np.concatenate([pull, -pull]) + self.prices
 
@@ -136,10 +139,10 @@ def solve(
     size, trace, upper = len(parameters), Trace(), np.inf
 
     def objective(temperature: float, point: np.ndarray) -> tuple[float, np.ndarray]:
-        play = game(point[:size], constraints.scores(multipliers.of(point[size:])), temperature)
+        response = game(point[:size], constraints.scores(multipliers.of(point[size:])), temperature)
         price = multipliers.prices @ point[size:]
-        trace.latest = (play.smoothed + price, play.exact + price)
-        return play.smoothed + price, np.concatenate([play.gradient, multipliers.gradient(play.labeling)])
+        trace.latest = (response.smoothed + price, response.exact + price)
+        return response.smoothed + price, np.concatenate([response.gradient, multipliers.gradient(response.labeling)])
 
     def record(point: np.ndarray) -> None:
         trace.step(point)

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from wsui.analysis.content import content_matrix
 from wsui.data.dataset import Dataset
 from wsui.methods.adversary.constraints import Constraints
-from wsui.methods.adversary.dual import Game, Play, respond, soft_maximum, solve
+from wsui.methods.adversary.dual import Game, Response, respond, soft_maximum, solve
 from wsui.methods.adversary.programs import worst_case
 from wsui.methods.model import Fitted
 from wsui.progress import Progress, part
@@ -108,15 +108,15 @@ def _game(data: Dataset, constraints: Constraints, model: Linear, loss: Loss) ->
     ridge = np.tile(np.r_[0, np.full(n_columns - 1, loss.ridge(n_classes) / len(constraints.items))], n_classes)
     # Where no source constrains it, the smoothed adversary leans to the class shares of the gold.
     counts = np.bincount(data.gold[data.gold_items], minlength=n_classes) + 1.0
-    leaning = np.log(counts / counts.sum())[:, None]
+    log_prior = np.log(counts / counts.sum())[:, None]
 
-    def game(parameters: np.ndarray, scores: np.ndarray, temperature: float) -> Play:
+    def game(parameters: np.ndarray, scores: np.ndarray, temperature: float) -> Response:
         proba, logarithms = model.probabilities(parameters, model.inputs)
         gains = loss.of(proba, logarithms) + scores
-        play = respond(constraints, gains + temperature * leaning, temperature)
-        gradient = model.gradient(loss.gradient(proba, play.labeling) * constraints.shares) + ridge * parameters
+        response = respond(constraints, gains + temperature * log_prior, temperature)
+        gradient = model.gradient(loss.gradient(proba, response.labeling) * constraints.shares) + ridge * parameters
         exact = gains.max(axis=0) @ constraints.shares
-        return Play(play.smoothed + ridge @ parameters**2 / 2, exact, play.labeling, gradient)
+        return Response(response.smoothed + ridge @ parameters**2 / 2, exact, response.labeling, gradient)
 
     return game
 

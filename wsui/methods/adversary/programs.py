@@ -1,16 +1,14 @@
-"""The adversary's linear programs. Small ones go to HiGHS; large ones are solved in the smoothed dual form."""
+"""The adversary's linear programs. Small ones are solved exactly, and large ones in the smoothed dual form."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import scipy.sparse as sp
-from scipy.optimize import OptimizeResult, linprog
 
 from wsui.data.dataset import Dataset
 from wsui.methods.adversary.constraints import Constraints, measured_constraints
-from wsui.methods.adversary.dual import COOLING, Multipliers, Play, descend, respond, solve
+from wsui.methods.adversary.dual import COOLING, Multipliers, Response, descend, respond, solve
 from wsui.progress import Progress, silent
 
 SMALL = 40_000
@@ -24,6 +22,7 @@ NEGLIGIBLE = 1e-5
 
 
 def is_small(constraints: Constraints) -> bool:
+    """Whether to solve the programs exactly."""
     return constraints.support.nnz + constraints.support.shape[0] <= SMALL
 
 
@@ -48,36 +47,19 @@ def risk_constraints(data: Dataset, risk_confidence: float | None = None, one_si
 
 def worst_case(constraints: Constraints, loss: np.ndarray, progress: Progress = silent) -> float:
     """The highest mean of a classes x rows loss over the allowed labelings; for a large program, just above it."""
-    if is_small(constraints) and (solved := solve_program(constraints, -loss.ravel())):
-        return max(0.0, -solved.fun / len(constraints.items))
+    if is_small(constraints):
+        from wsui.methods.adversary.exact import worst_loss
+
+        if (value := worst_loss(constraints, loss)) is not None:
+            return value
     spread = np.ptp(loss, axis=0) @ constraints.shares or 1.0
     scaled = loss / spread
 
-    def game(parameters: np.ndarray, scores: np.ndarray, temperature: float) -> Play:
+    def game(parameters: np.ndarray, scores: np.ndarray, temperature: float) -> Response:
         return respond(constraints, scaled + scores, temperature)
 
     solution = solve(constraints, game, COOLING, progress=lambda done, _: progress(done, "Finding the worst case"))
     return float(min(solution.upper * spread, loss.max(axis=0) @ constraints.shares))
-
-
-def solve_program(
-    constraints: Constraints, cost: np.ndarray, loosening: np.ndarray | None = None, more: sp.sparray | None = None
-) -> OptimizeResult | None:
-    """Minimise ``cost`` over each row's items per class, and any further non-negative variables that it prices.
-
-    The first inequalities are the sources' upper limits, then their lower ones; ``loosening`` is how far a unit of
-    each further variable loosens them. ``more`` holds rows that must not be above zero.
-    None where HiGHS fails, as it can where the limits only just admit a labeling.
-    """
-    (n_classes, n_rows), n_items, agreement = constraints.shape, len(constraints.items), constraints.transposed
-    further = len(cost) - n_classes * n_rows
-    give = sp.csr_array((agreement.shape[0], further)) if loosening is None else sp.csr_array(-loosening)
-    rows, limits = sp.block_array([[agreement, give], [-agreement, give]]), np.r_[constraints.high, -constraints.low]
-    if more is not None:
-        rows, limits = sp.vstack([rows, more]), np.r_[limits, np.zeros(more.shape[0])]
-    sums = sp.hstack([*[sp.eye_array(n_rows)] * n_classes, sp.csr_array((n_rows, further))])
-    solved = linprog(cost, rows, limits * n_items, sums, constraints.shares * n_items)
-    return solved if solved.success else None
 
 
 def _least_width(constraints: Constraints, unit: np.ndarray) -> float:
@@ -85,8 +67,10 @@ def _least_width(constraints: Constraints, unit: np.ndarray) -> float:
         # Where no widening is needed, a smooth labeling shows so far sooner than the program does.
         if (width := _width_of_smooth_labeling(constraints, unit, SOFTNESS[-1:])) < NEGLIGIBLE:
             return width
-        if solved := solve_program(constraints, np.r_[np.zeros(constraints.support.shape[0]), 1], unit[:, None]):
-            return solved.fun / len(constraints.items)
+        from wsui.methods.adversary.exact import least_width
+
+        if (least := least_width(constraints, unit)) is not None:
+            return least
     return _width_of_smooth_labeling(constraints, unit, SOFTNESS)
 
 
@@ -97,10 +81,10 @@ def _width_of_smooth_labeling(constraints: Constraints, unit: np.ndarray, softne
 
     def objective(softness: float, parts: np.ndarray) -> tuple[float, np.ndarray]:
         nonlocal width
-        play = respond(constraints, constraints.scores(multipliers.of(parts)), 1)
-        gradient, allowed = multipliers.gradient(play.labeling), softness * (give @ parts)
+        response = respond(constraints, constraints.scores(multipliers.of(parts)), 1)
+        gradient, allowed = multipliers.gradient(response.labeling), softness * (give @ parts)
         width = min(width, (-gradient / give).max())
-        return play.smoothed + multipliers.prices @ parts + allowed**2 / softness / 2, gradient + allowed * give
+        return response.smoothed + multipliers.prices @ parts + allowed**2 / softness / 2, gradient + allowed * give
 
     parts = np.zeros_like(give)
     for softness in softnesses:

@@ -6,6 +6,8 @@ The ratio test takes long steps: it passes over a pattern by moving all of its i
 
 import numpy as np
 
+from wsui.data.votes import row_blocks
+
 TOLERANCE = 1e-8
 NUDGE = 1e-8
 """The gains differ by this much, so that no step is empty and the method cannot cycle."""
@@ -22,7 +24,7 @@ def maxima(matrix: np.ndarray, sizes: np.ndarray, room: np.ndarray) -> np.ndarra
     [4.0, inf]
     """
     step = max(1, CELLS // sum(matrix.shape))
-    parts = [_solve(matrix, sizes[at : at + step], room[at : at + step]) for at in range(0, len(room), step)]
+    parts = [_solve(matrix, sizes[block], room[block]) for block in row_blocks(len(room), step)]
     return np.concatenate([np.empty(0), *parts])
 
 

@@ -3,6 +3,7 @@
 A program's value is the least value of the vertices of its dual, each a linear function of the moments. For these
 sizes there are 4 and 1,920 vertices. The tables list one of each set that a renumbering of the sources maps onto each
 other, in sixths. The tests derive them afresh, by the double description method.
+Without this, searches of AwA2 tasks take three to six times as long.
 """
 
 from functools import cache
@@ -10,6 +11,7 @@ from itertools import permutations
 
 import numpy as np
 
+from wsui.data.votes import row_blocks
 from wsui.methods.subsets.pairwise import pairs
 
 VERTICES = {
@@ -89,5 +91,5 @@ def vertices(size: int) -> np.ndarray:
 def values(size: int, moments: np.ndarray) -> np.ndarray:
     """The program's value for each row of moments, all of which must be feasible."""
     weights = vertices(size).T
-    chunks = [(moments[start : start + 64] @ weights).min(axis=1) for start in range(0, len(moments), 64)]
+    chunks = [(moments[block] @ weights).min(axis=1) for block in row_blocks(len(moments), 64)]
     return np.maximum(np.concatenate([np.empty(0), *chunks]), 0)

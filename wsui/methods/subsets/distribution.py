@@ -11,24 +11,28 @@ from functools import cache
 import numpy as np
 
 from wsui.analysis.voting import decide
-from wsui.methods.subsets.solver import Entries, Solver, entries_of
+from wsui.methods.subsets.solver import Solver, entries_of
 from wsui.methods.subsets.statistics import PatternCounts
 
 
 @dataclass(frozen=True, eq=False)
 class WorstLabeling:
-    """The adversary's labeling. Per pattern of the patterns: the vote's label and the share of its items made wrong."""
+    """The vote's worst error, and per pattern the vote's label and the share of its items on which that is wrong."""
 
     value: float
     labels: np.ndarray
-    turned: np.ndarray
+    wrong: np.ndarray
 
 
 class Distribution:
     """The program for one subset.
 
+    ``sizes`` counts the items of each merged pattern. Each move has its ``pattern``, and a ``spread``: how many classes
+    it stands for. ``added_errors``, sources x moves, is what moving an item adds to a source's wrong votes, and
+    ``room`` is how many more each source may have.
+
     >>> votes, sizes = np.array([[0, 0, 0], [0, 0, 1]]), np.array([70.0, 30.0])
-    >>> Distribution(PatternCounts(votes, sizes, np.array([0.1, 0.2, 0.3]), np.arange(2))).attack().value
+    >>> Distribution(PatternCounts(votes, sizes, np.array([0.1, 0.2, 0.3]), np.arange(2))).worst_labeling().value
     0.1
     """
 
@@ -36,53 +40,31 @@ class Distribution:
         self._solver = solver or Solver()
         counts, self._labels, shapes = _shapes(patterns)
         _, example, self._group = np.unique(shapes, return_index=True, return_inverse=True)
-        self._sizes = np.bincount(self._group, patterns.sizes)
+        self.sizes = np.bincount(self._group, patterns.sizes)
         votes, counts, labels = patterns.votes[example], counts[example], self._labels[example]
 
         rival, unvoted = counts > 0, counts == 0
         rival[np.arange(len(labels)), labels] = unvoted[np.arange(len(labels)), labels] = False
         spare = np.flatnonzero(unvoted.any(axis=1))
         rival[spare, unvoted[spare].argmax(axis=1)] = True
-        self._pattern, target = np.nonzero(rival)
-        self.moves = len(target)
-        self._spread = np.where(counts[self._pattern, target] > 0, 1, unvoted.sum(axis=1)[self._pattern])
+        self.pattern, target = np.nonzero(rival)
+        self.spread = np.where(counts[self.pattern, target] > 0, 1, unvoted.sum(axis=1)[self.pattern])
 
         agrees = votes == labels[:, None]
-        self._errors = entries_of((agrees[self._pattern].astype(np.int8) - (votes[self._pattern] == target[:, None])).T)
-        self._room = patterns.allowed - self._sizes @ ((votes >= 0) & ~agrees)
+        self.added_errors = (agrees[self.pattern].astype(np.int8) - (votes[self.pattern] == target[:, None])).T
+        self.room = patterns.allowed - self.sizes @ ((votes >= 0) & ~agrees)
 
-    def attack(self) -> WorstLabeling | None:
+    def worst_labeling(self) -> WorstLabeling | None:
         """The labeling on which the vote does worst, or None where no labeling respects the error rates."""
-        moves, blocks, high = self.moves, [self._errors], self._room
-        if moves > len(self._sizes):
-            blocks.append((len(high) + self._pattern, np.arange(moves), np.ones(moves)))
-            high = np.r_[high, self._sizes]
-        moved = self._solver.load(np.ones(moves), self._sizes[self._pattern], blocks, high).maximum()
+        moves, blocks, high = len(self.pattern), [entries_of(self.added_errors)], self.room
+        if moves > len(self.sizes):
+            blocks.append((len(high) + self.pattern, np.arange(moves), np.ones(moves)))
+            high = np.r_[high, self.sizes]
+        moved = self._solver.load(np.ones(moves), self.sizes[self.pattern], blocks, high).maximum()
         if moved is None:
             return None
-        turned = np.bincount(self._pattern, self._solver.solution, len(self._sizes)) / self._sizes
-        return WorstLabeling(self._share(moved), self._labels, turned[self._group])
-
-    def floor(self) -> float | None:
-        """The lowest worst case that any rule can have: at best it is right on each pattern's largest class."""
-        sources, moves, patterns = len(self._room), self.moves, len(self._sizes)
-        move, pattern = np.arange(moves), np.arange(patterns)
-        # A further variable per pattern holds its errors: at most the moved items, and at most those not in one class.
-        blocks: list[Entries] = [
-            self._errors,
-            (sources + self._pattern, move, np.ones(moves)),
-            (sources + patterns + self._pattern, move, -np.ones(moves)),
-            (sources + patterns + pattern, moves + pattern, np.ones(patterns)),
-            (sources + 2 * patterns + move, move, 1 / self._spread),
-            (sources + 2 * patterns + move, moves + self._pattern, np.ones(moves)),
-        ]
-        high = np.r_[self._room, self._sizes, np.zeros(patterns), self._sizes[self._pattern]]
-        gain, most = np.r_[np.zeros(moves), np.ones(patterns)], np.r_[self._sizes[self._pattern], self._sizes]
-        errors = self._solver.load(gain, most, blocks, high).maximum()
-        return None if errors is None else self._share(errors)
-
-    def _share(self, items: float) -> float:
-        return min(max(items / float(self._sizes.sum()), 0.0), 1.0)
+        wrong = np.bincount(self.pattern, self._solver.solution, len(self.sizes)) / self.sizes
+        return WorstLabeling(min(max(moved / float(self.sizes.sum()), 0.0), 1.0), self._labels, wrong[self._group])
 
 
 def _shapes(patterns: PatternCounts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -7,8 +7,6 @@ import numpy as np
 from wsui.methods.subsets.steps import EPSILON, DistributionStep, PairwiseStep
 from wsui.progress import Progress
 
-Step = PairwiseStep | DistributionStep
-
 MOST_TIES = 4
 
 
@@ -26,11 +24,13 @@ class Candidate:
 
     @property
     def rank(self) -> tuple[float, int, tuple[int, ...]]:
-        """Lower is better: by value, then size, then the promise of the members."""
+        """Lower is better: by value, then size, then the members' places in the shortlist."""
         return round(self.value, 9), len(self.members), self.members
 
 
-def search(step: Step, sources: int, largest: int, most_work: float, progress: Progress) -> tuple[list[Candidate], int]:
+def search(
+    step: PairwiseStep | DistributionStep, sources: int, largest: int, most_work: float, progress: Progress
+) -> tuple[list[Candidate], int]:
     """Every subset reached, best first, and how many paths were given up because a size had taken ``most_work``.
 
     All starts grow together, a size at a time and the best first, so that paths which meet are followed once.
@@ -47,7 +47,7 @@ def search(step: Step, sources: int, largest: int, most_work: float, progress: P
             so_far = f"; best so far {best.value:.1%}, with {len(best.members)}" if best.members else ""
             progress((done + share) / len(sizes), f"Trying subsets of {size} sources{so_far}")
             # At the last size a subset leads nowhere, so it matters only if it is the best of all.
-            choices.append(_best_growths(step, candidate, best.value if size == sizes[-1] else np.inf))
+            choices.append(_best_extensions(step, candidate, best.value if size == sizes[-1] else np.inf))
             best = min([best, *choices[-1]], key=lambda candidate: candidate.value)
         candidates = _followed(choices, 2 * sources)
         reached += candidates
@@ -56,7 +56,7 @@ def search(step: Step, sources: int, largest: int, most_work: float, progress: P
     return sorted(reached, key=lambda candidate: candidate.rank), given_up
 
 
-def _best_growths(step: Step, candidate: Candidate, ceiling: float) -> list[Candidate]:
+def _best_extensions(step: PairwiseStep | DistributionStep, candidate: Candidate, ceiling: float) -> list[Candidate]:
     subsets, values = step(candidate.members, min(candidate.value, ceiling))
     lowest = values.min(initial=np.inf)
     if not lowest < candidate.value - EPSILON:

@@ -4,7 +4,7 @@ import numpy as np
 
 from wsui.analysis.voting import Subset, decide, tie_order
 from wsui.data.dataset import Dataset
-from wsui.methods.subsets.statistics import error_rates
+from wsui.methods.subsets.statistics import coverage, error_rates
 
 DRAWS = 20_000
 
@@ -22,9 +22,9 @@ def independent_error(data: Dataset, subset: Subset) -> float | None:
     if not len(data.gold_items) or classes < 2:
         return None
     shares = np.bincount(data.gold[data.gold_items], minlength=classes)[order] / len(data.gold_items)
-    coverage = data.votes.cast[list(subset.members)] / len(data)
+    voting = coverage(data)[list(subset.members)]
     rates = error_rates(data, subset, unmeasured=1 - 1 / classes)
-    chances = np.column_stack([coverage * rates, 1 - coverage, coverage * (1 - rates)])
+    chances = np.column_stack([voting * rates, 1 - voting, voting * (1 - rates)])
     if classes > 2:
         return _simulated(chances[np.lexsort(chances.T)], shares)
     margins = np.ones(1)

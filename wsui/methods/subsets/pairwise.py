@@ -55,33 +55,16 @@ class Pairwise:
     """
 
     def __init__(self, size: int) -> None:
-        self._solver = _load(outcome_moments(size), vote_fails(size))
+        matrix, gain = outcome_moments(size), vote_fails(size).astype(float)
+        self._solver = Solver().load(gain, np.full(len(gain), np.inf), [entries_of(matrix)], np.zeros(len(matrix)))
 
     def value(self, totals: np.ndarray) -> float | None:
         """The worst error at these moments, or None where no labeling has them."""
-        return _solve(self._solver, totals)
+        self._solver.require(SCALE * totals)
+        value = self._solver.maximum()
+        return None if value is None else min(max(value / SCALE, 0.0), 1.0)
 
     @property
     def masses(self) -> np.ndarray:
         """The adversary's share of the items for each outcome, at the last value."""
         return self._solver.solution / SCALE
-
-
-def floor(size: int, totals: np.ndarray) -> float | None:
-    """The lowest worst case that any rule can have at these moments.
-
-    An outcome and its opposite look alike to a rule, so it is wrong on the lesser of their two masses at best.
-    """
-    matrix, half = outcome_moments(size), 2 ** (size - 1)
-    alike = (matrix + matrix[:, ::-1])[:, :half]
-    return _solve(_load(np.hstack([alike, matrix]), np.arange(3 * half) < half), totals)
-
-
-def _load(matrix: np.ndarray, gain: np.ndarray) -> Solver:
-    return Solver().load(gain.astype(float), np.full(len(gain), np.inf), [entries_of(matrix)], np.zeros(len(matrix)))
-
-
-def _solve(solver: Solver, totals: np.ndarray) -> float | None:
-    solver.require(SCALE * totals)
-    value = solver.maximum()
-    return None if value is None else min(max(value / SCALE, 0.0), 1.0)

@@ -1,4 +1,4 @@
-"""Small linear programs, solved by HiGHS."""
+"""HiGHS, called directly: a search solves thousands of programs, each sooner than cvxpy could compile it."""
 
 import highspy
 import numpy as np
@@ -10,14 +10,14 @@ Entries = tuple[np.ndarray, np.ndarray, np.ndarray]
 """The rows, columns and values of a matrix's non-zero entries."""
 
 
-def entries_of(matrix: np.ndarray, first_row: int = 0, first_column: int = 0) -> Entries:
-    """The entries of a dense block, placed in a larger matrix."""
+def entries_of(matrix: np.ndarray) -> Entries:
+    """The non-zero entries of a dense matrix."""
     rows, columns = np.nonzero(matrix)
-    return rows + first_row, columns + first_column, matrix[rows, columns]
+    return rows, columns, matrix[rows, columns]
 
 
 class Solver:
-    """Maximises ``gain @ x`` over ``0 <= x <= most`` and ``low <= matrix @ x <= high``. Not for several threads.
+    """Maximises ``gain @ x`` over ``0 <= x <= most`` and ``matrix @ x <= high``. Not for several threads.
 
     >>> solver = Solver().load(np.array([2.0, 1.0]), np.ones(2), [entries_of(np.ones((1, 2)))], np.array([1.5]))
     >>> solver.maximum(), solver.solution.tolist()
@@ -29,16 +29,14 @@ class Solver:
         self._highs.setOptionValue("output_flag", False)
         self._highs.setOptionValue("presolve", "off")
 
-    def load(
-        self, gain: np.ndarray, most: np.ndarray, blocks: list[Entries], high: np.ndarray, low: np.ndarray | None = None
-    ) -> "Solver":
+    def load(self, gain: np.ndarray, most: np.ndarray, blocks: list[Entries], high: np.ndarray) -> "Solver":
         """Replace the program. The matrix is the sum of ``blocks``, which do not overlap."""
         rows, columns, values = (np.concatenate(part) for part in zip(*blocks, strict=True))
         order = np.argsort(columns, kind="stable")
         starts = np.searchsorted(columns[order], np.arange(len(gain)))
         sizes = (len(gain), len(high), len(values))
         form = (int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMaximize), 0.0)
-        limits = (np.zeros(len(gain)), most, np.full(len(high), -np.inf) if low is None else low, high)
+        limits = (np.zeros(len(gain)), most, np.full(len(high), -np.inf), high)
         matrix = (starts.astype(np.int32), rows[order].astype(np.int32), values[order].astype(float))
         self._highs.passModel(*sizes, *form, gain, *limits, *matrix, np.zeros(len(gain), np.int32))
         return self

@@ -50,6 +50,12 @@ def unlabeled_items(data: Dataset) -> np.ndarray:
     return items if len(items) else np.arange(len(data))
 
 
+def coverage(data: Dataset) -> np.ndarray:
+    """Per source: the share of the ``unlabeled_items`` on which it votes."""
+    n_items = len(data) - len(data.gold_items)
+    return (data.votes.cast - errors_on_gold(data)[1]) / n_items if n_items else data.votes.cast / len(data)
+
+
 def sample(items: np.ndarray, most: int) -> np.ndarray:
     """At most ``most`` of the items, always the same ones."""
     return items if len(items) <= most else np.sort(np.random.default_rng(0).choice(items, most, replace=False))

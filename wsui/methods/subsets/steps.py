@@ -7,7 +7,7 @@ can be limited in a way that gives the same result on every machine.
 
 import numpy as np
 
-from wsui.methods.subsets import closed_form, pairwise, witness
+from wsui.methods.subsets import closed_form, lower_bounds, pairwise
 from wsui.methods.subsets.distribution import Distribution
 from wsui.methods.subsets.screen import plausible_pairs
 from wsui.methods.subsets.solver import Solver
@@ -46,7 +46,7 @@ class PairwiseStep:
             return subsets, closed_form.values(size, totals)
         values, doubtful = np.full(len(subsets), np.inf), np.ones(len(subsets), bool)
         if len(subsets) > FEW and ceiling < 1:
-            doubtful = ~witness.exceed(size, totals, ceiling)
+            doubtful = ~lower_bounds.exceed(size, totals, ceiling)
             self.work += len(subsets) * 2**size / 3
         values[doubtful] = [self._value(size, row) for row in totals[doubtful]]
         return subsets, values
@@ -90,9 +90,11 @@ class DistributionStep:
     def _value(self, subset: list[int]) -> float:
         if (key := frozenset(subset)) not in self._known:
             program = Distribution(self._patterns.of(subset), self._solver)
-            attack = program.attack()
-            self._known[key] = np.inf if attack is None else attack.value
+            worst = program.worst_labeling()
+            self._known[key] = np.inf if worst is None else worst.value
             self.work += (
-                400 + len(self._patterns.sizes) * (len(subset) + len(self._patterns.order)) / 50 + 3 * program.moves
+                400
+                + len(self._patterns.sizes) * (len(subset) + len(self._patterns.order)) / 50
+                + 3 * len(program.pattern)
             )
         return self._known[key]

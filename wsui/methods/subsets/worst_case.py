@@ -9,7 +9,7 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError, listed, unknown
 from wsui.methods.subsets import pairwise
 from wsui.methods.subsets.distribution import Distribution
-from wsui.methods.subsets.statistics import PatternCounts, count_patterns, disagreements, error_rates
+from wsui.methods.subsets.statistics import PatternCounts, count_patterns, coverage, disagreements, error_rates
 
 KINDS = ("pairwise", "distribution")
 MOST_SOURCES = 1_000
@@ -54,8 +54,8 @@ def pairwise_obstacle(data: Dataset, members: tuple[int, ...]) -> str | None:
     """Why no subset of these sources can use the pairwise program, if that is so."""
     if len(data.classes) != 2:
         return f"it needs two classes, and the dataset has {len(data.classes)}"
-    cast = data.votes.cast
-    silent = [data.sources[source] for source in members if cast[source] < len(data)]
+    voting = coverage(data)
+    silent = [data.sources[source] for source in members if voting[source] < 1]
     return f"it allows no abstentions, and there are some from {listed(silent, most=3)}" if silent else None
 
 
@@ -92,9 +92,11 @@ def floor(data: Dataset, subset: Subset, kind: str | None = None) -> float | Non
     kind = choose_kind(data, subset, kind)
     if _undefined(data, subset):
         return None
+    from wsui.methods.subsets import exact
+
     if kind == "distribution":
-        return Distribution(count_patterns(data, subset)).floor()
-    return pairwise.floor(len(subset.members), _moments(error_rates(data, subset), disagreements(data, subset)))
+        return exact.distribution_floor(Distribution(count_patterns(data, subset)))
+    return exact.pairwise_floor(error_rates(data, subset, unmeasured=np.nan), disagreements(data, subset))
 
 
 def _undefined(data: Dataset, subset: Subset) -> str:
@@ -107,47 +109,54 @@ def _undefined(data: Dataset, subset: Subset) -> str:
     return ""
 
 
-def _moments(rates: np.ndarray, differ: np.ndarray) -> np.ndarray:
-    return pairwise.moments(rates, differ, np.arange(len(rates))[None])[0]
-
-
 def _pairwise(data: Dataset, subset: Subset) -> WorstCase:
-    size, rates, differ = len(subset.members), error_rates(data, subset), disagreements(data, subset)
-    program = pairwise.Pairwise(size)
-    value = program.value(_moments(rates, differ))
-    if value is None:
+    size, rates, differ = len(subset.members), error_rates(data, subset, unmeasured=np.nan), disagreements(data, subset)
+    remarks = [] if size % 2 else ["The pairwise program counts every tie as an error."]
+    if unmeasured := [data.sources[source] for source in np.compress(np.isnan(rates), subset.members)]:
+        from wsui.methods.subsets.exact import pairwise_worst
+
+        masses = pairwise_worst(rates, differ)
+        remarks.append(f"The gold does not measure {listed(unmeasured, most=3)}, so any error rate is allowed there.")
+    else:
+        program = pairwise.Pairwise(size)
+        feasible = program.value(pairwise.moments(rates, differ, np.arange(size)[None])[0]) is not None
+        masses = program.masses if feasible else None
+    if masses is None:
         over, under = differ - rates[:, None] - rates, np.abs(rates[:, None] - rates) - differ
         return WorstCase("pairwise", None, _contradiction(data, subset, rates, differ, over, under))
-    wrong = program.masses * pairwise.vote_fails(size)
-    worst = _worst_first(wrong)
-    remark = "" if size % 2 else "The pairwise program counts every tie as an error."
-    return WorstCase("pairwise", value, remark, ErrorPatterns(pairwise.outcomes(size)[worst], wrong[worst]))
+    wrong = masses * pairwise.vote_fails(size)
+    worst, value = _worst_first(wrong), float(wrong.sum().clip(0, 1))
+    return WorstCase("pairwise", value, " ".join(remarks), ErrorPatterns(pairwise.outcomes(size)[worst], wrong[worst]))
 
 
 def _distribution(data: Dataset, subset: Subset) -> WorstCase:
     patterns = count_patterns(data, subset)
-    attack, total = Distribution(patterns).attack(), patterns.sizes.sum()
-    if attack is None:
+    labeling, total = Distribution(patterns).worst_labeling(), patterns.sizes.sum()
+    if labeling is None:
         conflicts, allowed = patterns.conflicts(), patterns.allowed
         over = (conflicts - allowed[:, None] - allowed) / total
         cause = _contradiction(data, subset, patterns.rates, conflicts / total, over)
-        return WorstCase("distribution", None, cause + _sampling(patterns))
+        return WorstCase("distribution", None, cause + _sampling_remark(patterns))
     shares = patterns.sizes / total
-    worst = _worst_first(attack.turned * shares)
-    errors = ErrorPatterns(patterns.votes[worst], (attack.turned * shares)[worst], shares[worst], attack.labels[worst])
-    return WorstCase("distribution", attack.value, (_silence(patterns) + _sampling(patterns)).strip(), errors)
+    worst = _worst_first(labeling.wrong * shares)
+    errors = ErrorPatterns(
+        patterns.votes[worst], (labeling.wrong * shares)[worst], shares[worst], labeling.labels[worst]
+    )
+    return WorstCase(
+        "distribution", labeling.value, (_no_vote_remark(patterns) + _sampling_remark(patterns)).strip(), errors
+    )
 
 
 def _worst_first(wrong: np.ndarray) -> np.ndarray:
     return np.argsort(-wrong, kind="stable")[: np.count_nonzero(wrong > NEGLIGIBLE)]
 
 
-def _silence(patterns: PatternCounts) -> str:
+def _no_vote_remark(patterns: PatternCounts) -> str:
     silent = patterns.sizes[(patterns.votes < 0).all(axis=1)].sum() / patterns.sizes.sum()
     return f"On {silent:.1%} of the items none of these sources votes, and all those count as wrong." if silent else ""
 
 
-def _sampling(patterns: PatternCounts) -> str:
+def _sampling_remark(patterns: PatternCounts) -> str:
     counted = f" There are so many vote patterns that they were counted on {patterns.sizes.sum():,.0f} random items."
     return counted if patterns.sampled else ""
 
@@ -161,7 +170,7 @@ def _contradiction(
     under: np.ndarray | float = 0,
 ) -> str:
     """Name the pair whose disagreement its error rates explain least, where one pair is enough."""
-    excess = np.maximum(over, under)
+    excess = np.nan_to_num(np.maximum(over, under))
     first, second = sorted(np.unravel_index(excess.argmax(), excess.shape))
     if excess[first, second] <= NEGLIGIBLE:
         return f"{INFEASIBLE}each pair of these sources fits them, but not all together.{REMEDY}"

@@ -1,18 +1,20 @@
-"""Proves in bulk that pairwise programs are worse than a ceiling, by finding a feasible point that is.
+"""Proves in bulk that pairwise programs have a value above a ceiling, by finding a feasible point above it.
 
 Each Newton step projects the masses onto the constraints, in a metric that changes small masses little. Masses that
 it would make negative shrink instead. A few steps usually reach a point, at a third of the cost of solving.
+Without this, searches of 41 and 51 AwA2 sources take four to five times as long.
 """
 
 from functools import cache
 
 import numpy as np
 
+from wsui.data.votes import row_blocks
 from wsui.methods.subsets.pairwise import outcome_moments, vote_fails
 
 RESIDUAL = 1e-8
 MARGIN = 1e-5
-"""A witness exceeds the ceiling by this, which is far more than its residual can be worth."""
+"""The point exceeds the ceiling by this, which is far more than its residual can be worth."""
 MOST_STEPS = 10
 CHUNK = 128
 
@@ -23,10 +25,10 @@ def exceed(size: int, moments: np.ndarray, ceiling: float) -> np.ndarray:
     typical = np.full((1, 2**size + 1), 0.5**size)
     for _ in range(MOST_STEPS):
         typical *= np.maximum(1 + _step(size, typical, totals.mean(axis=0, keepdims=True)), 0.3)
-    return np.concatenate([_witnessed(size, typical, totals[at : at + CHUNK]) for at in range(0, len(totals), CHUNK)])
+    return np.concatenate([_find_points(size, typical, totals[block]) for block in row_blocks(len(totals), CHUNK)])
 
 
-def _witnessed(size: int, start: np.ndarray, totals: np.ndarray) -> np.ndarray:
+def _find_points(size: int, start: np.ndarray, totals: np.ndarray) -> np.ndarray:
     matrix = _system(size)[0]
     masses, left, found = np.tile(start, (len(totals), 1)), np.arange(len(totals)), np.zeros(len(totals), bool)
     for _ in range(MOST_STEPS):
