@@ -63,9 +63,6 @@ def class_scores(labels: np.ndarray, truth: np.ndarray, classes: Sequence[str]) 
     return pd.DataFrame(columns, pd.Index(classes, name="class"))
 
 
-class_report = class_scores
-
-
 def calibration(probability: np.ndarray, right: np.ndarray, confidence: float = 0.95) -> pd.DataFrame:
     """Group labels by the ``probability`` given to them, in tenths, and count how many are ``right``.
 

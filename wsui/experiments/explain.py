@@ -16,15 +16,49 @@ def label_probability(result: Result) -> np.ndarray:
 
 
 def least_certain(result: Result) -> np.ndarray:
-    """Positions of the items without gold, from the least probable label to the most."""
+    """Order the items without gold from the least probable label to the most.
+
+    Parameters
+    ----------
+    result : Result
+
+    Returns
+    -------
+    numpy.ndarray
+        Item positions.
+
+    Examples
+    --------
+    >>> import wsui
+    >>> data = wsui.Dataset.from_arrays([[1, 1, 1], [0, 1, 0]], classes=["ham", "spam"], sources=["a", "b", "c"])
+    >>> least_certain(wsui.fit(data, "mv")).tolist()
+    [1, 0]
+    """
     items = np.flatnonzero(result.data.gold < 0)
     return items[np.argsort(label_probability(result)[items], kind="stable")]
 
 
 def votes_behind(result: Result, item: int) -> dict[str, list[str]]:
-    """Per class, likeliest first: the sources in use that vote for it on the item, heaviest first.
+    """Which of the sources in use vote for each class on an item.
 
-    A source that counts against its own vote is marked "(reversed)".
+    Parameters
+    ----------
+    result : Result
+    item : int
+        The item's position.
+
+    Returns
+    -------
+    dict of list of str
+        Per class, likeliest first, the sources' names, heaviest first. A source that counts against its own vote is
+        marked "(reversed)".
+
+    Examples
+    --------
+    >>> import wsui
+    >>> data = wsui.Dataset.from_arrays([[1, 1, 1], [0, 1, 0]], classes=["ham", "spam"], sources=["a", "b", "c"])
+    >>> votes_behind(wsui.fit(data, "mv"), 1)
+    {'ham': ['a', 'c'], 'spam': ['b']}
     """
     data, cast = result.data, result.data.votes.to_list([item])
     weights = np.ones(len(data.sources)) if result.weights is None else result.weights
@@ -40,9 +74,27 @@ def votes_behind(result: Result, item: int) -> dict[str, list[str]]:
 
 
 def threshold_table(result: Result, estimate: Estimate) -> pd.DataFrame:
-    """Per threshold on a label's probability: what is ``kept`` of the items without gold, and how accurate it is.
+    """How many labels a threshold on their probability keeps, and how accurate those are.
 
-    ``coverage`` is the share kept. ``accuracy``, ``low`` and ``high`` rest on the estimate's ``items`` that reach it.
+    Parameters
+    ----------
+    result : Result
+    estimate : Estimate
+        That result's, from ``wsui.estimate``.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row per ``threshold``. Of the items without gold, ``kept`` reach it, which is the share ``coverage``.
+        ``accuracy``, from ``low`` to ``high``, rests on the estimate's ``items`` that reach it.
+
+    Examples
+    --------
+    >>> import wsui
+    >>> result = wsui.fit(wsui.Dataset.from_arrays([[1, 1, 1], [0, 1, 0]], truth=[1, 1]), "mv")
+    >>> table = threshold_table(result, wsui.estimate(result)).set_index("threshold")
+    >>> table.loc[[0.5, 0.9], ["coverage", "accuracy"]].to_numpy().tolist()
+    [[1.0, 0.5], [0.5, 1.0]]
     """
     probability = label_probability(result)[result.data.gold < 0]
     kept = count_above(probability, THRESHOLDS)

@@ -1,4 +1,4 @@
-"""All that is known about a subset's majority vote: its bounds and errors, its rivals, and its neighbours."""
+"""A subset's majority vote: its bounds and errors, the baselines to beat, and the effect of each source."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -61,7 +61,30 @@ class Assessment:
 def assess(
     data: Dataset, sources: Sequence[str] | Subset, kind: str | None = None, confidence: float = 0.95
 ) -> Assessment:
-    """Measure the vote of the named sources. ``kind`` and ``confidence`` are those of ``wsui.bound``."""
+    """Measure the majority vote of some sources.
+
+    Parameters
+    ----------
+    data : Dataset
+    sources : sequence of str, or Subset
+        Their names, or one of the ``rivals``.
+    kind : {"pairwise", "distribution"}, optional
+        The program for the plug-in worst case. By default the pairwise one where it applies.
+    confidence : float
+        The level of the certificate and of the accuracy's interval.
+
+    Returns
+    -------
+    Assessment
+        With the ``bound`` and the measured errors, the minimax ``floor()``, and the labels as a ``result()``.
+
+    Examples
+    --------
+    >>> votes = [[0, 0, 1], [0, 1, 0], [1, 0, 0], [1, 1, 1]] * 2
+    >>> data = Dataset.from_arrays(votes, [0, 0, 0, 1, -1, -1, -1, -1], sources=["a", "b", "c"])
+    >>> [assess(data, sources).gold_error for sources in (["a"], ["a", "b", "c"])]
+    [0.25, 0.0]
+    """
     subset, visible = sources if isinstance(sources, Subset) else named_subset(data, sources), data.for_fit()
     labels, worst = majority(visible, subset), worst_case(visible, subset, kind)
     bound = replace(certify(data, labels, confidence, subset=subset), plug_in=worst.value)
@@ -77,14 +100,47 @@ def assess(
 
 
 def rivals(data: Dataset) -> dict[str, Subset]:
-    """What a subset has to beat: the labels of ``best-source``, where there is gold to choose it, and of ``mv``."""
+    """The baselines that a subset has to beat.
+
+    Parameters
+    ----------
+    data : Dataset
+
+    Returns
+    -------
+    dict of Subset
+        By title, for ``assess``: the best single source, where there is gold to choose it, and all the sources.
+
+    Examples
+    --------
+    >>> list(rivals(Dataset.from_arrays([[0, 1], [1, 1]], [0, -1])))
+    ['Best single source', 'Vote of all']
+    """
     visible = data.for_fit()
     best = {"Best single source": ranked_sources(visible, 1)[0]} if len(visible.gold_items) else {}
     return {**best, "Vote of all": Subset(tuple(range(len(data.sources))))}
 
 
 def side_by_side(assessments: Mapping[str, Assessment]) -> pd.DataFrame:
-    """A row of numbers for each named assessment, with NaN for a number that does not exist."""
+    """Put assessments in one table.
+
+    Parameters
+    ----------
+    assessments : mapping of str to Assessment
+        By the name for each row.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The ``certified`` and ``plug_in`` bounds, ``gold_error``, ``true_error``, ``independent_error``, and
+        ``accuracy`` with ``accuracy_low`` and ``accuracy_high``. A number that does not exist is NaN.
+
+    Examples
+    --------
+    >>> data = Dataset.from_arrays([[0], [1], [1]], [0, 0, -1], sources=["a"])
+    >>> side_by_side({"only a": assess(data, ["a"])})["gold_error"].to_dict()
+    {'only a': 0.5}
+    """
     rows = [
         (
             one.bound.certified,
@@ -102,10 +158,30 @@ def side_by_side(assessments: Mapping[str, Assessment]) -> pd.DataFrame:
 
 
 def effects(current: Assessment, kind: str | None = None, progress: Progress = silent) -> pd.DataFrame:
-    """Per source: the ``action`` that it allows, "add" or "drop", and the numbers of the subset that results.
+    """What adding or dropping each source would do to a subset.
 
-    The columns ending in ``_change`` are differences from the current subset, and the best change comes first. Of
-    many sources only the most promising additions and the least promising members are tried.
+    Of many sources, only the ``MOST_EFFECTS`` best additions and as many of the weakest members are tried.
+
+    Parameters
+    ----------
+    current : Assessment
+    kind : {"pairwise", "distribution"}, optional
+        As for ``assess``.
+    progress : callable
+        Called with the share done and a message.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row per source, the best change first: the ``action``, "add" or "drop", and the columns of ``side_by_side``
+        for the subset that results. Those ending in ``_change`` are differences from the current subset.
+
+    Examples
+    --------
+    >>> votes = [[0, 0, 1], [0, 1, 0], [1, 0, 0], [1, 1, 1]] * 2
+    >>> data = Dataset.from_arrays(votes, [0, 0, 0, 1, -1, -1, -1, -1], sources=["a", "b", "c"])
+    >>> effects(assess(data, ["a", "b"]))["action"].sort_index().to_dict()
+    {'a': 'drop', 'b': 'drop', 'c': 'add'}
     """
     data, members = current.data, set(current.subset.members)
     visible = data.for_fit()

@@ -92,9 +92,6 @@ class DistributionStep:
             program = Distribution(self._patterns.of(subset), self._solver)
             worst = program.worst_labeling()
             self._known[key] = np.inf if worst is None else worst.value
-            self.work += (
-                400
-                + len(self._patterns.sizes) * (len(subset) + len(self._patterns.order)) / 50
-                + 3 * len(program.pattern)
-            )
+            cells = len(self._patterns.sizes) * (len(subset) + len(self._patterns.order))
+            self.work += 400 + cells / 50 + 3 * len(program.pattern)
         return self._known[key]
