@@ -3,7 +3,7 @@
 A program's value is the least value of the vertices of its dual, each a linear function of the moments. For these
 sizes there are 4 and 1,920 vertices. The tables list one of each set that a renumbering of the sources maps onto each
 other, in sixths. The tests derive them afresh, by the double description method.
-Without this, searches of AwA2 tasks take three to five times as long.
+Without this, searches of AwA2 tasks take two to seven times as long.
 """
 
 from functools import cache

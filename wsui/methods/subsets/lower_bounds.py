@@ -2,7 +2,7 @@
 
 Each Newton step projects the masses onto the constraints, in a metric that changes small masses little. Masses that
 it would make negative shrink instead. A few steps usually reach a point, at a third of the cost of solving.
-Without this, searches of 41 and 51 AwA2 sources take four to five times as long.
+Without this, searches of large AwA2 tasks take up to five times as long.
 """
 
 from functools import cache

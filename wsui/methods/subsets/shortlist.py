@@ -1,4 +1,4 @@
-"""An order of the sources that does not depend on the order of their columns."""
+"""Which sources a search takes first. The order does not depend on that of their columns."""
 
 import numpy as np
 
