@@ -1,5 +1,7 @@
 """Solves a linear program that is stated in cvxpy."""
 
+from typing import cast
+
 import cvxpy as cp
 
 
@@ -12,4 +14,4 @@ def optimum(
         problem.solve(solver=cp.HIGHS, presolve="on" if presolve else "off")
     except cp.SolverError:
         return None
-    return float(problem.value) if problem.status == cp.OPTIMAL else None
+    return float(cast(float, problem.value)) if problem.status == cp.OPTIMAL else None
