@@ -1,5 +1,6 @@
 """AMCL, ALL and minimax against the literal programs."""
 
+import pickle
 from unittest.mock import Mock
 
 import cvxpy as cp
@@ -184,6 +185,15 @@ def test_a_source_that_never_meets_the_gold_is_left_out(method):
     votes[data.gold_items] = -1
     with pytest.raises(wsui.InputError, match="No source votes on both"):
         wsui.fit(Dataset.from_arrays(votes, data.gold), method)
+
+
+@pytest.mark.parametrize("method", ADVERSARIAL)
+@pytest.mark.parametrize(
+    "data", [FEASIBLE["soft votes"], with_features(FEASIBLE["abstentions"])], ids=["votes", "features"]
+)
+def test_a_pickled_model_repeats_its_own_probabilities(method, data):
+    model = fit_model(data, method)
+    assert pickle.loads(pickle.dumps(model)).predict_proba(data) == pytest.approx(model.proba, abs=1e-5)
 
 
 @pytest.mark.parametrize("method", ADVERSARIAL)

@@ -40,9 +40,6 @@ def errors_on_gold(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
     return np.bincount(source[wrong], minlength=n_sources), np.bincount(source, minlength=n_sources)
 
 
-gold_record = errors_on_gold
-
-
 def with_flips(data: Dataset, members: Iterable[int]) -> Subset:
     """The subset in which, with two classes, a source is flipped if most of its votes on the gold are wrong."""
     ordered = tuple(sorted({int(source) for source in members}))

@@ -9,7 +9,7 @@ import numpy as np
 from wsui.data.dataset import Dataset
 from wsui.methods.adversary.logistic import Loss, fit_logistic
 from wsui.methods.adversary.programs import risk_constraints
-from wsui.methods.model import Fitted
+from wsui.methods.model import FittedLabelModel
 from wsui.progress import Progress, silent
 
 
@@ -23,7 +23,7 @@ EXPECTED_ERROR = Loss("expected error", lambda proba, _: 1 - proba, _gradient, l
 
 def fit(
     data: Dataset, *, risk_confidence: float | None = None, use_content: bool = True, progress: Progress = silent
-) -> Fitted:
+) -> FittedLabelModel:
     """Fit on the features, text or pixels, or else on the votes. See AMCL-CC for ``risk_confidence``."""
     constraints = risk_constraints(data, risk_confidence, one_sided=True)
     return fit_logistic(data, constraints, EXPECTED_ERROR, [1.0], use_content, progress)

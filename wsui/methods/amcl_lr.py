@@ -11,7 +11,7 @@ from wsui.errors import InputError
 from wsui.methods.adversary.dual import COOLING
 from wsui.methods.adversary.logistic import CROSS_ENTROPY, fit_logistic
 from wsui.methods.adversary.programs import risk_constraints
-from wsui.methods.model import Fitted
+from wsui.methods.model import FittedLabelModel
 from wsui.progress import Progress, silent
 
 
@@ -22,7 +22,7 @@ def fit(
     smoothing: float = 1.0,
     use_content: bool = True,
     progress: Progress = silent,
-) -> Fitted:
+) -> FittedLabelModel:
     """Fit on the features, text or pixels, or else on the votes. Near 0, ``smoothing`` gives the exact minimax."""
     if not 0 < smoothing < np.inf:
         raise InputError(f"The smoothing must be above 0, such as 1, not {smoothing}.")

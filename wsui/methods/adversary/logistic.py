@@ -1,17 +1,18 @@
 """Logistic regression against the adversary, on the items' content or else on their votes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy.sparse as sp
 
-from wsui.analysis.content import content_matrix
+from wsui.content.encoders import Matrix
+from wsui.content.fitting import first_content
 from wsui.data.dataset import Dataset
 from wsui.methods.adversary.constraints import Constraints
 from wsui.methods.adversary.dual import Game, Response, respond, soft_maximum, solve
 from wsui.methods.adversary.programs import worst_case
-from wsui.methods.model import Fitted
+from wsui.methods.linear import LinearModel
+from wsui.methods.model import FittedLabelModel
 from wsui.progress import Progress, part
 
 
@@ -31,23 +32,25 @@ class Loss:
 CROSS_ENTROPY = Loss("cross-entropy", lambda _, logarithms: -logarithms, np.subtract, lambda _: 1.0)
 
 
-class Linear:
+class ScaledLogits:
     """Logits that are linear in inputs, which are centred and scaled as they are used so that none is copied."""
 
-    def __init__(self, inputs: np.ndarray | sp.csr_array, shares: np.ndarray, n_classes: int) -> None:
+    def __init__(self, inputs: Matrix, shares: np.ndarray, n_classes: int) -> None:
         self.inputs = inputs
         self.centre = (shares.astype(inputs.dtype) @ inputs).astype(float)
         lengths = np.vecdot(inputs, inputs) if isinstance(inputs, np.ndarray) else inputs.power(2).sum(axis=1)
         self.spread = np.sqrt(max(lengths @ shares - self.centre @ self.centre, 1e-4))
         self.shape = (n_classes, inputs.shape[1] + 1)
 
-    def slopes(self, parameters: np.ndarray) -> np.ndarray:
-        return parameters.reshape(self.shape)[:, 1:] / self.spread
+    def coefficients(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The intercepts and the classes x columns slopes, for inputs that are neither centred nor scaled."""
+        table = parameters.reshape(self.shape)
+        slopes = table[:, 1:] / self.spread
+        return table[:, 0] - slopes @ self.centre, slopes
 
-    def probabilities(self, parameters: np.ndarray, inputs: np.ndarray | sp.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    def probabilities(self, parameters: np.ndarray, inputs: Matrix) -> tuple[np.ndarray, np.ndarray]:
         """Classes x rows, with their logarithms."""
-        slopes = self.slopes(parameters)
-        intercepts = parameters.reshape(self.shape)[:, 0] - slopes @ self.centre
+        intercepts, slopes = self.coefficients(parameters)
         logits = np.ascontiguousarray((inputs @ slopes.T.astype(inputs.dtype)).T, float) + intercepts[:, None]
         normaliser, _, proba = soft_maximum(logits, 1)
         return proba, logits - normaliser
@@ -65,15 +68,15 @@ def fit_logistic(
     temperatures: Sequence[float],
     use_content: bool,
     progress: Progress,
-) -> Fitted:
+) -> FittedLabelModel:
     """Minimise the smoothed worst case of ``loss``, then find the exact worst case of the model that results."""
-    content = content_matrix(data) if use_content else None
-    inputs: np.ndarray | sp.csr_array
+    content = first_content(data) if use_content else None
+    inputs: Matrix
     if content is None:
         inputs = constraints.votes.mass.astype(float)
     else:
         constraints, inputs = constraints.per_item(), content.matrix[constraints.items]
-    model = Linear(inputs, constraints.shares, len(data.classes))
+    model = ScaledLogits(inputs, constraints.shares, len(data.classes))
     start = np.zeros(model.shape).ravel()
     if loss is not CROSS_ENTROPY:
         # From zero, a loss that is not convex tends to give up whole classes. The convex one comes near first.
@@ -81,29 +84,31 @@ def fit_logistic(
         start = solve(constraints, game, [1.0], start, tolerance=1e-4, progress=part(progress, 0, 0.2)).parameters
     game = _game(data, constraints, model, loss)
     solution = solve(constraints, game, temperatures, start, progress=part(progress, 0.2, 0.8))
-
-    def predict(items: Dataset) -> np.ndarray:
-        rows = content.transform(items) if content else items.votes.take(sources=constraints.sources).mass.astype(float)
-        return model.probabilities(solution.parameters, rows)[0].T
-
     value = worst_case(constraints, loss.of(*model.probabilities(solution.parameters, inputs)), part(progress, 0.8, 1))
-    weights = solution.multipliers if content else _own_class_slopes(model.slopes(solution.parameters))
     note = (
         f"A logistic regression on the items' {content.kind if content else 'votes'}, trained against an adversary "
         f"smoothed at temperature {temperatures[-1]:g}. Against the exact one, its worst {loss.name} is {value:.4f}."
     )
-    return Fitted(
-        model.probabilities(solution.parameters, content.matrix)[0].T if content else predict(data),
-        predict,
+    intercepts, slopes = model.coefficients(solution.parameters)
+    weights = solution.multipliers if content else _own_class_slopes(slopes)
+    fitted = LinearModel(
+        intercepts=intercepts,
         weights=constraints.per_source(weights, len(data.sources)),
         plug_in=value if constraints.measured else None,
+        loss=loss.name,
+        worst_case=value,
         trace=solution.trace,
-        details={"loss": loss.name, "worst_case": value},
         notes=(*constraints.notes, note),
     )
+    if content:
+        fitted = replace(fitted, encoders=(content.encoder,), content_slopes=(slopes.T.astype(inputs.dtype),))
+        return fitted.fitted_to(data, model.probabilities(solution.parameters, content.matrix)[0].T)
+    vote_slopes = np.zeros((len(data.sources), len(slopes), len(slopes)))
+    vote_slopes[constraints.sources] = slopes.T.reshape(-1, len(slopes), len(slopes))
+    return replace(fitted, vote_slopes=vote_slopes.reshape(-1, len(slopes))).fitted_to(data)
 
 
-def _game(data: Dataset, constraints: Constraints, model: Linear, loss: Loss) -> Game:
+def _game(data: Dataset, constraints: Constraints, model: ScaledLogits, loss: Loss) -> Game:
     n_classes, n_columns = model.shape
     ridge = np.tile(np.r_[0, np.full(n_columns - 1, loss.ridge(n_classes) / len(constraints.items))], n_classes)
     # Where no source constrains it, the smoothed adversary leans to the class shares of the gold.
