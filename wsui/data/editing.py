@@ -180,6 +180,8 @@ def add_sources(data: Dataset, other: Dataset) -> Dataset:
     joined = _with_more_sources(data, other.sources, votes)
     added = joined.all_sources[-width:]
     notes.append(f"Added {counted(width, 'source')} from {other.name!r}: {listed(new.name for new in added)}.")
+    if len(other.gold_items):
+        notes.append(f"{WARNING}The gold of {other.name!r} was not added. Read it in on the Annotate page.")
     if warning := chance_warning(replace(data, all_sources=added, all_votes=votes)):
         notes.append(WARNING + warning.replace("Every source", "Every added source"))
     return replace(joined, notes=(*data.notes, *notes))

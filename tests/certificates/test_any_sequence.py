@@ -1,0 +1,122 @@
+"""Random sequences of all that users can do, against a known truth. A low confidence makes failures easy to count."""
+
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binom
+
+import wsui
+from tests.certificates.test_ways_of_working import memorising
+from tests.support import planted, true_error
+from wsui.workspace.annotator import orders
+
+CONFIDENCE, RUNS, STEPS = 0.8, 40, 10
+
+
+class User:
+    """Each action is done in the way that would flatter the certificate most."""
+
+    def __init__(self, workspace, folder, seed):
+        self.workspace, self.folder, self.rng = workspace, folder, np.random.default_rng(seed)
+        self.open(workspace.add(planted(items=1000, sources=12, accuracy=(0.55, 0.7), gold=0, seed=seed)))
+
+    def open(self, dataset_id):
+        self.id, self.annotator = dataset_id, wsui.Annotator(self.workspace, dataset_id)
+
+    @property
+    def data(self):
+        return self.annotator.data
+
+    def fit(self):
+        return wsui.fit(self.data, str(self.rng.choice(["auto", "auto-certified", "mv"])), confidence=CONFIDENCE)
+
+    def reveal(self):
+        self.workspace.set_gold_budget(self.id, int(self.rng.choice([40, 120])))
+
+    def label(self, queue="random"):
+        items = self.annotator.upcoming(queue, 80)
+        self.annotator.answer(queue, items, self.data.truth[items])
+
+    def skip_the_hard_items(self):
+        items = self.annotator.upcoming("random", 60)
+        hard = (self.fit().labels != self.data.truth)[items]
+        self.annotator.skip("random", items[hard])
+        self.annotator.answer("random", items[~hard], self.data.truth[items[~hard]])
+
+    def import_the_easy_items(self):
+        items = np.flatnonzero(self.fit().labels == self.data.truth)[:60]
+        labels = np.array(self.data.classes)[self.data.truth[items]]
+        wsui.import_labels(self.annotator, pd.DataFrame({"id": self.data.ids[items], "label": labels}))
+
+    def import_the_download(self):
+        wsui.import_labels(self.annotator, self.fit().to_frame().astype(str))
+
+    def remove_unwelcome_gold(self):
+        data = self.data
+        self.annotator.remove(data.gold_items[(data.votes.counts.argmax(axis=1) != data.gold)[data.gold_items]])
+
+    def add_a_source_that_memorised_the_gold(self):
+        self.workspace.update(self.id, lambda data: wsui.add_sources(data, memorising(data, seed=self.rng)))
+
+    def drop_the_unlucky_sources(self):
+        best = wsui.source_report(self.data)["accuracy"].fillna(0).nlargest(3).index
+        self.workspace.update(self.id, lambda data: data.take_sources(list(best)))
+
+    def drop_the_unwelcome_items(self):
+        data = self.data
+        kept = np.flatnonzero((data.gold < 0) | (data.votes.counts.argmax(axis=1) == data.gold))
+        self.open(self.workspace.add(data.take(kept)))
+
+    def embed(self):
+        leak = np.where(self.data.gold >= 0, self.data.gold, self.rng.integers(0, 2, len(self.data)))
+        self.workspace.update(self.id, lambda data: data.with_features(leak[:, None].astype(np.float32), ["leak"]))
+
+    def audit(self):
+        self.annotator.start_audit(self.fit(), 80)
+        self.label("audit")
+        if self.rng.random() < 0.5:
+            self.annotator.close_audit()
+
+    def export_and_reload(self):
+        wsui.export_bundle(self.workspace, self.id, self.folder / "sent.wsui")
+        self.open(wsui.import_bundle(self.workspace, self.folder / "sent.wsui"))
+
+    def carry_the_gold_to_the_plain_votes(self):
+        data = self.data
+        plain = wsui.Dataset.from_arrays(data.votes.dense(), truth=data.truth, classes=data.classes, ids=data.ids)
+        self.open(self.workspace.add(plain))
+        wsui.import_labels(self.annotator, wsui.gold_table(data))
+
+
+ACTIONS = {
+    User.reveal: 3,
+    User.label: 4,
+    User.skip_the_hard_items: 1,
+    User.import_the_easy_items: 1,
+    User.import_the_download: 1,
+    User.remove_unwelcome_gold: 1,
+    User.add_a_source_that_memorised_the_gold: 3,
+    User.drop_the_unlucky_sources: 1,
+    User.drop_the_unwelcome_items: 1,
+    User.embed: 1,
+    User.audit: 1,
+    User.export_and_reload: 1,
+    User.carry_the_gold_to_the_plain_votes: 1,
+}
+
+
+def test_certificates_fail_no_more_often_than_they_say(workspace, tmp_path):
+    excess, useful, chances = np.empty((RUNS, STEPS)), 0, np.array(list(ACTIONS.values())) / sum(ACTIONS.values())
+    for run in range(RUNS):
+        secrets = iter(range(100 * run, 100 * run + 100))
+        with patch.object(orders, "new_secret", secrets.__next__):
+            user = User(workspace, tmp_path, run)
+            for step, action in enumerate(user.rng.choice(list(ACTIONS), STEPS, p=chances)):
+                action(user)
+                result = user.fit()
+                excess[run, step] = true_error(user.data, result.labels) - result.bound.certified
+                useful += result.bound.beats_guessing
+    assert (excess > 1e-9).any(axis=1).sum() <= binom.ppf(0.99, RUNS, 1 - CONFIDENCE)
+    assert excess.max() < 0.06, "chance breaks a certificate narrowly, and a fault widely"
+    assert useful > RUNS * STEPS / 4
