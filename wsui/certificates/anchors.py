@@ -12,6 +12,7 @@ from wsui.analysis.voting import Subset, decide, majority, tie_order
 from wsui.certificates.imitation import imitations
 from wsui.data.dataset import Dataset
 from wsui.errors import counted
+from wsui.methods.majority import require_sources
 from wsui.methods.table import DEFAULT_METHOD, LABEL_MODELS, fit_model, title
 
 IMITATION = "imitation"
@@ -63,6 +64,7 @@ def refit_anchor(early: Dataset, method: str) -> Anchor:
 
 def imitation_anchor(early: Dataset) -> Anchor:
     """The subset whose vote comes closest to ``auto`` on the votes and the early gold."""
+    require_sources(early)
     lesson, teacher = early, fit_model(early, DEFAULT_METHOD, use_content=False).proba.copy()
     teacher[early.gold_items] = np.eye(len(early.classes))[early.gold[early.gold_items]]
     if len(early) > _TEACHING_ITEMS:
