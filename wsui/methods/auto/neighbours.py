@@ -95,6 +95,7 @@ def _by_sharing(name: str, matrix: sp.csr_array) -> Similarity:
 
 def _principal_axes(sample: np.ndarray) -> np.ndarray:
     """Columns x components. Wide rows are first narrowed by two rounds of subspace iteration."""
+    # scikit-learn's PCA is about as quick, but importing it takes a second, several times a small dataset's whole fit.
     basis = np.eye(sample.shape[1]) if sample.shape[1] <= 3 * COMPONENTS else None
     if basis is None:
         basis = np.random.default_rng(0).standard_normal((sample.shape[1], COMPONENTS + 20))
@@ -107,6 +108,7 @@ def _principal_axes(sample: np.ndarray) -> np.ndarray:
 
 def _nearest(points: np.ndarray, landmarks: np.ndarray) -> sp.csr_array:
     """Points x landmarks, with rows of length 1: the nearest few, each by how much nearer it is than the next."""
+    # NearestNeighbors is left out for the same reason as PCA.
     count, parts = min(NEAREST, len(landmarks) - 1), []
     across, half_lengths = landmarks.T.copy(), np.square(landmarks).sum(axis=1) / 2
     for block in row_blocks(len(points)):

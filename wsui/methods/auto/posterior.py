@@ -114,6 +114,7 @@ class Regression:
 
     def solve(self, counts: np.ndarray, prior: Prior) -> tuple[Parameters, np.ndarray, float]:
         """Given the gold ``counts`` per row and class: the mode, its probabilities, and minus its log posterior."""
+        # Written out, because the methods of scipy.optimize.minimize take two to three times as long on most real sets.
         n_classes, sizes = self.shape[1], row_sums(counts)
         scale = np.r_[prior.spreads, prior.trust, np.repeat(self.scales(prior), n_classes)]
         first_trust, first_slope = len(prior.spreads), len(prior.spreads) + len(prior.trust)

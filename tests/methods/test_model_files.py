@@ -1,0 +1,165 @@
+"""Every label model saves, loads and pickles, and a bad file gets a clear error."""
+
+import json
+import pickle
+import subprocess
+import sys
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from safetensors.numpy import save_file
+
+import wsui
+from tests.support import ROOT, planted
+from wsui.methods.files import FORMAT, from_record, read_arrays, to_record, write_arrays
+from wsui.methods.majority import Constant
+from wsui.methods.table import LABEL_MODELS
+
+LOAD_ALL = """
+import pickle, sys, pathlib, numpy as np, wsui
+for folder in pathlib.Path(sys.argv[1]).iterdir():
+    items = pickle.loads((folder / "items").read_bytes())
+    for path in folder.glob("*.model"):
+        np.save(path.with_suffix(".npy"), wsui.load_model(path).predict_proba(items))
+print([name for name in ("torch", "streamlit", "cvxpy") if name in sys.modules])
+"""
+
+
+def datasets():
+    """By name: 160 items, of which the last 40 are new."""
+    rng, two, three = np.random.default_rng(0), planted(160, 5, 2, 40), planted(160, 5, 3, 40, coverage=0.7)
+
+    def with_content(votes=None, **content):
+        votes = three.votes.dense() if votes is None else votes
+        return wsui.Dataset.from_arrays(votes, three.gold, classes=list("cab"), **content)
+
+    truth = three.truth
+    texts = [f"{'xyz'[label]} é{rng.integers(9)} {'pq'[rng.integers(2)]}" for label in truth]
+    soft = rng.dirichlet(np.ones(3), (160, 4)) + np.eye(3)[truth][:, None] / 2
+    return {
+        "votes": two,
+        "features and texts": with_content(features=rng.normal(size=(160, 4)) + truth[:, None], texts=texts),
+        "texts": with_content(texts=texts),
+        "soft votes and images": with_content(
+            soft / soft.sum(axis=2, keepdims=True),
+            images=(rng.integers(0, 99, (160, 5, 5, 3)) + 40 * truth[:, None, None, None]).astype(np.uint8),
+        ),
+    }
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    """The result of each method on each dataset that it applies to, with new items."""
+    found = {}
+    for name, data in datasets().items():
+        old, new = data.take(np.arange(120)), data.take(np.arange(120, 160))
+        methods = LABEL_MODELS if name == "votes" else [one for one in LABEL_MODELS if not one.startswith("pgmv")]
+        found[name] = {method: wsui.fit(old, method) for method in methods}, new
+    return found
+
+
+def test_every_method_gives_the_same_in_a_fresh_process(fitted, tmp_path):
+    for name, (results, new) in fitted.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "items").write_bytes(pickle.dumps(new))
+        for method, result in results.items():
+            result.save(tmp_path / name / f"{method}.model")
+    assert subprocess.check_output([sys.executable, "-c", LOAD_ALL, tmp_path], cwd=ROOT, text=True).strip() == "[]"
+    for name, (results, new) in fitted.items():
+        for method, result in results.items():
+            found = np.load(tmp_path / name / f"{method}.npy")
+            np.testing.assert_allclose(found, result.predict_proba(new), atol=1e-12, err_msg=f"{method} on {name}")
+
+
+def test_a_pickled_model_is_the_same_and_holds_no_dataset(fitted):
+    for results, new in fitted.values():
+        for result in results.values():
+            pickled = pickle.dumps(result.model)
+            assert b"Dataset" not in pickled
+            np.testing.assert_allclose(pickle.loads(pickled).predict_proba(new), result.predict_proba(new), atol=1e-12)
+
+
+def test_a_loaded_model_keeps_its_findings_and_its_tie_rule(fitted, tmp_path):
+    results, new = fitted["votes"]
+    for result in results.values():
+        result.save(tmp_path / "model")
+        model, opened = result.model, wsui.load_model(tmp_path / "model")
+        for name in ("sources", "classes", "tie_order", "subset", "plug_in", "details", "notes"):
+            assert getattr(opened, name) == getattr(model, name)
+        if model.trace is not None:
+            pd.testing.assert_frame_equal(opened.trace, model.trace)
+        assert opened.to_frame(new)["label"].tolist() == [new.classes[label] for label in result.predict(new)]
+        assert opened.to_frame(new)["id"].tolist() == new.ids.tolist()
+
+
+@pytest.mark.parametrize("name", ["texts", "soft votes and images"])
+def test_a_loaded_auto_labels_votes_without_content(fitted, name, tmp_path):
+    results, new = fitted[name]
+    results["auto"].save(tmp_path / "model")
+    votes = new.votes.dense() if new.votes.soft is None else new.votes.soft
+    expected = wsui.fit(results["auto"].data, use_content=False).predict_proba(votes)
+    assert wsui.load_model(tmp_path / "model").predict_proba(votes) == pytest.approx(expected)
+
+
+def test_a_file_does_not_grow_with_the_items(tmp_path):
+    for items in (200, 20_000):
+        wsui.fit(planted(items, 5, 2, 40)).save(tmp_path / str(items))
+    assert (tmp_path / "20000").stat().st_size < 1.2 * (tmp_path / "200").stat().st_size
+
+
+def test_plain_values_come_back_as_they_went_in():
+    value = {"a": (1, 2.5, None, True, "é\ud800"), "b": [frozenset({3})], "array": {"tuple": float("inf")}}
+    assert from_record(json.loads(json.dumps(to_record(value, {}))), {}, None) == value
+
+
+@pytest.fixture
+def saved(tmp_path):
+    wsui.fit(planted(60, 3, 2, 10), "mv").save(path := tmp_path / "model")
+    return path
+
+
+@pytest.mark.parametrize("damage", [lambda raw: raw[:-9], lambda raw: raw[:-9] + b"?" + raw[-8:], lambda raw: b""])
+def test_a_damaged_file_is_refused(saved, damage):
+    saved.write_bytes(damage(saved.read_bytes()))
+    with pytest.raises(wsui.InputError, match="damaged"):
+        wsui.load_model(saved)
+
+
+def test_a_newer_file_is_refused(saved):
+    save_file({}, saved, {"wsui": json.dumps({"kind": "model", "format": FORMAT + 1})})
+    with pytest.raises(wsui.InputError, match="written by a newer wsui"):
+        wsui.load_model(saved)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("wsui.methods.majority:MajorityVote", "collections:OrderedDict"),
+        ("wsui.methods.majority:MajorityVote", "wsui.methods.majority:fit_all"),
+        ("wsui.methods.majority:MajorityVote", "wsui.methods.future:Model"),
+        ("wsui.methods.majority:MajorityVote", "wsui.analysis.voting:Subset"),
+        ("wsui.analysis.voting:Subset", "wsui.methods.confusion:LogOdds"),
+        ('"plug_in"', '"unknown"'),
+    ],
+)
+def test_a_file_names_only_the_parts_of_a_model(saved, old, new):
+    arrays, record, _ = read_arrays(saved, "model")
+    assert old in json.dumps(record)
+    write_arrays(saved, "model", arrays, json.loads(json.dumps(record).replace(old, new)))
+    with pytest.raises(wsui.InputError, match="damaged, or has parts that only a newer wsui knows"):
+        wsui.load_model(saved)
+
+
+def test_what_cannot_be_opened_again_is_not_saved(tmp_path):
+    @dataclass(frozen=True)
+    class Mine(Constant):
+        pass
+
+    result = wsui.fit(planted(60, 3, 2, 10), "constant")
+    with pytest.raises(wsui.InputError, match="only wsui's own classes"):
+        replace(result, model=Mine(shares=np.ones(2))).save(tmp_path / "model")
+    with pytest.raises(wsui.InputError, match="cannot be written"):
+        result.save(tmp_path / "no folder" / "model")
+    assert not list(tmp_path.iterdir())
