@@ -4,7 +4,7 @@ import streamlit as st
 
 from wsui.ui import state
 from wsui.ui.subsets import headline, panels, saved, searches, ticks
-from wsui.ui.subsets.choice import assessed, current_choice, publish
+from wsui.ui.subsets.selection import assessed, current_selection, names_of, write_url
 
 st.title("Subsets")
 data = state.dataset()
@@ -16,44 +16,44 @@ if not data.sources:
 # The places are laid out first and filled in the order of urgency, so that the bound never waits for a chart.
 # Nothing above the checkboxes changes its height, so none moves from under the pointer.
 with st.container():
-    choice = current_choice(data)
-    searches.run_pending(data, choice)
+    selection = current_selection(data)
+    searches.run_pending(data, selection)
 numbers = st.container(key="subset-numbers")
 actions = st.container(horizontal=True, gap="xsmall")
 listing, charts = st.columns([1, 2], gap="medium")
 
 with numbers:
     current = None
-    if choice.names:
+    if selection.ids:
         with st.spinner("Bounding the error"):
-            current = assessed(data, choice.names, choice.kind)
-        choice.record(current)
-        headline.show_numbers(current, choice)
+            current = assessed(data, names_of(data, selection.ids), selection.kind)
+        selection.record(current)
+        headline.show_numbers(current, selection)
     else:
         st.info("No source is ticked. Tick some below, or let a search choose.", icon=":material/checklist:")
-publish(data, choice)
+write_url(data, selection)
 with actions:
-    searches.show_buttons(data, choice)
+    searches.show_buttons(data, selection)
     st.space("stretch")
-    saved.save_button(data, choice)
+    saved.save_button(data, selection)
     headline.download_button(current)
 with listing:
-    ticks.show(data, choice)
+    ticks.show(data, selection)
 if current:
     with charts.container(gap="xxsmall"):
-        headline.show_grounds(current, choice)
+        headline.show_explanations(current, selection)
     with charts, st.spinner("Comparing"):
-        headline.show_charts(current, choice)
+        headline.show_charts(current, selection)
 
 tabs = st.tabs(["Add or drop", "Adversary", searches.TAB, saved.TAB], key="subset-tab", on_change="rerun")
 with next(tab for tab in tabs if tab.open):
     if tabs[2].open:
-        searches.show(data, choice)
+        searches.show(data, selection)
     elif tabs[3].open:
-        saved.show(data, choice)
+        saved.show(data, selection)
     elif current is None:
         st.caption("Tick a source first.")
     elif tabs[0].open:
-        panels.show_effects(current, choice)
+        panels.show_effects(current, selection)
     else:
         panels.show_adversary(current)

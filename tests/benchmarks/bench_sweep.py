@@ -6,6 +6,7 @@ import time
 import wsui
 from tests.live import browse, serve, settle
 from tests.support import real
+from wsui.methods.table import title
 from wsui.workspace import Workspace
 
 TASK = "awa2_pairs/awa2_bat_vs_rat"
@@ -26,8 +27,8 @@ def on_the_page(folder):
     with serve(folder) as server, browse() as page:
         page.goto(f"{server.url}/budgets")
         settle(page)
-        page.get_by_role("button", name="Remove mv").click()
-        for method in ADDED:
+        page.get_by_role("button", name="Remove Majority vote").click()
+        for method in map(title, ADDED):
             settle(page)
             page.get_by_role("combobox", name="Methods").fill(method)
             page.get_by_role("option", name=method, exact=True).click()

@@ -1,4 +1,4 @@
-"""Estimates of accuracy, the rank_methods made from them, and the closer look at one result."""
+"""Estimates of accuracy, the ranking made from them, and the closer look at one result."""
 
 from dataclasses import replace
 

@@ -7,6 +7,8 @@ import wsui
 from tests.methods.subsets.oracles import dependent
 from tests.support import planted, true_error
 from wsui.analysis.voting import majority, with_flips
+from wsui.data.editing import rename_sources
+from wsui.methods.table import title
 
 
 def numbers(app):
@@ -43,8 +45,8 @@ def open_tab(app, name):
 
 
 def trail(app):
-    (choice,) = app.session_state["subset_choices"].values()
-    return [step.change for step in choice.trail]
+    (selection,) = app.session_state["subset_selections"].values()
+    return [step.change for step in selection.trail]
 
 
 @pytest.mark.parametrize(
@@ -58,10 +60,10 @@ def test_the_page_opens_on_the_search_that_applies_and_every_tab_draws(open_page
     assert numbers(app)["Plug-in worst case"] == f"{result.bound.plug_in:.1%}"
     assert numbers(app)["On hidden truth"] == f"{true_error(data, result.labels):.1%}"
     assert "minimax floor" in words(app)
-    assert next(button for button in app.button if button.label == "pgmv-p").disabled == (method == "pgmv-d")
+    assert next(button for button in app.button if button.label == "PGMV (pairwise)").disabled == (method == "pgmv-d")
     assert len(app.dataframe[0].value) == len(data.sources)
     assert f"It makes **{result.bound.plug_in:.1%}** of the items wrong" in words(open_tab(app, "Adversary"))
-    assert list(open_tab(app, "Searches").dataframe[0].value.index) == [method]
+    assert list(open_tab(app, "Searches").dataframe[0].value.index) == [title(method)]
 
 
 def test_a_tick_moves_the_numbers_the_url_and_the_trail_and_can_be_undone(open_page):
@@ -98,11 +100,11 @@ def test_each_search_ticks_its_pick_and_all_are_compared(open_page):
     assert "No source is ticked" in words(app) and not app.metric
     for method in methods:
         result = wsui.fit(data, method)
-        assert ticked(press(app, method), data) == set(result.sources)
+        assert ticked(press(app, title(method)), data) == set(result.sources)
         assert result.bound.plug_in is None or numbers(app)["Plug-in worst case"] == f"{result.bound.plug_in:.1%}"
     table = app.dataframe[0].value
-    assert list(table.index) == methods and "Accuracy on hidden truth" in table
-    assert table["Certified error"].min() == table.loc["pgmv-certified", "Certified error"]
+    assert list(table.index) == [*map(title, methods)] and "Accuracy on hidden truth" in table
+    assert table["Certified error"].min() == table.loc["PGMV (certified)", "Certified error"]
 
 
 def test_without_hidden_truth_the_searches_can_be_cross_validated(open_page):
@@ -134,7 +136,7 @@ def test_without_gold_the_page_says_what_to_do(open_page):
     app = open_page("subsets", planted(gold=0))
     assert numbers(app)["Certified error"] == "not certified" and numbers(app)["Plug-in worst case"] == "no gold"
     assert "there is no gold" in app.warning[0].value
-    assert all(button.disabled for button in app.button if button.label.startswith("pgmv"))
+    assert [button.disabled for button in app.button if button.label.startswith("PGMV")] == [True] * 4
     assert "needs gold" in words(open_tab(app, "Searches"))
     blind = open_tab(open_page("subsets", planted(gold=0).for_fit()), "Saved")
     assert not blind.get("plotly_chart")
@@ -167,9 +169,36 @@ def test_a_link_with_unknown_sources_is_explained(open_page):
     assert "'nobody'" in app.warning[0].value and ticked(app, data) == {"source 1"}
 
 
+def test_a_rename_keeps_the_ticks_the_links_and_the_saved_subsets(open_page, workspace):
+    identifier = workspace.add(planted(sources=4))
+    workspace.records(identifier, "subsets").save("pair", {"sources": ["source 0", "source 1"]})
+    app = open_page("subsets", source=["source 0", "source 2"])
+    workspace.replace(identifier, rename_sources(workspace.load(identifier), {"source 0": "rule"}))
+    data = workspace.load(identifier)
+    assert ticked(open_tab(app, "Saved"), data) == {"rule", "source 2"} and trail(app) == ["link"]
+    assert app.dataframe[0].value.loc["pair", "Sources"] == "rule, source 1"
+    assert app.query_params["source"] == ["rule", "source 2"]
+    assert ticked(open_page("subsets", source="source 0"), data) == {"rule"}
+
+    workspace.replace(identifier, data.take_sources(data.sources[1:]))
+    assert "'pair' cannot be used now: you have left out 'rule'" in words(open_tab(app, "Saved"))
+
+
+def test_a_second_click_on_delete_removes_no_other_subset(open_page, workspace):
+    records = workspace.records(workspace.add(planted(sources=3)), "subsets")
+    for name in "abc":
+        records.save(name, {"sources": ["source 0"]})
+    one, stale = (open_tab(open_page("subsets", ticked="all"), "Saved") for _ in range(2))
+    for app in (one, stale):
+        app.session_state["subset-tab"] = "Saved"
+        press(app, "Delete")
+    assert list(records.all()) == ["b", "c"]
+    assert next(button for button in one.button if button.label == "Delete").disabled
+
+
 def test_subsets_are_saved_by_name_and_never_overwritten(open_page, workspace):
-    data = planted(sources=4)
-    data = replace(data, sources=("*a*", "b & c", "[d](e)", "f"))
+    base = planted(sources=4)
+    data = wsui.Dataset.from_arrays(base.votes.dense(), base.gold, sources=["*a*", "b & c", "[d](e)", "f"])
 
     def save(app, name):
         next(field for field in app.text_input if field.label == "Name of this subset").set_value(name)

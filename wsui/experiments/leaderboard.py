@@ -129,6 +129,3 @@ def beyond_noise(one: Estimate, other: Estimate) -> bool:
 def _rank(score: Score) -> tuple[float, float, int]:
     accuracy = -1.0 if score.estimate is None else score.estimate.accuracy
     return -accuracy, 2.0 if score.bound is None else score.bound.certified, list(LABEL_MODELS).index(score.method)
-
-
-Entry, entry_of, standings = Score, score_of, rank_methods

@@ -137,7 +137,10 @@ def accuracy_by_coverage(table: pd.DataFrame, threshold: float | None = None) ->
     known = table[(table["items"] > 0) & (table["kept"] > 0)]
     rows = known.drop_duplicates(["kept", "items"], keep="last")
     hover = "From %{customdata:.1%}: %{x:.1%} kept, %{y:.1%} right<extra></extra>"
-    keys = theme.nth_look(0).curve() | {"marker": {"color": theme.BLUE, "size": 4}, "legendgroup": "Accuracy"}
+    keys: theme.Spec = theme.nth_look(0).curve() | {
+        "marker": {"color": theme.BLUE, "size": 4},
+        "legendgroup": "Accuracy",
+    }
     curve = theme.scatter(
         "Accuracy", rows["coverage"], rows["accuracy"], customdata=rows["threshold"], hovertemplate=hover, **keys
     )

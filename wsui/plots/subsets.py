@@ -34,11 +34,11 @@ def subset_comparison(table: pd.DataFrame) -> theme.Figure:
     always = ("certified", "plug_in")
     shown = [name for name in MEASURES if name in table and (name in always or table[name].notna().any())]
     colours, patterns = (theme.BLUE, theme.SKY, theme.GREY), ("", "/", ".")
-    titles, traces = [MEASURES[measure] for measure in shown], []
+    titles, traces = [MEASURES[measure] for measure in shown], list[theme.Spec]()
     for number, (name, row) in enumerate(table[shown].iterrows()):
         fill = {"shape": patterns[number % 3], "fillmode": "overlay", "size": 5, "solidity": 0.15}
         texts = ["" if np.isnan(value) else f"{value:.1%}" for value in row]
-        keys = {"text": texts, "textposition": "outside", "cliponaxis": False, "constraintext": "none"}
+        keys: theme.Spec = {"text": texts, "textposition": "outside", "cliponaxis": False, "constraintext": "none"}
         traces.append(
             theme.bars(theme.escape(name), row.tolist(), titles, colours[number % 3], offsetgroup=str(number)) | keys
         )

@@ -9,7 +9,7 @@ from wsui.io.writing import MEDIA_TYPES
 from wsui.plots.subsets import MEASURES, bound_trail, subset_comparison
 from wsui.ui import state
 from wsui.ui.chart import chart
-from wsui.ui.subsets.choice import Choice, assessed
+from wsui.ui.subsets.selection import Selection, assessed
 from wsui.ui.text import literal, percent, sentence
 from wsui.workspace.export import labels_bytes, record_bytes
 
@@ -25,11 +25,11 @@ MEANINGS = {
 }
 
 
-def show_numbers(current: Assessment, choice: Choice) -> None:
+def show_numbers(current: Assessment, selection: Selection) -> None:
     """The answer in a sentence, and a card for each number with its change since the last step."""
     st.markdown(_answer(current))
-    numbers = choice.trail[-1].numbers
-    before = choice.trail[-2].numbers if len(choice.trail) > 1 else {}
+    numbers = selection.trail[-1].numbers
+    before = selection.trail[-2].numbers if len(selection.trail) > 1 else {}
     shown = [name for name in MEANINGS if name != "true_error" or current.true_error is not None]
     for name, column in zip(shown, st.columns(len(shown), gap="xsmall"), strict=True):
         change = 100 * (numbers[name] - before.get(name, float("nan")))
@@ -44,10 +44,10 @@ def show_numbers(current: Assessment, choice: Choice) -> None:
         )
 
 
-def show_grounds(current: Assessment, choice: Choice) -> None:
+def show_explanations(current: Assessment, selection: Selection) -> None:
     """What the two bounds rest on or why they say nothing, and which sources were flipped."""
     worst = current.worst_case
-    st.caption(f"**Ticked.** {sentence(listed(current.sources, most=7))}. {sentence(' '.join(choice.notes))}")
+    st.caption(f"**Ticked.** {sentence(listed(current.sources, most=7))}. {sentence(' '.join(selection.notes))}")
     if current.bound.certified >= 1 - 1 / max(len(current.data.classes), 2):
         st.warning(sentence(current.bound.reason), icon=":material/warning:")
         state.page_link("annotate", "Add gold on the Annotate page")
@@ -63,7 +63,7 @@ def show_grounds(current: Assessment, choice: Choice) -> None:
         st.caption(f"**Flipped.** Wrong on most of the gold, so counted as voting the other way: {names}.")
 
 
-def show_charts(current: Assessment, choice: Choice) -> None:
+def show_charts(current: Assessment, selection: Selection) -> None:
     """The subset against the best single source and the vote of all, and the trail."""
     data = current.data
     if current.gold_error is None and current.true_error is None:
@@ -74,10 +74,10 @@ def show_charts(current: Assessment, choice: Choice) -> None:
     table["floor"] = pd.Series({"Ticked sources": floor}, dtype=float)
     chart(subset_comparison(table), "subset-comparison")
     st.caption(" ".join(_comparison_notes(current, others.get("Best single source"), floor)))
-    if len(choice.trail) < 2:
+    if len(selection.trail) < 2:
         st.caption("Tick a source or move a slider, and the trail of the bounds appears here.")
         return
-    trail = pd.DataFrame([step.numbers for step in choice.trail], index=[step.change for step in choice.trail])
+    trail = pd.DataFrame([step.numbers for step in selection.trail], index=[step.change for step in selection.trail])
     chart(bound_trail(trail), "subset-trail")
 
 

@@ -3,25 +3,28 @@
 import pandas as pd
 import streamlit as st
 
+from wsui.data.dataset import Dataset
 from wsui.errors import counted
 from wsui.experiments.subsets import Assessment, effects
 from wsui.plots.subsets import MOST_COLUMNS, MOST_PATTERNS, adversary_patterns, source_effects
 from wsui.ui import state
 from wsui.ui.chart import chart
-from wsui.ui.subsets.choice import Choice
+from wsui.ui.subsets.selection import Selection
 from wsui.ui.subsets.tables import show_numbers
 from wsui.ui.text import literal, sentence
 
 
-def show_effects(current: Assessment, choice: Choice) -> None:
+def show_effects(current: Assessment, selection: Selection) -> None:
     """Every subset that is one tick away."""
     with st.container(), state.progress("Trying each source") as report:
-        found = state.cached(("effects", current.subset, choice.kind), lambda: effects(current, choice.kind, report))
+        found = state.cached(
+            ("effects", current.subset, selection.kind), lambda: effects(current, selection.kind, report)
+        )
     if found.empty:
         st.info("This is the only source, so there is none to add or drop.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        _best_change(found, choice)
+        _best_change(current.data, found, selection)
     chart(source_effects(found), "source-effects")
     numbers = found.set_axis(pd.Index(found["action"].str.title() + " " + found.index, name="Change"))
     show_numbers(current.data, numbers, "effects-table", "The subset after each change", after={})
@@ -33,7 +36,7 @@ def show_effects(current: Assessment, choice: Choice) -> None:
     )
 
 
-def _best_change(found: pd.DataFrame, choice: Choice) -> None:
+def _best_change(data: Dataset, found: pd.DataFrame, selection: Selection) -> None:
     source, best = str(found.index[0]), found.iloc[0]
     if best["certified_change"] > -0.0005:
         st.markdown("No single change lowers the certified error.")
@@ -41,16 +44,17 @@ def _best_change(found: pd.DataFrame, choice: Choice) -> None:
     adding = best["action"] == "add"
     doing = "Adding" if adding else "Dropping"
     st.markdown(f"{doing} “{literal(source)}” lowers the certified error most, to **{best['certified']:.1%}**.")
-    st.button(f"{best['action'].title()} it", on_click=choice.toggle, args=(source, adding), size="small")
+    label = f"{best['action'].title()} it"
+    st.button(label, key=f"{label}-{source}", on_click=selection.toggle, args=(data, source, adding), size="small")
 
 
 def show_adversary(current: Assessment) -> None:
     """The labeling behind the plug-in worst case."""
     worst = current.worst_case
-    if worst.wins is None:
+    if worst.errors is None:
         st.info(f"There is no adversary to show. {sentence(worst.remark)}")
         return
-    wrong = worst.wins.wrong
+    wrong = worst.errors.wrong
     if not len(wrong):
         st.info("If the measured error rates were exact, no labeling could make this vote wrong on any item.")
         return

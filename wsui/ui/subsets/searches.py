@@ -1,4 +1,4 @@
-"""The four searches: their buttons, their paths and their picks."""
+"""The searches for a subset: their buttons, their paths and their picks."""
 
 from functools import partial
 
@@ -12,15 +12,15 @@ from wsui.errors import counted
 from wsui.experiments.estimate import TRUTH, estimate, scored_items
 from wsui.experiments.subsets import Assessment
 from wsui.methods.pgmv import search_obstacle
-from wsui.methods.table import METHODS
+from wsui.methods.table import LABEL_MODELS, title
 from wsui.plots.subsets import search_paths, search_picks
 from wsui.ui import state
 from wsui.ui.chart import chart
-from wsui.ui.subsets.choice import Choice, assessed
+from wsui.ui.subsets.selection import Selection, assessed, ids_of
 from wsui.ui.subsets.tables import show_subsets
 from wsui.ui.text import sentence
 
-SEARCHES = ("pgmv", "pgmv-p", "pgmv-d", "pgmv-certified")
+SEARCHES = {name: method for name, method in LABEL_MODELS.items() if method.aim}
 TAB = "Searches"
 NEEDS = "A search needs gold labels, and two classes or more."
 
@@ -29,56 +29,57 @@ def obstacle(data: Dataset, method: str) -> str | None:
     """Why a search cannot run on this dataset, if that is so."""
     if not len(data.for_fit().gold_items) or len(data.classes) < 2:
         return NEEDS
-    if method == "pgmv-p" and (reason := search_obstacle(data)):
-        return f"This search does not apply: {reason}. Use pgmv-d."
+    if SEARCHES[method].program == "pairwise" and (reason := search_obstacle(data)):
+        return f"This search does not apply: {reason}."
     return None
 
 
-def show_buttons(data: Dataset, choice: Choice) -> None:
+def show_buttons(data: Dataset, selection: Selection) -> None:
     """A click asks for a search, which ``run_pending`` then runs."""
 
     def ask(method: str) -> None:
-        choice.pending, st.session_state["subset-tab"] = method, TAB
+        selection.pending, st.session_state["subset-tab"] = method, TAB
 
     for method in SEARCHES:
         reason = obstacle(data, method)
         st.button(
-            method,
+            title(method),
             key=f"search-{method}",
             icon=":material/search:",
-            help=sentence(reason) if reason else METHODS[method].summary,
+            help=sentence(reason) if reason else SEARCHES[method].summary,
             disabled=reason is not None,
             on_click=ask,
             args=(method,),
         )
 
 
-def run_pending(data: Dataset, choice: Choice) -> None:
-    """Tick the pick of the search that was asked for. The page opens on that of pgmv-p, or else of pgmv-d."""
-    method, choice.pending = choice.pending, None
-    if choice.names is None:
-        method = next((name for name in ("pgmv-p", "pgmv-d") if not obstacle(data, name)), None)
+def run_pending(data: Dataset, selection: Selection) -> None:
+    """Tick the pick of the search asked for. The page opens on that of the first greedy search that applies."""
+    method, selection.pending = selection.pending, None
+    if selection.ids is None:
+        method = next((name for name, search in SEARCHES.items() if search.program and not obstacle(data, name)), None)
         if method is None:
-            choice.tick(data.sources, "all")
+            selection.tick(data.source_ids, "all")
     if method is not None:
         result = _searched(data, method)
-        choice.tick(result.sources, method, result.notes)
-        choice.kind = "distribution" if method == "pgmv-d" and not search_obstacle(data) else None
-        choice.searches = [name for name in SEARCHES if name in (method, *choice.searches)]
+        selection.tick(ids_of(data, result.sources), title(method), result.notes)
+        insists = SEARCHES[method].program == "distribution" and not search_obstacle(data)
+        selection.kind = "distribution" if insists else None
+        selection.searches = [name for name in SEARCHES if name in (method, *selection.searches)]
 
 
-def show(data: Dataset, choice: Choice) -> None:
+def show(data: Dataset, selection: Selection) -> None:
     """Compare the searches that have been run, at the present gold."""
     usable = [method for method in SEARCHES if not obstacle(data, method)]
     with st.container(gap=None):
-        results = {method: _searched(data, method) for method in choice.searches if method in usable}
+        results = {method: _searched(data, method) for method in selection.searches if method in usable}
         if len(results) < len(usable):
-            run_all = partial(setattr, choice, "searches", usable)
+            run_all = partial(setattr, selection, "searches", usable)
             st.button("Run all searches", on_click=run_all, help="Compares their picks, and leaves your ticks alone.")
     if not results:
         st.info("Run a search to see its path and compare its pick." if usable else NEEDS)
         return
-    picks = {name: assessed(data, one.sources, one.model.details.get("kind")) for name, one in results.items()}
+    picks = {title(name): assessed(data, one.sources, one.model.program) for name, one in results.items()}
     st.markdown(_verdict(picks))
     left, right = st.columns(2)
     with left:
@@ -106,7 +107,7 @@ def _verdict(picks: dict[str, Assessment]) -> str:
 
 def _searched(data: Dataset, method: str) -> Result:
     def search() -> Result:
-        with state.progress(f"Searching with {method}") as report:
+        with state.progress(f"Searching with {title(method)}") as report:
             return fit(data, method, confidence=state.confidence(), progress=report)
 
     return state.cached(("fit", method), search)
@@ -122,9 +123,9 @@ def _cross_validated(data: Dataset, results: dict[str, Result]) -> pd.DataFrame 
     for method, result in results.items():
 
         def held_out(result: Result = result) -> tuple[float, ...]:
-            with state.progress(f"Cross-validating {result.method}") as report:
+            with state.progress(f"Cross-validating {title(result.method)}") as report:
                 found = estimate(result, progress=report)
             return (found.accuracy, *found.interval) if found else (float("nan"),) * 3
 
-        rows[method] = state.cached(("cross-validated search", method), held_out)
+        rows[title(method)] = state.cached(("cross-validated search", method), held_out)
     return pd.DataFrame.from_dict(rows, orient="index", columns=["accuracy", "accuracy_low", "accuracy_high"])

@@ -5,10 +5,10 @@ import streamlit as st
 from wsui.analysis.voting import with_flips
 from wsui.data.dataset import Dataset
 from wsui.methods.pgmv import search_obstacle
-from wsui.methods.subsets.shortlist import by_promise
-from wsui.methods.subsets.tally import error_rates
+from wsui.methods.subsets.shortlist import shortlist_order
+from wsui.methods.subsets.statistics import error_rates
 from wsui.ui import state
-from wsui.ui.subsets.choice import Choice
+from wsui.ui.subsets.selection import Selection, names_of
 from wsui.ui.text import literal
 
 MOST_LISTED = 60
@@ -16,14 +16,14 @@ LIST_HEIGHT = 620
 ROWS_WITHOUT_SCROLLING = 20
 
 
-def show(data: Dataset, choice: Choice) -> None:
+def show(data: Dataset, selection: Selection) -> None:
     """A checkbox per source, best first. Of many sources, those that match a filter."""
-    ticked, labels = choice.names or frozenset(), state.cached("source labels", lambda: _labels(data))
+    ticked, labels = frozenset(names_of(data, selection.ids)), state.cached("source labels", lambda: _labels(data))
     st.markdown(f"**Sources** :gray[{len(ticked):,} of {len(labels):,} ticked]")
     with st.container(horizontal=True, gap="xsmall"):
-        st.button("All", on_click=choice.tick, args=(data.sources, "all"), size="small")
-        st.button("None", on_click=choice.tick, args=((), "none"), size="small")
-        st.button("Undo", on_click=choice.undo, disabled=not choice.can_undo, size="small")
+        st.button("All", on_click=selection.tick, args=(data.source_ids, "all"), size="small")
+        st.button("None", on_click=selection.tick, args=((), "none"), size="small")
+        st.button("Undo", on_click=selection.undo, disabled=not selection.can_undo, size="small")
     names = list(labels) if len(labels) <= MOST_LISTED else _matching(list(labels), ticked)
     with st.container(
         height=LIST_HEIGHT if len(names) > ROWS_WITHOUT_SCROLLING else "content", border=True, gap="xxsmall"
@@ -32,22 +32,22 @@ def show(data: Dataset, choice: Choice) -> None:
             key = f"tick-{state.dataset_id()}-{name}"
             if st.session_state.get(key, False) != (name in ticked):
                 st.session_state[key] = name in ticked
-            st.checkbox(labels[name], key=key, on_change=_toggle, args=(choice, name, key))
+            st.checkbox(labels[name], key=key, on_change=_toggle, args=(selection, data, name, key))
     if len(data.gold_items):
         st.caption("Most right votes first. Beside each source is the error of its votes on the gold, after any flip.")
     if not search_obstacle(data):
-        _program_toggle(choice)
+        _program_toggle(selection)
 
 
-def _toggle(choice: Choice, name: str, key: str) -> None:
-    choice.toggle(name, st.session_state[key])
+def _toggle(selection: Selection, data: Dataset, name: str, key: str) -> None:
+    selection.toggle(data, name, st.session_state[key])
 
 
 def _labels(data: Dataset) -> dict[str, str]:
     visible = data.for_fit()
     everyone = with_flips(visible, range(len(data.sources)))
     rates, labels = error_rates(visible, everyone, unmeasured=-1), {}
-    for source in by_promise(visible):
+    for source in shortlist_order(visible):
         rate = f" :gray[· {rates[source]:.0%}]" if rates[source] >= 0 else ""
         flip = " :orange[flipped]" if source in everyone.flipped else ""
         labels[data.sources[source]] = literal(data.sources[source]) + rate + flip
@@ -65,11 +65,11 @@ def _matching(names: list[str], ticked: frozenset[str]) -> list[str]:
     return shown
 
 
-def _program_toggle(choice: Choice) -> None:
+def _program_toggle(selection: Selection) -> None:
     def switch() -> None:
-        choice.kind = "distribution" if st.session_state["subset-program"] else None
+        selection.kind = "distribution" if st.session_state["subset-program"] else None
 
-    st.session_state["subset-program"] = choice.kind == "distribution"
+    st.session_state["subset-program"] = selection.kind == "distribution"
     st.toggle(
         "Distribution program",
         key="subset-program",
