@@ -119,6 +119,12 @@ def test_processes_give_identical_results():
     pd.testing.assert_frame_equal(wsui.sweep(data, *SPREAD, workers=2), expected, check_exact=True)
 
 
+def test_on_a_gpu_the_trained_cells_run_in_this_process(computed, monkeypatch):
+    monkeypatch.setattr(workers, "_uses_gpu", lambda cell: True)
+    rows = wsui.sweep(with_features(), ["supervised", "mv"], [10, 20], 1, training=TRAINING, workers=2)
+    assert [cell.series.method for cell in computed] == ["supervised"] * 2 and rows["accuracy"].notna().all()
+
+
 def test_a_dask_cluster_gives_identical_results(tmp_path, computed):
     distributed = pytest.importorskip("distributed")
     data = planted(150, 5)

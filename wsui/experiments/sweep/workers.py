@@ -27,6 +27,10 @@ def compute(replays: Mapping[str, Replay], cells: Sequence[Cell], workers: int |
     if dask:
         yield from _on_cluster(replays, cells, dask)
         return
+    if (trained := [cell for cell in cells if cell.series.trained]) and _uses_gpu(trained[0]):
+        yield from compute(replays, [cell for cell in cells if not cell.series.trained], workers, None)
+        yield from ((cell, score(replays[cell.replay], cell)) for cell in trained)  # One at a time, to fit its memory.
+        return
     start, done = time.monotonic(), 0
     for cell in cells:
         spent, left = time.monotonic() - start, len(cells) - done
@@ -37,6 +41,12 @@ def compute(replays: Mapping[str, Replay], cells: Sequence[Cell], workers: int |
         done += 1
     if done < len(cells):
         yield from _on_cores(replays, cells[done:], workers)
+
+
+def _uses_gpu(cell: Cell) -> bool:
+    from wsui.learning.devices import open_device
+
+    return open_device(cell.training.get("device", "auto")).type != "cpu"
 
 
 def _on_cores(replays: Mapping[str, Replay], cells: Sequence[Cell], workers: int | None) -> Finished:
