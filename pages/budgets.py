@@ -26,7 +26,9 @@ if not sweeps:
         state.page_link("data")
     elif (known_labels(data)[0] >= 0).sum() < FEWEST_KNOWN:
         st.info(
-            f"That takes at least {FEWEST_KNOWN} random gold labels; 100 give a useful curve.", icon=":material/edit:"
+            f"That takes at least {FEWEST_KNOWN} random gold labels that are newer than the sources; 100 give a useful "
+            "curve. Imported gold counts once you have said that it is a random sample.",
+            icon=":material/edit:",
         )
         state.page_link("annotate", "Label some on the Annotate page")
     else:

@@ -39,7 +39,9 @@ def test_scores_are_those_of_a_fit_by_hand():
         pool, scored = Replay.of(data).split(row.repeat)
         gold = np.full(300, -1)
         gold[pool[: row.budget]] = data.truth[pool[: row.budget]]
-        result = wsui.fit(wsui.Dataset.from_arrays(data.votes.dense(), gold), row.method, seed=row.repeat)
+        result = wsui.fit(
+            wsui.Dataset.from_arrays(data.votes.dense(), gold, random_gold=True), row.method, seed=row.repeat
+        )
         assert row.accuracy == pytest.approx((result.labels == data.truth)[scored].mean())
         assert row.true_error == pytest.approx((result.labels != data.truth)[gold < 0].mean())
         assert row.certified == pytest.approx(result.bound.certified)
@@ -145,11 +147,26 @@ def test_real_data_resamples_only_its_random_gold():
     data = planted(500, 5, gold=60)
     origin = data.origin.copy()
     origin[data.gold_items[:20]] = Origin.TARGETED
-    data = replace(data, truth=None).with_gold(data.gold, origin)
+    data = replace(data, truth=None, random_gold=True).with_gold(data.gold, origin)
     rows = wsui.sweep(data, ["mv"], default_budgets(data), 2)
     assert rows[["basis", "known", "scored"]].drop_duplicates().to_numpy().tolist() == [["gold", 40, 20]]
     assert sorted(set(rows["budget"])) == [2, 5, 10, 20]
     assert set(np.concatenate(Replay.of(data).split(0))) == set(data.gold_items[20:])
+
+
+def test_imported_gold_is_replayed_if_it_is_said_to_be_random_or_covers_every_item():
+    data = planted(400, 5, gold=200)
+    votes = data.votes.dense()
+    for labeled in (
+        wsui.Dataset.from_arrays(votes, data.gold, random_gold=True),
+        wsui.Dataset.from_arrays(votes, data.truth),
+    ):
+        rows = wsui.sweep(labeled, ["mv"], [100], 2)
+        assert (rows["true_error"] < rows["certified"]).all() and (rows["certified"] < 0.5).all()
+        with pytest.raises(wsui.InputError, match="has 0 random gold labels"):
+            wsui.sweep(wsui.add_sources(labeled, wsui.Dataset.from_arrays(votes[:, :1], sources=["late"])), ["mv"], [5])
+    with pytest.raises(wsui.InputError, match="random_gold=True"):
+        wsui.sweep(wsui.Dataset.from_arrays(votes, data.gold), ["mv"], [100])
 
 
 def test_a_budget_above_half_leaves_fewer_items_to_score():

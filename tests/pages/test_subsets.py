@@ -7,7 +7,6 @@ import wsui
 from tests.methods.subsets.oracles import dependent
 from tests.support import planted, true_error
 from wsui.analysis.voting import majority, with_flips
-from wsui.data.editing import rename_sources
 from wsui.methods.table import title
 
 
@@ -173,7 +172,7 @@ def test_a_rename_keeps_the_ticks_the_links_and_the_saved_subsets(open_page, wor
     identifier = workspace.add(planted(sources=4))
     workspace.records(identifier, "subsets").save("pair", {"sources": ["source 0", "source 1"]})
     app = open_page("subsets", source=["source 0", "source 2"])
-    workspace.replace(identifier, rename_sources(workspace.load(identifier), {"source 0": "rule"}))
+    workspace.replace(identifier, wsui.rename_sources(workspace.load(identifier), {"source 0": "rule"}))
     data = workspace.load(identifier)
     assert ticked(open_tab(app, "Saved"), data) == {"rule", "source 2"} and trail(app) == ["link"]
     assert app.dataframe[0].value.loc["pair", "Sources"] == "rule, source 1"

@@ -5,7 +5,6 @@ import pytest
 
 import wsui
 from tests.methods.subsets.oracles import dependent
-from wsui.data.editing import rename_sources
 from wsui.experiments.subsets import assess, effects, side_by_side
 from wsui.plots import subsets
 
@@ -13,7 +12,7 @@ from wsui.plots import subsets
 @pytest.mark.parametrize("shape", [{}, {"classes": 3, "coverage": 0.7}])
 def test_every_figure_is_valid_shows_its_numbers_and_escapes_names(shape):
     data = dependent(sources=5, **shape)
-    data = rename_sources(data, {name: f"<i>{name}" for name in data.sources})
+    data = wsui.rename_sources(data, {name: f"<i>{name}" for name in data.sources})
     data = replace(data, classes=tuple(f"<i>{name}" for name in data.classes))
     now, results = assess(data, data.sources[:3]), {name: wsui.fit(data, name) for name in ("pgmv", "pgmv-certified")}
     table = side_by_side({"<i>now": now, "all": assess(data, data.sources)})

@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 from cachetools import LRUCache
 
+from wsui.certificates.evidence import newest_input, testing_gold
 from wsui.data.dataset import Dataset
 from wsui.data.weak import with_bags, with_complementary
 from wsui.errors import InputError, counted, listed
-from wsui.experiments.estimate import GOLD, TRUTH, random_gold
+from wsui.experiments.estimate import GOLD, TRUTH
 from wsui.experiments.sweep.series import Series
 
 FEWEST_KNOWN = 10
@@ -18,8 +19,12 @@ _DRAWS_KEPT = 8
 
 
 def known_labels(data: Dataset) -> tuple[np.ndarray, str]:
-    """The labels that a sweep replays, -1 where unknown: the hidden truth, or else the gold that is a random sample."""
-    items = random_gold(data)
+    """The labels that a sweep replays, -1 where unknown: the hidden truth, or else the gold that may test a fit.
+
+    Gold on every item is no sample, so nobody need vouch for it, unless a source may have seen it.
+    """
+    complete = (data.for_fit().gold >= 0).all() and (data.gold_versions >= newest_input(data)).all()
+    items = data.gold_items if complete else testing_gold(data)
     if data.truth is not None and np.count_nonzero(data.truth >= 0) >= len(items):
         return data.truth, TRUTH
     return data.keep_gold(items).gold, GOLD
@@ -43,7 +48,8 @@ class Replay:
         if known < FEWEST_KNOWN:
             raise InputError(
                 f"A sweep replays known labels, and {listed([data.name])} has {counted(known, 'random gold label')}. "
-                f"Label at least {FEWEST_KNOWN} items in the random queue first; 100 give a useful curve."
+                f"Label at least {FEWEST_KNOWN} items in the random queue first; 100 give a useful curve. "
+                "Imported gold counts if you say that it is a random sample (random_gold=True, or --random-gold)."
             )
         sizes = [max(FEWEST_KNOWN // 2, int(np.ceil(known * share))) for share in _SCORED_SHARES]
         if most > known - sizes[-1]:
@@ -51,9 +57,10 @@ class Replay:
                 f"{listed([data.name])} has {known:,} known labels, and {sizes[-1]:,} are needed for scoring. "
                 f"Use budgets of at most {known - sizes[-1]:,}, not {most:,}."
             )
-        bare = replace(data, truth=labels, complementary=None, bags=None, proportions=None)
+        is_random = basis == GOLD or data.random_gold
+        bare = replace(data, truth=labels, random_gold=is_random, complementary=None, bags=None, proportions=None)
         scored = next(size for size in sizes if most <= known - size)
-        return cls(bare.with_gold(np.full_like(labels, -1)), basis, scored, seed)
+        return cls(bare.with_random_gold(np.empty(0, np.intp)), basis, scored, seed)
 
     @property
     def truth(self) -> np.ndarray:
@@ -67,7 +74,8 @@ class Replay:
     @cached_property
     def key(self) -> str:
         """Differs between any two replays whose cells could differ."""
-        return f"{self.data.with_gold(self.truth).fingerprint} {self.scored} {self.seed}"
+        labeled = self.data.with_random_gold(np.flatnonzero(self.truth >= 0))
+        return f"{labeled.fingerprint} {labeled.random_gold} {self.scored} {self.seed}"
 
     def split(self, repeat: int) -> tuple[np.ndarray, np.ndarray]:
         """The items that budgets buy labels for, in that order, and the scored items."""
@@ -92,7 +100,7 @@ class Replay:
 
             return replay_targeted(self.data, [count], seed, scored)[0]
         if series.buys == "gold":
-            return self.data.with_gold(self._truth_of(pool[:count]))
+            return self.data.with_random_gold(pool[:count])
         if not count:
             raise InputError(f"This budget buys nothing for {series.label}.")
         offered = replace(self.data, truth=self._truth_of(pool[: self.available(series) * (series.bag_size or 1)]))

@@ -4,7 +4,6 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from wsui.certificates.representative import sample_bias
 from wsui.experiments.estimate import GOLD
 from wsui.experiments.sweep import answers
 from wsui.experiments.sweep.cells import SCORES
@@ -78,13 +77,8 @@ def show_results(job: Job, below: DeltaGenerator | None = None) -> None:
 def _answer(job: Job, rows: pd.DataFrame, prices: dict[str, float]) -> None:
     first, *rest = answers.findings(rows, prices)
     st.markdown(f"{'' if job.state == 'done' else 'So far, '}**{first}** {' '.join(rest)}")
-    if (rows["basis"] == GOLD).any():
-        data = state.dataset()
-        if job.fingerprint != data.fingerprint:
-            st.warning("The gold has changed since this sweep. Run it again to use it all.", icon=":material/history:")
-        if bias := state.cached("sample bias", lambda: sample_bias(data)):
-            doubt = f"The gold is no random sample, so the curves may not hold for the other items: {bias}."
-            st.warning(sentence(doubt), icon=":material/warning:")
+    if (rows["basis"] == GOLD).any() and job.fingerprint != state.dataset().fingerprint:
+        st.warning("The gold has changed since this sweep. Run it again to use it all.", icon=":material/history:")
     for reason, which in list(failures(rows).items())[:_MOST_REASONS]:
         st.warning(f"{which} {sentence(reason)}", icon=":material/warning:")
 

@@ -48,11 +48,15 @@ def show_explanations(current: Assessment, selection: Selection) -> None:
     """What the two bounds rest on or why they say nothing, and which sources were flipped."""
     worst = current.worst_case
     st.caption(f"**Ticked.** {sentence(listed(current.sources, most=7))}. {sentence(' '.join(selection.notes))}")
-    if current.bound.certified >= 1 - 1 / max(len(current.data.classes), 2):
+    if current.bound.withdrawn:
+        st.warning(sentence(current.bound.withdrawn), icon=":material/warning:")
+    if not current.bound.beats_guessing:
         st.warning(sentence(current.bound.reason), icon=":material/warning:")
         state.page_link("annotate", "Add gold on the Annotate page")
     else:
-        st.caption(f"**Certificate.** {sentence(current.bound.reason)}")
+        st.caption(
+            f"**Certificate.** {sentence(current.bound.reason)}", help=sentence(current.bound.derivation) or None
+        )
     program = f"From the {worst.kind} program, if the measured error rates were exact."
     opening = program if worst.value is not None else f"The {worst.kind} program is infeasible." * worst.infeasible
     if worst.value is not None and worst.value < (current.gold_error or 0) - 0.005:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+import pandas as pd
 import streamlit as st
 
 from wsui.analysis.voting import Subset
@@ -15,14 +16,16 @@ from wsui.ui.text import sentence
 LONGEST_TRAIL = 20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Snapshot:
     """A point of the trail: what changed, the subset and the settings after it, and the numbers as they were."""
 
     change: str
     ids: frozenset[str]
-    settings: tuple[str, float, str | None]
-    numbers: dict[str, float]
+    gold: int
+    confidence: float
+    kind: str | None
+    numbers: pd.Series
 
 
 @dataclass
@@ -59,25 +62,26 @@ class Selection:
             while self.trail[-1].ids == self.ids:
                 self.trail.pop()
             self.tick(self.trail[-1].ids, "undo")
-            self.kind = self.trail[-1].settings[2]
+            self.kind = self.trail[-1].kind
 
     def record(self, current: Assessment) -> None:
-        """Extend the trail if the subset, the gold, the confidence or the program has changed."""
-        ids = frozenset(ids_of(current.data, current.sources))
-        settings = (current.data.fingerprint, current.bound.confidence, self.kind)
+        """Extend the trail if the subset, a setting or a number has changed."""
+        ids, numbers = frozenset(ids_of(current.data, current.sources)), side_by_side({"": current}).iloc[0]
+        gold, confidence = len(current.data.gold_items), current.bound.confidence
         last = self.trail[-1] if self.trail else None
         if last is None or last.ids != ids:
             change = self.change or "start"
-        elif last.settings[0] != settings[0]:
-            change = f"{len(current.data.gold_items):,} gold"
-        elif last.settings[1] != settings[1]:
-            change = f"{100 * settings[1]:g}% confidence"
-        elif last.settings[2] != settings[2]:
+        elif last.gold != gold:
+            change = f"{gold:,} gold"
+        elif last.confidence != confidence:
+            change = f"{100 * confidence:g}% confidence"
+        elif last.kind != self.kind:
             change = current.worst_case.kind
+        elif not last.numbers.equals(numbers):
+            change = "dataset edited"
         else:
             return
-        numbers = side_by_side({change: current}).iloc[0].to_dict()
-        self.trail = [*self.trail, Snapshot(change, ids, settings, numbers)][-LONGEST_TRAIL:]
+        self.trail = [*self.trail, Snapshot(change, ids, gold, confidence, self.kind, numbers)][-LONGEST_TRAIL:]
 
 
 def ids_of(data: Dataset, names: Iterable[str]) -> list[str]:
