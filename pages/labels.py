@@ -15,9 +15,9 @@ if not data.sources and not len(data.gold_items):
         "Label models need votes or gold, and this dataset has neither. Add votes, or train from what it has."
     )
 
-controls = st.container(horizontal=True, vertical_alignment="bottom")
-with controls:
+with st.container(horizontal=True, vertical_alignment="bottom"):
     chosen = selection.choose(data)
+    kind = download.choose_format(data, "labels")
 
 result = None
 with st.container():
@@ -28,9 +28,7 @@ with st.container():
         refusal(error)
     scores = ranking.start(chosen)
     if result is not None:
-        summary.show(result, scores)
-        with controls:
-            download.buttons(result, "labels")
+        summary.show(chosen, result, scores, kind)
 
 views = {
     "Weights": details.weights,

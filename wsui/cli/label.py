@@ -18,6 +18,7 @@ from wsui.cli.common import (
 from wsui.cli.reading import INPUTS, add_reading_arguments, read
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, counted, listed
+from wsui.experiments.advice import audit_advice
 from wsui.experiments.estimate import Estimate, estimate
 from wsui.experiments.leaderboard import plug_in_loss
 from wsui.experiments.standing import audited_result
@@ -65,7 +66,7 @@ def run(args: argparse.Namespace) -> None:
         accuracy = scored and {"accuracy": scored.accuracy, "interval": scored.interval, "basis": scored.basis}
         print_json({**label_record(result), "estimate": accuracy, "files": list(map(str, files))})
         return
-    print(*_summary(result, scored), sep="\n")
+    print(*_summary(result, scored, args.audit is not None), sep="\n")
     if args.estimate and not scored:
         print("Too little random gold to estimate the accuracy.")
     print(f"Wrote {' and '.join(map(str, files))}." if files else "Nothing was written: add -o labels.csv.")
@@ -76,7 +77,8 @@ def _fitted(data: Dataset, args: argparse.Namespace, settings: dict[str, Any]) -
         if args.backbone:
             data = embed(data, args.backbone, progress=progress)
         result = fit(data, args.method, seed=args.seed, confidence=args.confidence, progress=progress, **settings)
-        return result, estimate(result, progress=progress) if args.estimate else None
+        says_nothing = result.bound.certified < 1 and not result.bound.beats_guessing
+        return result, estimate(result, progress=progress) if args.estimate or says_nothing else None
 
 
 def _audited(data: Dataset, args: argparse.Namespace) -> Result:
@@ -105,15 +107,20 @@ def _setting(text: str) -> tuple[str, Any]:
     return name, parsed
 
 
-def _summary(result: Result, scored: Estimate | None) -> list[str]:
+def _summary(result: Result, scored: Estimate | None, audited: bool) -> list[str]:
     data, bound = result.data, result.bound
+    if len(data.gold_items) == len(data):
+        return [bound.reason]
     certified = (
-        f"{bound.certified:.1%} at {100 * bound.confidence:g}% confidence" if bound.certified < 1 else "not certified"
+        f"{bound.certified:.1%} at {100 * bound.confidence:g}% confidence" if bound.beats_guessing else "not certified"
     )
     lines = [
         f"{title(result.method)} labeled {counted(len(data), 'item')}; {len(data.gold_items):,} keep their gold.",
         f"Certified error: {certified}. {bound.reason}",
+        bound.withdrawn,
     ]
+    if bound.audit and not audited:
+        lines.append(f"With --audit {bound.audit.number} you get the very labels that it tested.")
     if bound.plug_in is not None:
         lines.append(
             f"Plug-in worst case ({plug_in_loss(result)}): {bound.plug_in:.3f}, if the measured rates were exact."
@@ -121,4 +128,6 @@ def _summary(result: Result, scored: Estimate | None) -> list[str]:
     if scored:
         low, high = scored.interval
         lines.append(f"Accuracy: {scored.accuracy:.1%} ({low:.1%} to {high:.1%}), {scored.description}.")
-    return [*lines, *result.notes]
+    if not bound.beats_guessing:
+        lines.append(audit_advice(result, scored))
+    return [*filter(None, lines), *result.notes]

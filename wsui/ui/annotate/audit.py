@@ -10,6 +10,7 @@ from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Audit, Origin
 from wsui.errors import InputError, counted
+from wsui.experiments.advice import ASSUMED_ERROR
 from wsui.experiments.estimate import GOLD, estimate
 from wsui.experiments.standing import audit_standing, modest_target
 from wsui.experiments.subsets import assess
@@ -19,8 +20,6 @@ from wsui.ui.chart import table
 from wsui.ui.labels import download
 from wsui.ui.text import literal, percent, refusal
 from wsui.workspace.annotator import Annotator
-
-_GUESS = 0.1
 
 
 def show_planning(annotator: Annotator) -> None:
@@ -66,7 +65,7 @@ def _voted(data: Dataset, sources: object) -> tuple[Result, float | None]:
 def _goal(method: str, expected: float | None) -> tuple[float, float]:
     """The expected error and the target."""
     origin = "As measured on the gold." if expected is not None else "A guess, as there is too little gold."
-    start, suffix = 100 * (_GUESS if expected is None else expected), f"{state.dataset_id()}-{method}"
+    start, suffix = 100 * (ASSUMED_ERROR if expected is None else expected), f"{state.dataset_id()}-{method}"
     error = st.number_input(
         "Expected error (%)", 0.0, 100.0, round(start, 1), 1.0, "%.1f", f"audit-error-{suffix}", origin, width=180
     )
@@ -99,9 +98,13 @@ def _offer(annotator: Annotator, result: Result, error: float, target: float) ->
         if st.button("Start the audit", type="primary"):
             annotator.start_audit(result, planned)
             st.rerun()
-    certified = result.bound.certified
-    now = "these labels are not certified" if certified >= 1 else f"the certified error is {percent(certified)}"
-    st.caption(f"Without it {now}. An audit can't be taken back, and each one makes the next a little wider.")
+    bound = result.bound
+    now = (
+        f"the certified error is {percent(bound.certified)}"
+        if bound.beats_guessing
+        else "these labels are not certified"
+    )
+    st.caption(f"Without it {now}. A finished audit replaces that, even if it certifies less. It can't be taken back.")
 
 
 def show_open(annotator: Annotator) -> bool:
@@ -119,15 +122,15 @@ def show_open(annotator: Annotator) -> bool:
         if st.button("Close the audit", type="primary" if reached else "secondary"):
             annotator.close_audit()
             st.rerun()
-        past_plan = reached and st.toggle("Keep going", key=f"audit-on-{len(data.annotation.audits)}")
+        past_plan = reached and st.toggle("Keep going", key=f"audit-on-{audit.number}")
     if reached:
-        _download(data, len(data.annotation.audits))
+        _download(audit.number)
     return past_plan
 
 
-def _download(data: Dataset, number: int) -> None:
+def _download(number: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        download.buttons(download.audited(data, number), "audited labels")
+        download.offer(download.audited(number), "audited labels")
 
 
 def _earlier(data: Dataset) -> None:
@@ -135,10 +138,10 @@ def _earlier(data: Dataset) -> None:
     frame = pd.DataFrame(rows, index=pd.RangeIndex(1, len(rows) + 1, name="Audit"))
     table(frame, "audits", "Earlier audits", percent=("Error found", "Certified error"), placeholder="no data")
     number = st.selectbox("Labels of audit", frame.index[::-1], width=150) if len(rows) > 1 else 1
-    _download(data, number)
+    _download(number)
 
 
 def _summary(data: Dataset, audit: Audit) -> dict[str, object]:
-    standing = audit_standing(data, audit, state.confidence())
+    found = audit_standing(data, audit, state.confidence())
     sizes = {"Labels": title(audit.method), "Drawn": len(audit.draws), "Planned": audit.planned}
-    return {**sizes, "Error found": standing.error, "Certified error": standing.bound.certified}
+    return {**sizes, "Error found": found.error, "Certified error": found.bound.certified}

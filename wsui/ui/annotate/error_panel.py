@@ -5,7 +5,7 @@ import streamlit as st
 
 from wsui.certificates.planning import labels_needed
 from wsui.data.dataset import Dataset
-from wsui.data.provenance import Audit, Origin
+from wsui.data.provenance import Audit
 from wsui.errors import InputError, counted
 from wsui.experiments.standing import Standing, modest_target
 from wsui.plots.annotate import certificate_trail
@@ -42,18 +42,22 @@ def _panel(annotator: Annotator, queue: str, refitter: Refitter) -> None:
         if refitter.problem:
             st.caption(sentence(f"No labels could be fitted. {refitter.problem}"))
         elif latest:
-            st.caption(sentence(latest.bound.reason) + ("" if current else " *Refitting…*"))
+            derivation = sentence(latest.bound.derivation) or None
+            st.caption(sentence(latest.bound.reason) + ("" if current else " *Refitting…*"), help=derivation)
         else:
             st.caption("*Fitting the label model…*")
     with st.container():
+        if latest and latest.bound.withdrawn:
+            st.warning(sentence(latest.bound.withdrawn), icon=":material/warning:")
         if queue != REVIEW:
             draws = audit.draws if audit else data.annotation.draws
             _unanswered(queue, skipped, lent, 0 if queue == TARGETED else int(np.count_nonzero(data.gold[draws] < 0)))
         if queue in (RANDOM, TARGETED) and latest:
             if st.session_state.get(_OUTLOOK, (None,))[0] is not latest:
-                st.session_state[_OUTLOOK] = latest, f"{_settling(latest)}{_outlook(data, latest)}"
+                st.session_state[_OUTLOOK] = latest, f"{_label_outlook(latest)}{_certificate_outlook(data, latest)}"
             if outlook := st.session_state[_OUTLOOK][1]:
-                st.markdown(f"**Is more gold worth it?** {outlook}")
+                moved = f"Fitted on half the gold, {percent(latest.moved)} of the labels would differ."
+                st.markdown(f"**Is more gold worth it?** {outlook}", help=None if latest.moved is None else moved)
     if len(refitter.errors) > 1:
         chart(certificate_trail(refitter.errors), "annotate-trail")
 
@@ -76,7 +80,7 @@ def _metrics(data: Dataset, audit: Audit | None, latest: Standing | None) -> Non
     )
     certified.metric(
         "Certified error",
-        "…" if latest is None else "unknown" if latest.bound.certified >= 1 else f"≤{latest.bound.certified:.1%}",
+        "…" if latest is None else f"≤{latest.bound.certified:.1%}" if latest.bound.beats_guessing else "none yet",
         help=f"With {100 * state.confidence():g}% confidence, the error of {whose} on the items without gold is at "
         "most this. It stays true whenever you stop, whatever you skip, and however you mix the queues.",
     )
@@ -95,16 +99,18 @@ def _unanswered(queue: str, skipped: int, lent: int, owed: int) -> None:
         st.rerun()
 
 
-def _settling(latest: Standing) -> str:
-    """How much the labels still depend on the gold."""
+def _label_outlook(latest: Standing) -> str:
+    """Whether the labels still depend much on the gold."""
     if latest.moved is None:
         return ""
-    verdict = "More is unlikely to improve them much. " * (latest.moved < _SETTLED)
-    moved = percent(latest.moved)
-    return f"With half the gold, {moved} of the labels would differ, so the other half gained at most that. {verdict}"
+    return (
+        "More gold is unlikely to improve the labels much. "
+        if latest.moved < _SETTLED
+        else "More gold may still improve the labels. "
+    )
 
 
-def _outlook(data: Dataset, latest: Standing) -> str:
+def _certificate_outlook(data: Dataset, latest: Standing) -> str:
     """What a clearly better certificate would take."""
     error, bound = latest.error, latest.bound
     if error is None or bound.certified - error < 0.02:
@@ -112,6 +118,6 @@ def _outlook(data: Dataset, latest: Standing) -> str:
     target = min(modest_target(data, error, bound.confidence), round((error + 2 * bound.certified) / 3, 2))
     needs = [labels_needed(data, error, target, bound.confidence, way) for way in (RANDOM, AUDIT)]
     random, audit = ("nearly every item" if need is None else f"about {counted(need, 'label')}" for need in needs)
-    slow = bound.certified < 1 and (data.origin == Origin.IMPORTED).any()
-    warning = "Beside imported gold, random labels move the certificate slowly. " * bool(slow)
-    return f"{warning}Certifying an error of {target:.0%} is likely to take {random} at random, or {audit} in an audit."
+    if bound.audit and bound.audit.finished:
+        return f"Only an audit tightens the certificate now: an error of {target:.0%} is likely to take {audit}."
+    return f"Certifying an error of {target:.0%} is likely to take {random} at random, or {audit} in an audit."

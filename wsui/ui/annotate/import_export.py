@@ -5,17 +5,19 @@ from collections.abc import Callable
 import streamlit as st
 
 from wsui.data.gold_table import gold_table
+from wsui.data.provenance import Origin
 from wsui.errors import InputError, counted
 from wsui.io import read_frame
 from wsui.io.writing import MEDIA_TYPES, table_bytes
+from wsui.ui import state
 from wsui.ui.annotate.queues import QUEUES
+from wsui.ui.labels.download import FORMATS
 from wsui.ui.text import refusal, sentence
 from wsui.workspace.annotator import Annotator
 from wsui.workspace.history import AUDIT
-from wsui.workspace.sheets import import_labels, sheet_bytes
+from wsui.workspace.sheets import import_labels, imports, sheet_bytes, undo_import
 
 _MOST_LENT = 5_000
-_NAMES = {"xlsx": "Excel", "csv": "CSV", "parquet": "Parquet"}
 _OUTCOME = "annotate-imported"
 
 
@@ -27,6 +29,7 @@ def show(annotator: Annotator) -> None:
         _export(annotator)
     with right, st.container(border=True):
         _import(annotator)
+        _earlier_imports(annotator)
 
 
 def _sheet(annotator: Annotator) -> None:
@@ -51,7 +54,9 @@ def _sheet(annotator: Annotator) -> None:
     if lent:
         with st.container(horizontal=True):
             for kind in ("xlsx",) if annotator.data.has_images else ("xlsx", "csv"):
-                _download(f"Sheet ({_NAMES[kind]})", lambda k=kind: sheet_bytes(annotator, k), annotator, "sheet", kind)
+                _download(
+                    f"Sheet ({FORMATS[kind]})", lambda k=kind: sheet_bytes(annotator, k), annotator, "sheet", kind
+                )
 
 
 def _export(annotator: Annotator) -> None:
@@ -63,7 +68,7 @@ def _export(annotator: Annotator) -> None:
     st.caption(f"{counted(len(data.gold_items), 'label')}, each with its origin, and the record of the random draws.")
     with st.container(horizontal=True):
         for kind in ("csv", "xlsx", "parquet"):
-            _download(_NAMES[kind], lambda k=kind: table_bytes(gold_table(annotator.data), k), annotator, "gold", kind)
+            _download(FORMATS[kind], lambda k=kind: table_bytes(gold_table(annotator.data), k), annotator, "gold", kind)
 
 
 def _download(label: str, content: Callable[..., bytes], annotator: Annotator, what: str, kind: str) -> None:
@@ -81,11 +86,26 @@ def _import(annotator: Annotator) -> None:
     overwrite = st.checkbox("Replace gold that differs", help="Each replaced label counts as an error in certificates.")
     if st.button("Import", type="primary", disabled=upload is None) and upload:
         try:
-            outcome = import_labels(annotator, read_frame(upload.name, upload.getvalue()), overwrite)
+            outcome = import_labels(annotator, read_frame(upload.name, upload.getvalue()), overwrite, upload.name)
         except InputError as error:
             refusal(error)
         else:
             st.session_state[_OUTCOME] = outcome
             st.rerun()
     if outcome := st.session_state.pop(_OUTCOME, None):
-        (st.warning if outcome.conflicts or outcome.unknown_ids else st.success)(sentence(outcome))
+        (st.warning if outcome.conflicts or outcome.unknown_ids or outcome.model_labels else st.success)(
+            sentence(outcome)
+        )
+
+
+def _earlier_imports(annotator: Annotator) -> None:
+    for number, (name, count) in reversed(imports(annotator).items()):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(f"{counted(count, 'label')} from {name}")
+            if st.button("Undo this import", key=f"import-{number}", type="tertiary", icon=":material/undo:"):
+                undo_import(annotator, number)
+                st.rerun()
+    data = annotator.data
+    if (count := int((data.origin == Origin.IMPORTED).sum())) and not data.annotation.revealed:
+        st.caption(f"{counted(count, 'gold label')} came with the dataset.")
+        state.page_link("data", "If they are no gold, make them a source on the Data page")

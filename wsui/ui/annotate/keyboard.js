@@ -20,6 +20,7 @@ class Keyboard {
     this.onKey = (event) => this.key(event);
     window.addEventListener("keydown", this.onKey, true);
     this.part("skip").onclick = () => this.skip();
+    this.part("remove").onclick = () => this.removeGold();
     this.part("undo").onclick = () => this.send({ kind: "undo" });
     this.part("negate").onclick = () => this.negate(!this.negated);
     this.part("all").onclick = () => this.selectRest();
@@ -163,6 +164,10 @@ class Keyboard {
     this.sendFor(this.targets(), { kind: "skip" });
   }
 
+  removeGold() {
+    this.sendFor(this.targets(), { kind: "remove" });
+  }
+
   sendFor(places, action) {
     if (places.length) this.send({ ...action, ids: places.map((place) => this.view.cards[place].id) });
   }
@@ -212,6 +217,7 @@ class Keyboard {
     const always = {
       arrowright: () => this.skip(),
       arrowleft: undo,
+      delete: this.view.review && (() => this.removeGold()),
       "-": !minusIsText && (() => this.negate(!this.negated)),
       escape: () => (this.negate(false), this.selected.clear(), this.drawSelection()),
     };

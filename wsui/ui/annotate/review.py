@@ -1,4 +1,4 @@
-"""The Review tab: gold that the sources contradict, and all the gold, to confirm or to change."""
+"""The Review tab: gold that the sources contradict, and all the gold, to confirm, change or remove."""
 
 import numpy as np
 import streamlit as st
@@ -38,8 +38,8 @@ def show(annotator: Annotator) -> None:
     with left:
         place, size = st.container(), grid_size(data)
         st.caption(
-            "Press the same class to confirm a label, or another to change it. You now see the votes, so a changed "
-            "label helps the fit but counts as an error in the certificate."
+            "Press the same class to confirm a label, or another to change it. You now see the votes, so a random "
+            "label that you change or remove counts as an error in the certificate."
         )
         with place:
             screen = show_screen(

@@ -56,7 +56,7 @@ class Screen:
         self._show_next()
 
     def act(self, action: Mapping[str, Any]) -> None:
-        """Carry out "answer", "not", "skip" or "undo" on the items with these ``ids``. A resent action is ignored."""
+        """Carry out "answer", "not", "skip", "remove" or "undo" on the items with these ``ids``, at most once."""
         if action.get("serial") != self.serial:
             return
         self.serial += 1
@@ -90,6 +90,8 @@ class Screen:
         if kind == "skip":
             number = None if self.queue == REVIEW else self.annotator.skip(self.queue, items)
             mark = "unchanged" if self.queue == REVIEW else "skipped"
+        elif kind == "remove":
+            number, mark = self.annotator.remove(items), "gold removed"
         else:
             number = (self.annotator.answer if kind == "answer" else self.annotator.rule_out)(self.queue, items, label)
             mark = data.classes[label] if kind == "answer" else f"not {data.classes[label]}"

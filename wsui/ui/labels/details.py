@@ -123,6 +123,9 @@ def _explained(result: Result, item: int) -> dict[str, str]:
 def _estimate(score: Score | None) -> Estimate | None:
     """The score's estimate. Where there will be none, the page says what it takes."""
     if score and not score.estimate:
-        st.info(sentence(score.problem) or "This takes hidden truth, or at least 5 gold labels drawn at random.")
+        st.info(
+            sentence(score.problem)
+            or "This takes hidden truth, or 5 random gold labels that are newer than the sources."
+        )
         state.page_link("annotate", "Add gold on the Annotate page")
     return score.estimate if score else None

@@ -1,6 +1,7 @@
-"""Downloading labels."""
+"""Downloading labels, with the record of how they were made."""
 
 import re
+from collections.abc import Callable
 
 import streamlit as st
 
@@ -11,46 +12,55 @@ from wsui.io.writing import MEDIA_TYPES
 from wsui.ui import state
 from wsui.workspace.export import labels_bytes, record_bytes
 
-_FORMATS = {"csv": "CSV", "parquet": "Parquet", "xlsx": "Excel"}
+FORMATS = {"csv": "CSV", "parquet": "Parquet", "xlsx": "Excel"}
 _SHEET_ROWS = 1_048_575
 
 
-def buttons(result: Result, key: str) -> None:
-    """A choice of format and the button, for a horizontal container. The file is made on the click."""
+def choose_format(data: Dataset, what: str) -> str:
+    """The choice of file format, at the right of a horizontal container."""
     st.space("stretch")
-    kinds = [kind for kind in _FORMATS if kind != "xlsx" or len(result.data) <= _SHEET_ROWS]
-    kind = st.segmented_control(
+    return st.segmented_control(
         "Format",
-        kinds,
+        [kind for kind in FORMATS if kind != "xlsx" or len(data) <= _SHEET_ROWS],
         default="csv",
         required=True,
-        format_func=_FORMATS.__getitem__,
-        key=f"{key}-format",
+        format_func=FORMATS.__getitem__,
+        key=f"{what}-format",
         label_visibility="collapsed",
         size="large",
     )
-    stem = "-".join(re.findall(r"[\w-]+", f"{result.data.name[:60]} {result.method} {key}"))
+
+
+def buttons(result: Callable[[], Result], name: str, what: str, kind: str, primary: bool = True) -> None:
+    """For the labels and their record. ``result`` is called only on a click, and ``name`` starts the files' names."""
+    stem = "-".join(re.findall(r"[\w-]+", f"{name[:90]} {what}"))
     st.download_button(
-        f"Download {key}",
-        lambda: labels_bytes(result, kind),
+        f"Download {what}",
+        lambda: labels_bytes(result(), kind),
         f"{stem}.{kind}",
         MEDIA_TYPES[kind],
         on_click="ignore",
-        type="primary",
+        type="primary" if primary else "secondary",
         icon=":material/download:",
     )
     st.download_button(
         "Certificate",
-        lambda: record_bytes(result),
+        lambda: record_bytes(result()),
         f"{stem}.record.json",
         "application/json",
-        key=f"{key}-record",
+        key=f"{what}-record",
         help="With the label model and its settings, to keep beside a CSV file. Parquet and Excel hold it inside.",
         on_click="ignore",
     )
 
 
-def audited(data: Dataset, number: int) -> Result:
+def offer(result: Result, what: str) -> None:
+    """The choice of format and the buttons, for a horizontal container."""
+    buttons(lambda: result, f"{result.data.name} {result.method}", what, choose_format(result.data, what))
+
+
+def audited(number: int) -> Result:
     """The labels that the open dataset's audit of this number froze, counting from 1."""
+    data = state.dataset()
     audit = data.annotation.audits[number - 1]
     return state.cached(("audited", number), lambda: audited_result(data, audit, state.confidence()))

@@ -42,7 +42,7 @@ def show(result: Result, score: Score | None) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{counted(len(items), 'new item')}** labeled.", width="content")
-        download.buttons(labeled, "new labels")
+        download.offer(labeled, "new labels")
     for note in (*labeled.notes, *items.notes):
         if note.startswith(WARNING):
             st.warning(sentence(note.removeprefix(WARNING)))

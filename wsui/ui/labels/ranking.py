@@ -14,17 +14,18 @@ from wsui.plots.labels import ranking
 from wsui.ui.background import rerun_when_ready
 from wsui.ui.chart import chart, table
 from wsui.ui.labels.selection import Selection
-from wsui.ui.labels.summary import CERTIFIED, COVERAGE, PLUG_IN, plug_in_text
+from wsui.ui.labels.summary import CERTIFIED, PLUG_IN, plug_in_text
 from wsui.ui.text import percent, sentence
 
 _FIRST_WAIT = 0.2
+_COVERAGE = "The share of the items without gold whose label the model decides. The tie rule labels the others."
 _COLUMNS = {
     "Label model": st.column_config.TextColumn(width=190),
     "Against the best": st.column_config.TextColumn(
         help="A paired test on the same items, at the sidebar's confidence."
     ),
     "F1": st.column_config.NumberColumn(format="%.3f", help="The mean over the classes."),
-    "Coverage": st.column_config.NumberColumn(format="percent", step=0.001, help=COVERAGE),
+    "Coverage": st.column_config.NumberColumn(format="percent", step=0.001, help=_COVERAGE),
     "Certified error": st.column_config.NumberColumn(format="percent", step=0.001, help=CERTIFIED),
     "Plug-in": st.column_config.TextColumn(help=PLUG_IN, width=135),
     "Seconds": st.column_config.NumberColumn(format="%.2f", help="To fit and certify. Label models share some work."),
@@ -71,7 +72,7 @@ def show(chosen: Selection, scores: Mapping[str, Score]) -> None:
             caveat = " The other items may rank them differently." * (estimate.basis == BIASED)
             st.markdown(verdict(rows, so_far=len(scores) < len(LABEL_MODELS)) + caveat)
         else:
-            st.info("Comparing the label models takes hidden truth, or at least 5 gold labels drawn at random.")
+            st.info("A comparison takes hidden truth, or 5 random gold labels that are newer than the sources.")
         if estimate or (rows["certified"] < 1).any():
             chart(ranking(rows, chosen.method), "ranking")
     _table(rows, f"Leaderboard, {estimate.description}" if estimate else "Leaderboard")
@@ -114,13 +115,13 @@ def _table(rows: pd.DataFrame, heading: str) -> None:
             "Seconds": rows["seconds"],
         }
     ).reset_index(drop=True)
-    frame = frame.loc[:, ~(frame.isna() | frame.isin(["", plug_in_text(None, "")])).all()]
+    frame = frame.loc[:, ~(frame.isna() | (frame == "")).all()]
 
     def pick() -> None:
         for row, _ in st.session_state["leaderboard"]["selection"]["cells"]:
             st.session_state["method"] = rows.index[row]
 
-    options = {"on_select": pick, "selection_mode": "single-cell", "height": "content", "placeholder": "no value"}
+    options = {"on_select": pick, "selection_mode": "single-cell", "height": "content", "placeholder": ""}
     table(
         frame,
         "leaderboard",

@@ -1,128 +1,180 @@
-"""The answer that leads the page: how good the chosen labels look, and how wrong they can be."""
+"""The answer that leads the page: the most accurate labels beside the best certified ones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import streamlit as st
 
 from wsui.analysis.metrics import class_scores
+from wsui.certificates.certificate import Bound
 from wsui.certificates.result import Result
 from wsui.errors import counted, listed
+from wsui.experiments.advice import audit_advice
 from wsui.experiments.estimate import BIASED, GOLD, TRUTH, Estimate
 from wsui.experiments.leaderboard import BASELINES, Score, beyond_noise, coverage, plug_in_loss
-from wsui.methods.table import title
+from wsui.methods.table import DEFAULT_METHOD, LABEL_MODELS, title
+from wsui.progress import silent
 from wsui.ui import state
 from wsui.ui.labels import download
-from wsui.ui.text import percent, sentence
+from wsui.ui.labels.selection import Candidate, Selection
+from wsui.ui.text import literal, percent, sentence
 
 CERTIFIED = (
     "With the sidebar's confidence over the random choice of the gold, at most this share of the labels of the items "
-    "without gold is wrong. It assumes nothing about the sources, and holds however many label models you try."
+    "without gold is wrong. It holds however many label models you try."
 )
 PLUG_IN = "The worst case if the error rates measured on the gold were exact. They are not, so this is no guarantee."
-COVERAGE = "The share of the items without gold whose label the model decides. The tie rule labels the others."
-_ACCURACY_NAMES = {GOLD: "Estimated accuracy", TRUTH: "Accuracy on hidden truth", BIASED: "Accuracy on imported gold"}
+_ESTIMATED = "With its interval, which is approximate where it is cross-validated. An estimate, and no guarantee."
+_ACCURACY_NAMES = {GOLD: "Estimated accuracy", TRUTH: "True accuracy", BIASED: "Accuracy on the gold"}
+_VISIBLY_LOWER = 0.001
 
 
-def show(result: Result, scores: Mapping[str, Score]) -> None:
-    score = scores.get(result.method)
-    estimate = score.estimate if score else None
-    st.markdown(f"##### {headline(result, estimate)}", anchors=False)
-    _figures(result, score)
-    basis = f"Accuracy is {estimate.description}. " if estimate else ""
-    st.caption(basis + sentence(result.bound.reason))
+def show(chosen: Selection, result: Result, scores: Mapping[str, Score], kind: str) -> None:
+    """``scores`` are those that are ready, and ``kind`` is the format of the downloads."""
+    data, bound = result.data, result.bound
+    if len(data.gold_items) == len(data):
+        st.markdown("##### Every item has gold, so nothing was checked.", anchors=False)
+        state.page_link("data", "If these labels may be wrong, treat them as a source on the Data page")
+        with st.container(horizontal=True):
+            download.buttons(lambda: result, data.name, "labels", kind)
+        return
+    score = scores.get(result.method) or Score(result.method, bound, None, coverage(result), 0, plug_in_loss(result))
+    audited = _best_audit() if bound.audit else None
+    st.markdown(f"##### {_audit_headline(audited) if audited else _headline(result, score.estimate)}", anchors=False)
+    if bound.withdrawn:
+        st.warning(sentence(bound.withdrawn), icon=":material/warning:")
+    own, other = st.columns(2, border=True)[:: -1 if audited else 1]
+    with own:
+        role = "Most accurate" if _is_most_accurate(score, scores) else "Chosen"
+        _card(role, score, lambda: result, "labels", kind, primary=not audited, pending=result.method not in scores)
+    with other:
+        if audited:
+            frozen = Score(audited.method, audited.bound)
+            _card("Audited", frozen, lambda: audited, "audited labels", kind, primary=True)
+        elif best := _better_certified(bound, scores):
+            role = "Best certified" + " so far" * (len(scores) < len(LABEL_MODELS))
+            _card(role, best, partial(chosen.fits.result, Candidate(best.method), silent), "certified labels", kind)
+        else:
+            _how_to_certify(result, score.estimate)
+    if score.estimate:
+        _warnings(score.estimate, scores, data.classes)
+
+
+def _headline(result: Result, estimate: Estimate | None) -> str:
+    unlabeled, bound = len(result.data) - len(result.data.gold_items), result.bound
+    right = f", about {percent(estimate.accuracy)} of them right" if estimate and estimate.basis != BIASED else ""
+    promise = _promise(bound) or "Their error is not certified yet."
+    return f"{title(result.method)} labels {counted(unlabeled, 'item')}{right}. {promise}"
+
+
+def _audit_headline(audited: Result) -> str:
+    audit = audited.bound.audit
+    assert audit
+    found = f"found {audit.errors:,} of {counted(audit.size, 'label')} wrong{'' if audit.finished else ' so far'}"
+    return f"Audit {audit.number} of {literal(title(audited.method))} {found}. {_promise(audited.bound)}"
+
+
+def _promise(bound: Bound) -> str:
+    promise = f"With {100 * bound.confidence:g}% confidence, at most {percent(bound.certified)} are wrong."
+    return promise if bound.beats_guessing else ""
+
+
+def _best_audit() -> Result:
+    """Each audit has its own share of the failure probability, so the lowest of their certificates holds."""
+    audits = (download.audited(audit.number) for audit in state.dataset().annotation.audits)
+    return min(audits, key=lambda audited: audited.bound.certified)
+
+
+def _better_certified(bound: Bound, scores: Mapping[str, Score]) -> Score | None:
+    """The label model with the lowest certified error, if that is worth having and below this bound."""
+    useful = {
+        each.bound.certified: each
+        for each in reversed(list(scores.values()))
+        if each.bound and each.bound.beats_guessing
+    }
+    lowest = min(useful, default=1.0)
+    return useful[lowest] if lowest < bound.certified - _VISIBLY_LOWER else None
+
+
+def _is_most_accurate(score: Score, scores: Mapping[str, Score]) -> bool:
+    """The default label model keeps that title against a lead that is only noise."""
+    if (own := score.estimate) is None or own.basis == BIASED:
+        return False
+    ahead = [each.estimate for each in scores.values() if each.estimate and each.estimate.accuracy > own.accuracy]
+    return not any(score.method != DEFAULT_METHOD or beyond_noise(other, own) for other in ahead)
+
+
+def _card(
+    role: str,
+    score: Score,
+    result: Callable[[], Result],
+    what: str,
+    kind: str,
+    primary: bool = False,
+    pending: bool = False,
+) -> None:
+    """One set of labels: its figures, its downloads, and what its certificate rests on."""
+    bound, estimate = score.bound, score.estimate
+    assert bound
+    st.markdown(f"**{role}:** {literal(title(score.method))}")
+    with st.container(horizontal=True):
+        if estimate:
+            interval = " to ".join(map(percent, estimate.interval))
+            _metric(_ACCURACY_NAMES[estimate.basis], percent(estimate.accuracy), interval, _ESTIMATED)
+        elif pending:
+            _metric(_ACCURACY_NAMES[GOLD], "…", "being estimated", _ESTIMATED)
+        if bound.beats_guessing:
+            _metric(
+                "Certified error", percent(bound.certified), f"at {100 * bound.confidence:g}% confidence", CERTIFIED
+            )
+        if bound.plug_in is not None:
+            value = plug_in_text(bound.plug_in, score.plug_in_loss).removesuffix(f" {score.plug_in_loss}")
+            _metric("Plug-in worst case", value, f"{score.plug_in_loss}, no guarantee", PLUG_IN)
+    st.caption(sentence(bound.reason))
+    with st.container(horizontal=True):
+        download.buttons(result, f"{state.dataset().name} {score.method}", what, kind, primary)
+    details = [
+        f"Accuracy is {estimate.description}." if estimate else "",
+        bound.derivation,
+        f"The tie rule labels {percent(1 - score.coverage)} of the items without gold." if score.coverage < 1 else "",
+    ]
+    if any(details):
+        st.expander("How this was worked out", type="compact").markdown(sentence(" ".join(details)))
+
+
+def _how_to_certify(result: Result, estimate: Estimate | None) -> None:
+    certified = result.bound.beats_guessing
+    st.markdown("**These are also the best certified labels**" if certified else "**To certify these labels**")
+    st.markdown(audit_advice(result, estimate) or "An audit is unlikely to certify much more, short of every item.")
+    state.page_link("annotate", "Audit them on the Annotate page")
+
+
+def _warnings(estimate: Estimate, scores: Mapping[str, Score], classes: Sequence[str]) -> None:
     for method in BASELINES:
         other = scores[method].estimate if method in scores else None
-        if estimate and other and other.accuracy > estimate.accuracy and beyond_noise(other, estimate):
+        if other and other.accuracy > estimate.accuracy and beyond_noise(other, estimate):
             st.warning(
                 f"This model does worse here than {title(method)} ({percent(other.accuracy)}), beyond the noise."
             )
             break
-    if estimate and (missed := _missed_classes(estimate, result.data.classes)):
+    report = class_scores(estimate.labels, estimate.truth, classes)
+    missed = report.index[(report["items"] >= 5) & (report["recall"] < 0.5)]
+    if estimate.accuracy >= 0.75 and len(missed):
         st.warning(
             sentence(f"Accuracy hides that most items of class {listed(missed)} get another label. See Mistakes.")
         )
-    if result.bound.certified >= 1 - 1 / len(result.data.classes):
-        state.page_link("annotate", "Add gold on the Annotate page")
-    _tighter_audit(result)
-
-
-def _tighter_audit(result: Result) -> None:
-    """Offer an audit's frozen labels where more is certified of them than of the chosen ones."""
-    data = state.dataset()
-    frozen = {number: download.audited(data, number) for number in range(1, len(data.annotation.audits) + 1)}
-    number = min(frozen, key=lambda number: frozen[number].bound.certified, default=None)
-    if number is None or (certified := frozen[number].bound.certified) > result.bound.certified - 0.001:
-        return
-    label = f"The labels that audit {number} froze have a lower certified error: **{percent(certified)}**"
-    with st.expander(label), st.container(horizontal=True, vertical_alignment="center"):
-        download.buttons(frozen[number], "audited labels")
-
-
-def _missed_classes(estimate: Estimate, classes: Sequence[str]) -> list[str]:
-    """Where the labels are mostly right: the classes with enough scored items to show that they are mostly missed."""
-    if estimate.accuracy < 0.75:
-        return []
-    report = class_scores(estimate.labels, estimate.truth, classes)
-    return report.index[(report["items"] >= 5) & (report["recall"] < 0.5)].tolist()
-
-
-def headline(result: Result, estimate: Estimate | None) -> str:
-    unlabeled, bound = len(result.data) - len(result.data.gold_items), result.bound
-    if not unlabeled:
-        return "Every item has gold, so there is nothing left to label."
-    right = f", about {percent(estimate.accuracy)} of them right" if estimate and estimate.basis != BIASED else ""
-    promise = f"With {100 * bound.confidence:g}% confidence, at most {percent(bound.certified)} are wrong."
-    return (
-        f"{title(result.method)} labels {counted(unlabeled, 'item')}{right}. "
-        f"{promise if bound.certified < 1 else 'Nothing is certified yet.'}"
-    )
 
 
 def plug_in_text(value: float | None, loss: str) -> str:
     """A plug-in value: a percentage where it is an error rate, and else a number with the name of its loss.
 
     >>> plug_in_text(0.25, "error"), plug_in_text(1.2, "cross-entropy"), plug_in_text(None, "error")
-    ('25.0%', '1.200 cross-entropy', 'no value')
+    ('25.0%', '1.200 cross-entropy', '')
     """
     if value is None or value != value:
-        return "no value"
+        return ""
     return percent(value) if loss.endswith("error") else f"{value:.3f} {loss}"
 
 
-def _figures(result: Result, score: Score | None) -> None:
-    accuracy, certified, plug_in, covered = st.columns(4)
-    estimate, bound = score.estimate if score else None, result.bound
-    if estimate:
-        value, below = percent(estimate.accuracy), " to ".join(map(percent, estimate.interval))
-    else:
-        value, below = ("unknown", "too little random gold") if score else ("…", "being estimated")
-    with accuracy:
-        _metric(
-            _ACCURACY_NAMES[estimate.basis if estimate else GOLD],
-            value,
-            below,
-            "With its interval, which is approximate where it is cross-validated. An estimate, and no guarantee.",
-        )
-    with certified:
-        value = percent(bound.certified) if bound.certified < 1 else "not certified"
-        below = f"at {100 * bound.confidence:g}% confidence" if bound.certified < 1 else "too little random gold"
-        _metric("Certified error", value, below, CERTIFIED)
-    with plug_in:
-        loss = plug_in_loss(result)
-        value = plug_in_text(bound.plug_in, loss).removesuffix(f" {loss}")
-        below = _why_no_plug_in(result) if bound.plug_in is None else f"{loss}, no guarantee"
-        _metric("Plug-in worst case", value, below, PLUG_IN)
-    with covered:
-        share = score.coverage if score else coverage(result)
-        below = "no ties" if share == 1 else "the rest by the tie rule"
-        _metric("Coverage", percent(share), below, COVERAGE)
-
-
-def _why_no_plug_in(result: Result) -> str:
-    if result.model.worst_case is not None:
-        return "the risks were widened"
-    return "not defined for this model" if result.model.subset is None else "infeasible, or too large"
-
-
 def _metric(label: str, value: str, below: str, help_text: str) -> None:
-    st.metric(label, value, below, delta_color="off", delta_arrow="off", help=help_text, border=True)
+    st.metric(label, value, below, delta_color="off", delta_arrow="off", help=help_text, width="content")
