@@ -63,6 +63,13 @@ def test_keys_undo_reload_second_tab_grid_and_class_search(workspace, server, pa
     press(page, "5")
     assert [label_of(name) for name in tiles[:6]] == ["5", None, "6", "6", "6", None]
 
+    page.get_by_role("tab", name="Review").click()
+    page.get_by_role("button", name="Remove the gold").wait_for()
+    settle(page)
+    count = len(workspace.load(identifier).gold_items)
+    page.locator(".status").click()
+    assert label_of(press(page, "Delete")) is None and len(workspace.load(identifier).gold_items) == count - 1
+
     texts = [f"<img src=x> **{number}**" for number in range(600)]
     identifier = workspace.add(planted(classes=40, sources=3, gold=0, texts=texts))
     visit(page, server, identifier)

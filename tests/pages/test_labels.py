@@ -40,7 +40,7 @@ def words(app):
 
 
 def figures(app):
-    return {metric.label: metric.value for metric in app.metric}
+    return {metric.label: metric.value for metric in reversed(app.metric)}
 
 
 def test_the_leaderboard_fills_in_with_the_numbers_of_python(open_page):
@@ -76,8 +76,8 @@ def test_every_view_of_a_method(open_page, method, charts):
 @pytest.mark.parametrize(
     ("data", "expected"),
     [
-        (replace(planted(200, 4, gold=0), truth=None), "Nothing is certified yet"),
-        (planted(60, 4, gold=60), "nothing left to label"),
+        (replace(planted(200, 4, gold=0), truth=None), "not certified yet"),
+        (planted(60, 4, gold=60), "nothing was checked"),
     ],
 )
 def test_no_gold_and_all_gold(open_page, data, expected):
@@ -96,9 +96,9 @@ def test_biased_gold_compares_the_models_but_makes_no_claim_for_the_other_items(
     data = data.with_gold(np.where(data.gold == 0, 0, np.where(np.arange(300) < 30, data.gold, -1)))
     assert estimate(wsui.fit(data, "mv")) is None
     app = filled(open_page("labels", data, method="mv"), "Mistakes")
-    assert figures(app)["Accuracy on imported gold"] == f"{estimate(wsui.fit(data, 'mv'), 'biased gold').accuracy:.1%}"
-    assert figures(app)["Certified error"] == "not certified"
-    assert "of them right" not in words(app) and "labels that are no random sample" in words(app)
+    assert figures(app)["Accuracy on the gold"] == f"{estimate(wsui.fit(data, 'mv'), 'biased gold').accuracy:.1%}"
+    assert "Certified error" not in figures(app)
+    assert "of them right" not in words(app) and "may be no fair test" in words(app)
 
 
 def test_a_dataset_with_neither_votes_nor_gold_says_what_to_do(open_page):

@@ -18,7 +18,7 @@ from wsui.methods.table import LABEL_MODELS, title
 from wsui.ui import state
 from wsui.ui.chart import table
 from wsui.ui.labels import download
-from wsui.ui.text import literal, percent, refusal
+from wsui.ui.text import percent, refusal, sentence
 from wsui.workspace.annotator import Annotator
 
 
@@ -115,7 +115,7 @@ def show_open(annotator: Annotator) -> bool:
     lead = (
         "The audit has reached its planned size."
         if reached
-        else f"Auditing the labels of {literal(title(audit.method))}."
+        else f"Auditing the labels of {sentence(title(audit.method))}."
     )
     st.caption(f"{lead} Its answers enter no fit until you close it. What it has certified stays true.")
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -17,7 +17,7 @@ from wsui.progress import silent
 from wsui.ui import state
 from wsui.ui.labels import download
 from wsui.ui.labels.selection import Candidate, Selection
-from wsui.ui.text import literal, percent, sentence
+from wsui.ui.text import percent, sentence
 
 CERTIFIED = (
     "With the sidebar's confidence over the random choice of the gold, at most this share of the labels of the items "
@@ -71,7 +71,7 @@ def _audit_headline(audited: Result) -> str:
     audit = audited.bound.audit
     assert audit
     found = f"found {audit.errors:,} of {counted(audit.size, 'label')} wrong{'' if audit.finished else ' so far'}"
-    return f"Audit {audit.number} of {literal(title(audited.method))} {found}. {_promise(audited.bound)}"
+    return f"Audit {audit.number} of {sentence(title(audited.method))} {found}. {_promise(audited.bound)}"
 
 
 def _promise(bound: Bound) -> str:
@@ -116,7 +116,7 @@ def _card(
     """One set of labels: its figures, its downloads, and what its certificate rests on."""
     bound, estimate = score.bound, score.estimate
     assert bound
-    st.markdown(f"**{role}:** {literal(title(score.method))}")
+    st.markdown(f"**{role}:** {sentence(title(score.method))}")
     with st.container(horizontal=True):
         if estimate:
             interval = " to ".join(map(percent, estimate.interval))
