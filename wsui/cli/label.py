@@ -16,6 +16,7 @@ from wsui.cli.common import (
     progress_bar,
 )
 from wsui.cli.reading import INPUTS, add_reading_arguments, read
+from wsui.content.embeddings import BACKBONES
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, counted, listed
 from wsui.experiments.advice import audit_advice
@@ -23,7 +24,6 @@ from wsui.experiments.estimate import Estimate, estimate
 from wsui.experiments.leaderboard import plug_in_loss
 from wsui.experiments.standing import audited_result
 from wsui.learning.embedding import embed
-from wsui.learning.options import BACKBONES
 from wsui.methods.table import DEFAULT_METHOD, LABEL_MODELS, title
 from wsui.workspace.export import label_paths, label_record, save_labels
 

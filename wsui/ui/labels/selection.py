@@ -12,11 +12,11 @@ from cachetools import LRUCache, cached
 
 from wsui.certificates.fitting import fit
 from wsui.certificates.result import Result
+from wsui.content.embeddings import backbones_for, cached_backbones
 from wsui.data.dataset import CONTENT, Dataset
 from wsui.experiments.estimate import BIASED, GOLD, TRUTH, every_basis
 from wsui.experiments.leaderboard import BASELINES, ORDER, Score, score_of
-from wsui.learning.embedding import cached_backbones, embed
-from wsui.learning.options import backbones_for
+from wsui.learning.embedding import embed
 from wsui.methods.table import DEFAULT_METHOD, LABEL_MODELS, Method, Setting, title
 from wsui.progress import Progress, part
 from wsui.ui import state
