@@ -18,7 +18,9 @@ def test_from_upload_to_downloaded_labels(server, page, tmp_path):
     settle(page)
     page.locator("input[type=file]").first.set_input_files(path)
     page.get_by_role("button", name="Keep this dataset").click()
-    page.get_by_text("Load your own votes").wait_for()
+    page.get_by_text("At random, from all of these items").click()
+    page.get_by_role("button", name="Save the answer").click()
+    page.get_by_text("One question about the gold").wait_for(state="detached")
     settle(page)
     page.get_by_test_id("stSidebarNavLink").filter(has_text="Labels").click()
     page.get_by_text("cross-validated on 80 random gold labels").first.wait_for()
@@ -27,7 +29,7 @@ def test_from_upload_to_downloaded_labels(server, page, tmp_path):
     settle(page)
     assert page.locator(".js-plotly-plot .ytick").count() == len(LABEL_MODELS) - 1
 
-    expected = wsui.fit(wsui.load(path))
+    expected = wsui.fit(wsui.load(path, random_gold=True))
     assert page.get_by_test_id("stMetricValue").nth(1).inner_text() == f"{expected.bound.certified:.1%}"
     with page.expect_download() as download:
         page.get_by_role("button", name="Download labels").click()

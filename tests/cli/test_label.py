@@ -19,8 +19,8 @@ def votes(tmp_path, monkeypatch):
 
 
 def test_it_writes_what_python_gives(votes, capsys):
-    assert main(["label", "votes.csv", "-o", "labels.csv"]) == 0
-    result = wsui.fit(wsui.load(votes))
+    assert main(["label", "votes.csv", "--random-gold", "-o", "labels.csv"]) == 0
+    result = wsui.fit(wsui.load(votes, random_gold=True))
     pd.testing.assert_frame_equal(pd.read_csv("labels.csv"), result.to_frame(), check_dtype=False)
     printed = capsys.readouterr().out
     assert f"Certified error: {result.bound.certified:.1%} at 95% confidence" in printed
@@ -28,14 +28,42 @@ def test_it_writes_what_python_gives(votes, capsys):
 
 
 def test_json_has_the_settings_the_certificate_and_the_estimate(votes, capsys):
-    options = ["-m", "amcl-lr", "--set", "smoothing=0.5", "--confidence", "0.9", "--estimate", "--json"]
+    options = [
+        "-m",
+        "amcl-lr",
+        "--set",
+        "smoothing=0.5",
+        "--confidence",
+        "0.9",
+        "--estimate",
+        "--json",
+        "--random-gold",
+    ]
     assert main(["label", "votes.csv", *options]) == 0
     figures = json.loads(capsys.readouterr().out)
     assert (
         figures["certified_error"]
-        == wsui.fit(wsui.load(votes), "amcl-lr", smoothing=0.5, confidence=0.9).bound.certified
+        == wsui.fit(wsui.load(votes, random_gold=True), "amcl-lr", smoothing=0.5, confidence=0.9).bound.certified
     )
     assert (figures["settings"], figures["files"], figures["estimate"]["basis"]) == ({"smoothing": 0.5}, [], "gold")
+
+
+def test_without_the_users_word_it_says_what_would_certify(votes, capsys):
+    assert main(["label", "votes.csv"]) == 0
+    printed = capsys.readouterr().out
+    assert "not certified" in printed and "--random-gold" in printed and "an audit of about" in printed
+
+
+def test_a_certificate_no_better_than_guessing_gives_way_to_the_estimate(workspace, capsys):
+    assert main(["label", f"workspace:{workspace.add(planted(600, 5, gold=6))}"]) == 0
+    printed = capsys.readouterr().out
+    assert "Certified error: not certified" in printed and "Accuracy: " in printed and "An audit of about" in printed
+
+
+def test_where_every_item_has_gold_nothing_was_checked(workspace, capsys):
+    assert main(["label", f"workspace:{workspace.add(planted(50, 3, gold=50))}", "-m", "mv"]) == 0
+    printed = capsys.readouterr().out
+    assert "nothing was checked" in printed and "%" not in printed
 
 
 @pytest.mark.parametrize(

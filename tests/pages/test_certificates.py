@@ -103,7 +103,7 @@ def test_a_source_that_memorised_the_random_queue_is_not_tested_by_it(open_page,
     assert "of them right" not in headline(app) and "older than 'model'" in words(app)
 
 
-@pytest.mark.parametrize("random_gold", [False, True])
+@pytest.mark.parametrize("random_gold", [None, True])
 @pytest.mark.parametrize("chosen", ["the first rows of a sorted file", "known spam"])
 def test_gold_of_one_class_certifies_nothing(open_page, downloads, chosen, random_gold):
     data, truth = weak()

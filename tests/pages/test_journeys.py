@@ -44,10 +44,9 @@ def record_of(*command):
 
 def test_rules_with_a_biased_split_are_audited_and_exported(open_page, workspace, tmp_path, monkeypatch):
     monkeypatch.setenv("WSUI_FOLDER", str(folder := shared("data/files/wrench/youtube")))
-    said, identifier = kept(open_page, workspace, folder)
-    assert "The imported gold is no random sample" in said
+    _, identifier = kept(open_page, workspace, folder)
     app = open_page("sources")
-    assert "harmful] source 4; source 9" in words(app) and "no random sample" in app.warning[0].value
+    assert "harmful] source 4; source 9" in words(app) and "certifies nothing" in app.warning[0].value
     assert app.segmented_control[0].value == "Repeats" and "68% of the votes of **source 3**" in words(app)
 
     app = open_page("annotate")
@@ -64,9 +63,10 @@ def test_rules_with_a_biased_split_are_audited_and_exported(open_page, workspace
     record = record_of(*shlex.split(app.code[1].value)[3:-2])
     assert Path("again.csv").read_bytes() == Path("labels.csv").read_bytes()
     assert record["certified_error"] == script["result"].bound.certified < 0.5
-    assert figures(app)["Certified error"] == f"{record['certified_error']:.1%}"
     frozen = record_of("workspace:youtube", "--audit", 1)["certified_error"]
-    assert f"audit 1 froze have a lower certified error: **{frozen:.1%}**" in app.expander[0].label
+    shown = [each.value for each in app.metric if each.label == "Certified error"]
+    assert shown == [f"{frozen:.1%}", f"{record['certified_error']:.1%}"]
+    assert "Audit 1 of Auto found" in app.markdown[0].value and f"at most {frozen:.1%}" in app.markdown[0].value
 
 
 def test_a_crowd_without_gold_gets_fifty_labels(open_page, workspace, tmp_path, monkeypatch):
@@ -79,7 +79,7 @@ def test_a_crowd_without_gold_gets_fifty_labels(open_page, workspace, tmp_path, 
 
     app = open_page("annotate")
     shared_refitter(str(workspace.root), identifier, app.main.radio[0].value, 0.95).refresh(120)
-    assert "With half the gold" in words(app.run()) and "in an audit" in words(app)
+    assert "Is more gold worth it?** More gold" in words(app.run()) and "in an audit" in words(app)
 
     monkeypatch.chdir(tmp_path)
     (gold := Path("gold.csv")).write_bytes(table_bytes(gold_table(annotator.data), "csv"))

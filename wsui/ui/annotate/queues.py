@@ -3,8 +3,8 @@
 import numpy as np
 import streamlit as st
 
+from wsui.certificates.evidence import testing_gold
 from wsui.data.dataset import Dataset
-from wsui.experiments.estimate import random_gold
 from wsui.methods.targeting import targeting_advice
 from wsui.ui import state
 from wsui.ui.annotate import audit, error_panel
@@ -70,8 +70,8 @@ def _votes_toggle(data: Dataset) -> bool:
 
 
 def _recommendation(data: Dataset) -> tuple[str, str]:
-    if len(random_gold(data)) < _ENOUGH_RANDOM:
-        return RANDOM, f"Only random gold gives an estimate and a certificate. Start with {_ENOUGH_RANDOM} or more."
+    if len(testing_gold(data)) < _ENOUGH_RANDOM:
+        return RANDOM, f"An estimate takes random gold that is newer than the sources. Label {_ENOUGH_RANDOM} or more."
     targeted, reason = targeting_advice(data)
     return TARGETED if targeted else RANDOM, reason
 

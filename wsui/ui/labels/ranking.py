@@ -66,6 +66,8 @@ def show(chosen: Selection, scores: Mapping[str, Score]) -> None:
     if not fitted:
         return
     rows = rank_methods(fitted)
+    if (chosen.fits.data.gold >= 0).all():  # These two describe the items without gold.
+        rows[["plug_in", "coverage"]] = float("nan")
     estimate = next((score.estimate for score in fitted if score.estimate), None)
     with st.container():
         if estimate:

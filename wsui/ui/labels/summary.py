@@ -7,6 +7,7 @@ import streamlit as st
 
 from wsui.analysis.metrics import class_scores
 from wsui.certificates.certificate import Bound
+from wsui.certificates.evidence import Evidence
 from wsui.certificates.result import Result
 from wsui.errors import counted, listed
 from wsui.experiments.advice import audit_advice
@@ -147,6 +148,8 @@ def _how_to_certify(result: Result, estimate: Estimate | None) -> None:
     st.markdown("**These are also the best certified labels**" if certified else "**To certify these labels**")
     st.markdown(audit_advice(result, estimate) or "An audit is unlikely to certify much more, short of every item.")
     state.page_link("annotate", "Audit them on the Annotate page")
+    if result.data.random_gold is None and Evidence(result.data).needs_word:
+        state.page_link("data", "Or say how the gold was chosen, on the Data page")
 
 
 def _warnings(estimate: Estimate, scores: Mapping[str, Score], classes: Sequence[str]) -> None:
