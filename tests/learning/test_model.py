@@ -1,5 +1,6 @@
 import pickle
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -79,3 +80,19 @@ def test_to_frame():
     frame = model.to_frame(data)
     assert list(frame.columns) == ["id", "label", "p_0", "p_1", "p_2"]
     assert frame["label"].tolist() == [str(label) for label in model.predict(data)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "items", "expected"),
+    [
+        ("texts", ["a b b", "a c", "d é", "d e e e"], [0.57278, 0.562867, 0.420987, 0.41188]),
+        ("images", np.arange(144, dtype=np.uint8).reshape(4, 6, 6) * 7, [0.535535, 0.502787, 0.470003, 0.459147]),
+        ("features", [[0, 1], [1, 3], [5, 2], [7, 2]], [0.515505, 0.523974, 0.47811, 0.45967]),
+    ],
+)
+def test_a_network_of_format_1_predicts_as_it_did_and_saves_again(kind, items, expected, tmp_path):
+    model = wsui.load_model(Path(__file__).parent / "format-1" / f"{kind}.safetensors", "cpu")
+    model.save(tmp_path / "model")
+    for copy in (model, wsui.load_model(tmp_path / "model", "cpu")):
+        assert copy.predict_proba(items)[:, 0] == pytest.approx(expected, abs=2e-6)
+        assert (copy.record["method"], len(copy.history)) == ("supervised", 3)

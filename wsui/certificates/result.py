@@ -9,27 +9,36 @@ import numpy as np
 import pandas as pd
 
 from wsui.analysis.voting import tied
+from wsui.certificates.certificate import Bound
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Origin
 from wsui.methods.model import FittedLabelModel, label_table
 
 
-@dataclass(frozen=True)
-class Bound:
-    """How wrong a labeling can be on the items without gold."""
-
-    certified: float
-    """Holds with probability ``confidence`` over the draw of the gold; 1.0 where nothing can be certified."""
-    plug_in: float | None
-    """The worst case if the measured error rates were exact. No guarantee; None where infeasible or undefined."""
-    confidence: float
-    reason: str
-    """In plain words: what the certificate rests on or, where it says nothing, why and what would help."""
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """Labels for every item of a dataset, with their certificate. Gold items keep their gold label."""
+    """Labels for every item of a dataset, with their certificate. Gold items keep their gold label.
+
+    Attributes
+    ----------
+    labels : ndarray
+        A class number per item.
+    proba : ndarray
+        Items x classes probabilities.
+    bound : Bound
+        How wrong the labels of the items without gold can be.
+    model : FittedLabelModel
+        Labels new items, and holds what the fit found.
+    method, settings, seed, data, seconds
+        How the labels were made, from what, and how long it took.
+
+    Examples
+    --------
+    >>> import wsui
+    >>> result = wsui.fit(Dataset.from_arrays([[0, 0, 1], [1, 1, 1]], classes=["ham", "spam"]), "mv")
+    >>> result.to_frame()["label"].tolist(), result.predict([[1, -1, 1]]).tolist()
+    (['ham', 'spam'], [1])
+    """
 
     method: str
     settings: Mapping[str, Any]
@@ -83,16 +92,12 @@ class Result:
 
         ``votes`` is a Dataset, whose sources and classes are matched by name, or votes as ``from_arrays`` takes them.
         """
-        return self._model.predict_proba(votes)
+        return self.model.predict_proba(votes)
 
     def predict(self, votes: Any) -> np.ndarray:
         """Class numbers for new items; see ``predict_proba``."""
-        return self._model.predict(votes)
+        return self.model.predict(votes)
 
     def save(self, path: str | Path) -> None:
         """Write the label model to one file, which ``wsui.load_model`` opens."""
         self.model.save(path)
-
-    @property
-    def _model(self) -> FittedLabelModel:
-        return self.model if self.model.classes else self.model.fitted_to(self.data.for_fit(), self.model.proba)

@@ -26,6 +26,21 @@ def with_bags(data: Dataset, size: int, kind: str = "random", seed: int = 0) -> 
 
     The labels are the hidden truth. Without any they are the gold, which then becomes the hidden truth.
 
+    Parameters
+    ----------
+    data : Dataset
+    size : int
+        Items per bag.
+    kind : {"random", "k-means"}
+        Whether items share a bag by chance, or because their content is similar.
+    seed : int
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
     >>> bagged = with_bags(Dataset.from_arrays(None, [0, 1, 1, 1]), size=4)
     >>> bagged.proportions.tolist(), bagged.gold.tolist()
     ([[0.25, 0.75]], [-1, -1, -1, -1])
@@ -49,6 +64,19 @@ def with_bags(data: Dataset, size: int, kind: str = "random", seed: int = 0) -> 
 def transition_matrix(n_classes: int, kind: str = "uniform", noise: float = 0.1) -> np.ndarray:
     """Classes x classes: how likely an item of the row's class is to be labeled "not the column's class".
 
+    Parameters
+    ----------
+    n_classes : int
+    kind, noise
+        As in ``with_complementary``.
+
+    Returns
+    -------
+    ndarray
+        Its rows add up to 1.
+
+    Examples
+    --------
     >>> transition_matrix(3, "noisy", noise=0.2).tolist()
     [[0.2, 0.4, 0.4], [0.4, 0.2, 0.4], [0.4, 0.4, 0.2]]
     """
@@ -65,7 +93,28 @@ def transition_matrix(n_classes: int, kind: str = "uniform", noise: float = 0.1)
 def with_complementary(
     data: Dataset, kind: str = "uniform", per_item: int = 1, noise: float = 0.1, seed: int = 0
 ) -> Dataset:
-    """Name ``per_item`` different classes that each labeled item is not. The labels are found as in ``with_bags``."""
+    """Name ``per_item`` different classes that each labeled item is not.
+
+    Parameters
+    ----------
+    data : Dataset
+        Its true labels are found as in ``with_bags``.
+    kind : {"uniform", "biased", "noisy"}
+        The wrong classes are equally likely, or some up to ten times as likely, or the true class is named too.
+    per_item : int
+    noise : float
+        For "noisy": how often an item's own class is named.
+    seed : int
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> with_complementary(Dataset.from_arrays(None, truth=[0, 1])).complementary.tolist()
+    [[False, True], [True, False]]
+    """
     n_classes = len(data.classes)
     transition = transition_matrix(n_classes, kind, noise)
     if not 1 <= per_item < n_classes:

@@ -46,4 +46,4 @@ def embed(data: Dataset, backbone: str, *, device: str = "auto", progress: Progr
     names = tuple(f"{backbone} {number}" for number in range(features.shape[1]))
     note = f"The features come from the pretrained weights {BACKBONES[backbone].weights}, at {side} px."
     notes = (*data.notes, note, *unreadable_notes(data, unreadable))
-    return replace(data, features=features, feature_names=names, notes=notes)
+    return replace(data.with_features(features, names), notes=notes)

@@ -5,7 +5,7 @@ The fields may hold arrays, sparse arrays, DataFrames, plain values, containers 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
@@ -155,22 +155,4 @@ def label_table(ids: pd.Index, classes: Sequence[str], labels: np.ndarray, proba
     return pd.DataFrame({"id": ids, "label": pd.Index(classes).take(labels), **shares})
 
 
-class _WithoutDetails(FittedLabelModel):
-    details = None
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Fitted(_WithoutDetails):
-    """A label model that is a closure. It cannot be saved."""
-
-    proba: np.ndarray = field()
-    function: Callable[[Dataset], np.ndarray]
-    details: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
-
-    def __post_init__(self) -> None:
-        for name, key in (("loss", "loss"), ("worst_case", "worst_case"), ("program", "kind")):
-            if key in self.details:
-                object.__setattr__(self, name, self.details[key])
-
-    def probabilities(self, data: Dataset) -> np.ndarray:
-        return self.function(data)
+Fitted = FittedLabelModel

@@ -1,14 +1,15 @@
 """Labels as files: the user's ids and class names, the probabilities, and a record of how they were made."""
 
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from wsui.analysis.voting import TIE_RULE
-from wsui.certificates.result import Bound, Result
+from wsui.certificates.certificate import Bound
+from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
 from wsui.errors import WARNING, InputError, listed
 from wsui.experiments.leaderboard import plug_in_loss
@@ -32,6 +33,9 @@ def label_record(result: Result) -> dict[str, Any]:
         "certified_error": float(bound.certified),
         "confidence": bound.confidence,
         "certificate": bound.reason,
+        "derivation": bound.derivation,
+        "audit": bound.audit and asdict(bound.audit),
+        "withdrawn": bound.withdrawn,
         "plug_in_worst_case": None if bound.plug_in is None else float(bound.plug_in),
         "plug_in_loss": plug_in_loss(result),
         "tie_rule": TIE_RULE,
@@ -61,7 +65,27 @@ def label_paths(path: Path) -> list[Path]:
 
 
 def save_labels(result: Result, path: str | Path) -> list[Path]:
-    """Write the labels in the format that the name ends in, and give the files. CSV gets its record beside it."""
+    """Write the labels, with a record of the method and the certificate.
+
+    Parameters
+    ----------
+    result : Result
+    path : str or Path
+        Ends in .csv, .parquet or .xlsx. CSV has no place for the record, which goes to ``<name>.record.json``.
+
+    Returns
+    -------
+    list of Path
+        The files written.
+
+    Examples
+    --------
+    >>> import tempfile, wsui
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     paths = save_labels(wsui.fit(Dataset.from_arrays([[0], [1]]), "mv"), f"{folder}/labels.csv")
+    >>> [path.name for path in paths]
+    ['labels.csv', 'labels.record.json']
+    """
     table, *beside = paths = label_paths(Path(path))
     write_atomically(table, labels_bytes(result, kind_of(table)))
     for record in beside:
@@ -70,7 +94,26 @@ def save_labels(result: Result, path: str | Path) -> list[Path]:
 
 
 def label_new(result: Result, items: Dataset) -> Result:
-    """The fitted model's labels for other items, matched by the names of sources and classes. Nothing is certified."""
+    """Label other items with a result's model. Nothing is certified.
+
+    Parameters
+    ----------
+    result : Result
+    items : Dataset
+        Its sources and classes are matched by name. A source that it lacks abstains.
+
+    Returns
+    -------
+    Result
+        Of the new items, with notes on the sources that did not match.
+
+    Examples
+    --------
+    >>> import wsui
+    >>> result = wsui.fit(Dataset.from_arrays([[0, 0], [1, 1]]), "mv")
+    >>> label_new(result, Dataset.from_arrays([[1, 1], [0, -1]])).labels.tolist()
+    [1, 0]
+    """
     fitted_on, proba = result.data, result.predict_proba(items)
     data = replace(items.aligned(fitted_on.sources, fitted_on.classes), name=items.name)
     notes = [f"Labeled by a model fitted on {fitted_on.name!r} (fingerprint {result.fingerprint})."]
@@ -83,6 +126,6 @@ def label_new(result: Result, items: Dataset) -> Result:
         data=data,
         model=replace(result.model, proba=proba, notes=tuple(notes)),
         proba=proba,
-        labels=result._model.decide(proba),
+        labels=result.model.decide(proba),
         bound=Bound(1.0, None, result.bound.confidence, _NEW_ITEMS),
     )
