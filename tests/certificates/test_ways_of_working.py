@@ -119,7 +119,8 @@ def test_an_audit_refutes_gold_that_a_source_was_trained_on(workspace, answers):
     task = planted(items=2000, sources=3, accuracy=(0.6, 0.7), gold=200)
     both = wsui.add_sources(task, memorising(task, accuracy=0.75))
     annotator = wsui.Annotator(workspace, workspace.add(imported(both, task.gold_items, random_gold=True)))
-    assert not holds(misled := wsui.fit(annotator.data))
+    misled = wsui.fit(annotator.data)
+    assert not holds(misled)
     annotator.start_audit(misled, 119)
     answer_next(annotator, "audit", answers)
     result = wsui.fit(annotator.data)
@@ -168,7 +169,9 @@ def test_an_import_is_undone_whole_and_where_all_is_gold_nothing_was_checked(wor
 
 @pytest.mark.parametrize("queue", [None, "random"], ids=["imported", "random"])
 def test_removing_unwelcome_gold_does_not_lower_the_certificate(workspace, queue):
-    annotator = wsui.Annotator(workspace, workspace.add(planted(sources=1, accuracy=(0.8, 0.8), gold=0 if queue else 150)))
+    annotator = wsui.Annotator(
+        workspace, workspace.add(planted(sources=1, accuracy=(0.8, 0.8), gold=0 if queue else 150))
+    )
     if queue:
         answer_next(annotator, queue, 150)
     data, before = annotator.data, wsui.fit(annotator.data, "mv")
@@ -212,7 +215,9 @@ def added_and_revealed_again(task, best):
 
 def others_ignored_on_loading(task, best):
     gold, names = task.reveal(30).gold, np.array([*task.classes, ""])
-    table = pd.DataFrame(names[task.votes.dense()], columns=task.sources).assign(gold=names[gold], truth=names[task.truth])
+    table = pd.DataFrame(names[task.votes.dense()], columns=task.sources).assign(
+        gold=names[gold], truth=names[task.truth]
+    )
     roles = dict.fromkeys(task.sources, "ignore") | {best: "vote", "gold": "gold", "truth": "truth"}
     return wsui.load(table, roles=roles, random_gold=True)
 
@@ -220,7 +225,13 @@ def others_ignored_on_loading(task, best):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
     "keep",
-    [kept_after_revealing, kept_and_revealed_again, added_to_the_gold, added_and_revealed_again, others_ignored_on_loading],
+    [
+        kept_after_revealing,
+        kept_and_revealed_again,
+        added_to_the_gold,
+        added_and_revealed_again,
+        others_ignored_on_loading,
+    ],
 )
 def test_keeping_the_luckiest_of_200_sources(keep):
     broken = []

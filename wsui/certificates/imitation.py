@@ -20,14 +20,14 @@ def imitations(data: Dataset, target: np.ndarray, largest: int = LARGEST_IMITATI
     votes, n_sources, binary = data.votes, len(data.sources), len(data.classes) == 2
     by_name = np.argsort(np.array(data.sources))
     counts = np.zeros_like(target)
-    item = np.repeat(np.arange(len(data)), np.diff(votes.matrix.indptr))
-    cell = item * votes.n_classes + votes.matrix.data - 1
+    cast = votes.to_list()
+    cell = cast.item.astype(np.intp) * votes.n_classes + cast.label
     readings = [cell, cell ^ 1] if binary else [cell]
     members: list[int] = []
     flipped: set[int] = set()
     for _ in range(min(largest, n_sources)):
         gain = _gain_of_one_vote(counts, target).ravel()
-        gains = np.array([np.bincount(votes.matrix.indices, gain[cells], n_sources) for cells in readings], float)
+        gains = np.array([np.bincount(cast.source, gain[cells], n_sources) for cells in readings], float)
         gains[:, members] = -np.inf
         flip, place = divmod(int(gains[:, by_name].round(6).argmax()), n_sources)
         source = int(by_name[place])

@@ -20,9 +20,30 @@ def replay_targeted(
     scored: Collection[int] | np.ndarray = (),
     progress: Progress = silent,
 ) -> list[Dataset]:
-    """For each budget, the dataset whose only gold is that many targeted labels, none of them among ``scored``.
+    """Answer the targeted queue from the hidden truth, refitting after each batch.
 
-    The queue is refitted after each batch. Batches don't depend on the budgets, so a larger budget includes a smaller.
+    Parameters
+    ----------
+    data
+        A dataset with hidden truth.
+    budgets
+        Numbers of labels. A larger budget includes a smaller one.
+    seed
+        Chooses among items that look the same.
+    scored
+        Positions of items that are never asked for.
+    progress
+        Called with the share done and a few words.
+
+    Returns
+    -------
+    list of Dataset
+        For each budget, the dataset whose only gold is that many targeted labels.
+
+    Examples
+    --------
+    >>> replay_targeted(Dataset.from_arrays([[0], [1]] * 5, truth=[0, 1] * 5), [3])
+    [Dataset(10 items, 1 sources, 2 classes, 3 gold)]
     """
     if data.truth is None:
         raise InputError("This dataset has no hidden truth to replay targeted labeling against.")

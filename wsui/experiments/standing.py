@@ -1,4 +1,4 @@
-"""How good the labels are as the gold stands: the figures that annotating moves."""
+"""The certified and the estimated error with the gold so far: the figures that the Annotate page follows."""
 
 from dataclasses import dataclass
 from math import ceil
@@ -23,7 +23,7 @@ _FROZEN = "These labels were frozen by an audit, which keeps no probabilities: e
 
 
 @dataclass(frozen=True)
-class Standing:
+class CurrentError:
     """A labeling's certificate and estimated error, with ``gold`` labels in all. ``basis`` describes the estimate."""
 
     gold: int
@@ -35,15 +35,35 @@ class Standing:
     """The share of the items without gold that get another label when the model is fitted on half the gold."""
 
 
-def model_standing(data: Dataset, confidence: float = 0.95, progress: Progress = silent) -> Standing:
-    """Of the default label model. Its error is cross-validated on the gold, and never measured on hidden truth."""
+def model_standing(data: Dataset, confidence: float = 0.95, progress: Progress = silent) -> CurrentError:
+    """How good the default label model's labels are with the gold so far.
+
+    Parameters
+    ----------
+    data
+        Any dataset. Its hidden truth is not used.
+    confidence
+        Of the certificate and the interval.
+    progress
+        Called with the share done and a few words.
+
+    Returns
+    -------
+    CurrentError
+        The certificate as ``bound``, and the cross-validated ``error`` with its ``interval``.
+
+    Examples
+    --------
+    >>> model_standing(Dataset.from_arrays([[0], [1]] * 20, truth=[0, 1] * 20).reveal(10)).error
+    0.0
+    """
     result = fit(data, confidence=confidence, progress=progress)
     if (found := estimate(result, GOLD, progress)) is None:
-        return Standing(len(data.gold_items), result.bound)
+        return CurrentError(len(data.gold_items), result.bound)
     low, high = found.interval
     basis = f"{found.description.capitalize()}."
     moved = _moved(result, progress) if len(found.items) >= _LEAST_HALVED else None
-    return Standing(len(data.gold_items), result.bound, 1 - found.accuracy, (1 - high, 1 - low), basis, moved)
+    return CurrentError(len(data.gold_items), result.bound, 1 - found.accuracy, (1 - high, 1 - low), basis, moved)
 
 
 def _moved(result: Result, progress: Progress) -> float | None:
@@ -55,16 +75,40 @@ def _moved(result: Result, progress: Progress) -> float | None:
     return float((labels != result.labels)[unlabeled].mean())
 
 
-def audit_standing(data: Dataset, audit: Audit, confidence: float = 0.95) -> Standing:
-    """Of an audit's frozen labels, whose error is estimated on its answered draws."""
+def audit_standing(data: Dataset, audit: Audit, confidence: float = 0.95) -> CurrentError:
+    """How good an audit's frozen labels are, by its answers alone.
+
+    Parameters
+    ----------
+    data
+        The dataset, with the audit's answers.
+    audit
+        One of its audits, such as ``Annotator.audit``.
+    confidence
+        Of the certificate and the interval.
+
+    Returns
+    -------
+    CurrentError
+        The certificate as ``bound``, and the ``error`` found with its ``interval``.
+
+    Examples
+    --------
+    >>> import wsui
+    >>> workspace = wsui.Workspace(getfixture("tmp_path"))
+    >>> annotator = wsui.Annotator(workspace, workspace.add(wsui.Dataset.from_arrays([[0], [1]], ids=["a", "b"])))
+    >>> annotator.start_audit(wsui.fit(annotator.data), planned=1)
+    >>> audit_standing(annotator.data, annotator.audit).bound.certified
+    1.0
+    """
     answered = audit.draws[data.gold[audit.draws] >= 0]
     bound = audited_result(data, audit, confidence).bound
     if len(answered) < _LEAST_AUDITED:
-        return Standing(len(data.gold_items), bound, basis=f"It takes {_LEAST_AUDITED} answers.")
+        return CurrentError(len(data.gold_items), bound, basis=f"It takes {_LEAST_AUDITED} answers.")
     wrong = int(np.count_nonzero(audit.labels[answered] != data.gold[answered]))
     low, high = exact_interval(wrong, len(answered), confidence)
     basis = f"Wrong on {wrong:,} of the {len(answered):,} audited items."
-    return Standing(len(data.gold_items), bound, wrong / len(answered), (float(low), float(high)), basis)
+    return CurrentError(len(data.gold_items), bound, wrong / len(answered), (float(low), float(high)), basis)
 
 
 def audited_result(data: Dataset, audit: Audit, confidence: float = 0.95) -> Result:
@@ -77,3 +121,6 @@ def modest_target(data: Dataset, error: float, confidence: float = 0.95) -> floa
     """A certified error, in whole percent, that an audit of labels with this error can reach at a moderate cost."""
     targets = (whole / 100 for whole in range(ceil(140 * error + 5), 100))
     return next((target for target in targets if labels_needed(data, error, target, confidence) is not None), 1.0)
+
+
+Standing = CurrentError

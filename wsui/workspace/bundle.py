@@ -22,7 +22,26 @@ PACKED = (".parquet", ".safetensors")
 
 
 def export_bundle(workspace: Workspace, dataset_id: str, path: str | Path, progress: Progress = silent) -> None:
-    """Write a dataset with its images, gold, subsets, figures, and those of its runs and sweeps that are done."""
+    """Write one file with a dataset, its images, gold, subsets, figures, and its finished runs and sweeps.
+
+    Parameters
+    ----------
+    workspace, dataset_id
+        Where the dataset is kept.
+    path
+        The file to write, ending in ``.wsui``.
+    progress
+        Called with the share done and a few words.
+
+    Examples
+    --------
+    >>> import wsui
+    >>> workspace = wsui.Workspace(getfixture("tmp_path"))
+    >>> path = getfixture("tmp_path") / "sent.wsui"
+    >>> export_bundle(workspace, workspace.add(wsui.Dataset.from_arrays([[0], [1]])), path)
+    >>> path.is_file()
+    True
+    """
     folder = workspace.folder(dataset_id)
     with files.atomic_file(Path(path)) as file, ZipFile(file, "w", compresslevel=1, strict_timestamps=False) as bundle:
         with workspace.lock(dataset_id):
@@ -37,7 +56,31 @@ def export_bundle(workspace: Workspace, dataset_id: str, path: str | Path, progr
 
 
 def import_bundle(workspace: Workspace, source: str | Path | IO[bytes], progress: Progress = silent) -> str:
-    """Add a bundle's dataset under a new id, whole or not at all. Nothing in it is run, or can be resumed."""
+    """Add a bundle's dataset to a workspace, whole or not at all. Nothing in it is run, or can be resumed.
+
+    Parameters
+    ----------
+    workspace
+        Where to keep it.
+    source
+        The bundle, as a path or an open file.
+    progress
+        Called with the share done and a few words.
+
+    Returns
+    -------
+    str
+        The id of the new dataset.
+
+    Examples
+    --------
+    >>> import wsui
+    >>> workspace = wsui.Workspace(getfixture("tmp_path"))
+    >>> path = getfixture("tmp_path") / "sent.wsui"
+    >>> export_bundle(workspace, workspace.add(wsui.Dataset.from_arrays([[0], [1]])), path)
+    >>> workspace.load(import_bundle(workspace, path))
+    Dataset(2 items, 1 sources, 2 classes, 0 gold)
+    """
     with workspace.staging() as scratch, ExitStack() as cleanup:
         archive = scratch / "bundle.zip"
         if isinstance(source, str | Path):

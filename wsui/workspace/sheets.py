@@ -21,7 +21,28 @@ _CELL_LENGTH = 32_000
 
 
 def sheet_bytes(annotator: Annotator, kind: str = "xlsx") -> bytes:
-    """The lent items with an empty ``label`` column and no votes. A workbook has their images and a class list."""
+    """A sheet for someone else to fill in: the lent items, with an empty ``label`` column and no votes.
+
+    Parameters
+    ----------
+    annotator
+        Whose ``lend`` has set items aside.
+    kind
+        "csv", or "xlsx" for a workbook with the images and a list of the classes.
+
+    Returns
+    -------
+    bytes
+
+    Examples
+    --------
+    >>> import wsui
+    >>> workspace = wsui.Workspace(getfixture("tmp_path"))
+    >>> annotator = wsui.Annotator(workspace, workspace.add(wsui.Dataset.from_arrays([[0], [1]], ids=["a", "b"])))
+    >>> lent = annotator.lend("random", 1)
+    >>> sheet_bytes(annotator, "csv").split()[0]
+    b'id,label,origin'
+    """
     data, lent = annotator.data, annotator.lent()
     if not lent:
         raise InputError("No items are set aside for a sheet. Lend some first.")
@@ -81,6 +102,7 @@ class Imported:
     conflicts: tuple[str, ...]
     unknown_ids: tuple[str, ...]
     model_labels: int
+    number: int
 
     def __str__(self) -> str:
         others = "with their origins and random draws" if self.restored else "as targeted gold, which certifies nothing"
@@ -102,11 +124,35 @@ class Imported:
 def import_labels(
     annotator: Annotator, table: pd.DataFrame, overwrite: bool = False, name: str = "a table"
 ) -> Imported:
-    """Read a filled-in sheet, a gold table or any table with ``id`` and ``label``. Reading it twice adds nothing.
+    """Add the labels of a table as gold. Reading it twice adds nothing.
 
     Labels of lent items join their queue. An unedited gold table brings its record to a dataset that has none of its
-    own. All other labels are targeted. Gold that differs is kept, unless ``overwrite``. ``undo_import`` takes it
-    all back.
+    own. Rows that a model labeled in a table that wsui wrote are left out. All other labels count as targeted.
+
+    Parameters
+    ----------
+    annotator
+        For the dataset to add to.
+    table
+        A filled-in sheet, a gold table, or any table with the columns ``id`` and ``label``.
+    overwrite
+        Whether to replace gold that differs.
+    name
+        What to call this import in the list of those that can be undone.
+
+    Returns
+    -------
+    Imported
+        What became of the rows, which ``str`` puts in words, and the import's ``number``.
+
+    Examples
+    --------
+    >>> import wsui
+    >>> workspace = wsui.Workspace(getfixture("tmp_path"))
+    >>> annotator = wsui.Annotator(workspace, workspace.add(wsui.Dataset.from_arrays([[0], [1]], ids=["a", "b"])))
+    >>> outcome = import_labels(annotator, pd.DataFrame({"id": ["a"], "label": ["1"]}))
+    >>> annotator.data.gold.tolist()
+    [1, -1]
     """
     rows = read_gold_rows(annotator.data, table)
     with annotator.held() as now:
@@ -114,7 +160,8 @@ def import_labels(
         restored, given = _restorable(data, rows), rows.gold >= 0
         new, differing = given & (data.gold < 0), given & (data.gold >= 0) & (data.gold != rows.gold)
         changed = differing & (overwrite | _revised(data, rows))
-        mark: Event = {"import": [len(now.history.events), name]}
+        number = len(now.history.events)
+        mark: Event = {"import": [number, name]}
         from_sheets = 0 if restored else _answer_lent(annotator, rows.gold, new, mark)
         with annotator.held() as now:
             items = np.flatnonzero(new & (now.data.gold < 0) | changed)
@@ -130,7 +177,15 @@ def import_labels(
     repeated, conflicts = int((given & (data.gold == rows.gold)).sum()), tuple(data.ids[differing & ~changed])
     others = int(new.sum()) - from_sheets
     return Imported(
-        from_sheets, others, restored, repeated, int(changed.sum()), conflicts, rows.unknown_ids, rows.model_labels
+        from_sheets,
+        others,
+        restored,
+        repeated,
+        int(changed.sum()),
+        conflicts,
+        rows.unknown_ids,
+        rows.model_labels,
+        number,
     )
 
 
@@ -146,7 +201,25 @@ def imports(annotator: Annotator) -> dict[int, tuple[str, int]]:
 
 
 def undo_import(annotator: Annotator, number: int) -> None:
-    """Take back all the labels of one of the ``imports``. Gold that it replaced is restored."""
+    """Take back all the labels of an import. Gold that it replaced is restored.
+
+    Parameters
+    ----------
+    annotator
+        For the dataset that was added to.
+    number
+        The ``number`` that ``import_labels`` gave.
+
+    Examples
+    --------
+    >>> import wsui
+    >>> workspace = wsui.Workspace(getfixture("tmp_path"))
+    >>> annotator = wsui.Annotator(workspace, workspace.add(wsui.Dataset.from_arrays([[0], [1]], ids=["a", "b"])))
+    >>> outcome = import_labels(annotator, pd.DataFrame({"id": ["a"], "label": ["1"]}))
+    >>> undo_import(annotator, outcome.number)
+    >>> annotator.data.gold.tolist()
+    [-1, -1]
+    """
     with annotator.held() as now:
         if number not in imports(annotator):
             raise InputError("That import has been undone already.")

@@ -47,8 +47,20 @@ DEMOS = {
 
 @cache
 def demo(name: str = "odd-even") -> Dataset:
-    """A demo from ``DEMOS``, with every label as hidden truth and 100 of them revealed as gold.
+    """A small dataset that opens offline.
 
+    Parameters
+    ----------
+    name
+        "odd-even", "shifted-domains" or "pixel-rules".
+
+    Returns
+    -------
+    Dataset
+        With every label as hidden truth, and 100 of them revealed as gold.
+
+    Examples
+    --------
     >>> demo("odd-even")
     Dataset(1,397 items, 19 sources, 2 classes, 100 gold)
     """
