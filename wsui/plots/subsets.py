@@ -159,7 +159,7 @@ def search_paths(results: Mapping[str, Result]) -> theme.Figure:
             method, sizes = TABLE[result.method], [len(names) for names in trace["sources"]]
             listing = ["<br>".join(theme.short(source) for source in names[:12]) for names in trace["sources"]]
             keys = {"hovertext": listing, "legendgroup": name, **theme.look(method.name).curve()}
-            traces.append(theme.scatter(f"{method.title}: {method.aim}", sizes, trace["value"], **keys))
+            traces.append(theme.scatter(f"{method.title}: {method.aim} error", sizes, trace["value"], **keys))
     sizes = sorted({size for trace in traces for size in trace["x"]})
     return theme.figure(
         traces,

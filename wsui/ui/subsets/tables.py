@@ -37,4 +37,11 @@ def show_numbers(
         columns=MEASURES | {"accuracy": accuracy}
     )
     shares = tuple(frame.columns)
-    table(frame.assign(**after), key, title, percent=shares, placeholder="no value")
+    table(
+        frame.assign(**after),
+        key,
+        title,
+        percent=shares,
+        placeholder="no value",
+        column_config={"_index": {"width": 170}},
+    )
