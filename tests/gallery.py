@@ -13,7 +13,7 @@ from wsui.certificates.result import Bound
 from wsui.experiments.estimate import estimate
 from wsui.experiments.explain import threshold_table
 from wsui.experiments.leaderboard import rank_methods, score_of
-from wsui.experiments.standing import Standing
+from wsui.experiments.standing import CurrentError
 from wsui.experiments.subsets import assess, effects, side_by_side
 
 
@@ -90,7 +90,7 @@ def _runs(crowded):
     name = "scl-nl with a wide-resnet on frozen dinov2 features, seed" if crowded else "run"
     runs = {f"{name} {n}": history.assign(accuracy=history["accuracy"] - n / 50) for n in range(8 if crowded else 2)}
     risks = pd.concat(history.assign(method=name, risk=3 / epochs - low) for low, name in enumerate(("scl-nl", "ure")))
-    trail = [Standing(50 * n, Bound(n**-0.5, None, 0.95, ""), 0.1) for n in range(1, 40)]
+    trail = [CurrentError(50 * n, Bound(n**-0.5, None, 0.95, ""), 0.1) for n in range(1, 40)]
     return {
         "certificate_trail": plots.certificate_trail(trail),
         "training_curve": plots.training_curve(history),

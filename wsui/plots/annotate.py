@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from wsui.experiments.standing import Standing
+from wsui.experiments.standing import CurrentError
 from wsui.plots import theme
 
 __all__ = ["certificate_trail"]
 
 
-def certificate_trail(trail: Sequence[Standing]) -> theme.Figure:
+def certificate_trail(trail: Sequence[CurrentError]) -> theme.Figure:
     """The certified and the estimated error at each number of gold labels."""
     gold = [point.gold for point in trail]
     series = {
