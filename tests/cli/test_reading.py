@@ -21,7 +21,9 @@ def test_flags_say_how_each_file_is_read(tmp_path, capsys):
     gold = write(tmp_path / "g.csv", "row:verdict\n007:spam\nzz:ham\n")
     flags = ["--header", 2, "--abstain", "?", "--gold", gold, "--separator", "g.csv=:", "--role", "g.csv:row=id"]
     assert_is_wide(read_with(votes, *flags, "--rename", "old=rule"))
-    assert capsys.readouterr().err == "Warning: Left out 1 id of 'g.csv' that no item has: 'zz'.\n"
+    summary, warning = capsys.readouterr().err.splitlines()
+    assert "'a.csv' has a row per item (ids: 'id'; text: 'text'; sources: 'old', 'model', 'crowd';" in summary
+    assert warning == "Warning: Left out 1 id of 'g.csv' that no item has: 'zz'."
 
 
 def test_a_budget_hides_the_rest_and_sources_can_be_left_out(tmp_path):
@@ -37,8 +39,8 @@ def test_a_budget_hides_the_rest_and_sources_can_be_left_out(tmp_path):
 )
 def test_a_refusal_is_one_line_that_names_the_flag(tmp_path, capsys, flags, said):
     assert main(["sources", str(write(tmp_path / "a.csv", "a,b\n1,-1\n-1,1\n")), *flags]) == 2
-    (line,) = capsys.readouterr().err.splitlines()
-    assert said in line
+    *summary, line = capsys.readouterr().err.splitlines()
+    assert said in line and len(summary) == ("--budget" in flags)
 
 
 def test_a_stored_dataset_and_a_bundle_bring_their_answers(workspace, tmp_path):

@@ -93,11 +93,11 @@ def content(data, form):
         "studio.json": lambda: json.dumps(label_studio(data, wide)).encode(),
         "arrays.npz": lambda: saved(np.savez_compressed, **arrays),
         "arrays.mat": lambda: saved(scipy.io.savemat, arrays),
-        "sparse.mat": lambda: saved(scipy.io.savemat, arrays | {"votes": data.votes.matrix.astype(float)}),
+        "sparse.mat": lambda: saved(scipy.io.savemat, arrays | {"votes": data.votes.to_sparse().astype(float)}),
         "soft.npz": lambda: saved(np.savez, **arrays | {"votes": np.eye(len(data.classes) + 1)[arrays["votes"], :-1]}),
         "wrench.zip": lambda: zipped({"valid.json": entries, "label.json": dict(enumerate(data.classes))}),
         "votes.npy": lambda: saved(np.save, arrays["votes"]),
-        "sparse.npz": lambda: saved(sp.save_npz, data.votes.matrix),
+        "sparse.npz": lambda: saved(sp.save_npz, data.votes.to_sparse()),
     }
     if form in special:
         return special[form](), None
@@ -141,7 +141,7 @@ def test_a_dataset_reads_back_equal_from_matlab(tmp_path_factory, form, data):
 
 def assert_reads_back(folder, form, data):
     main, gold = content(data, form)
-    read = load(write(folder / form, main), gold=gold and write(folder / "gold.csv", gold))
+    read = load(write(folder / form, main), gold=gold and write(folder / "gold.csv", gold), abstain=[])
     assert as_names(read) == as_names(data) and list(read.ids) == list(data.ids)
 
 

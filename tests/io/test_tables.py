@@ -102,7 +102,9 @@ def test_columns_are_sorted_into_sources_and_features(tmp_path):
 @pytest.mark.parametrize("gold", [["gold"], []])
 def test_columns_that_share_other_words_are_no_sources(gold):
     frame = FRAME.assign(reply=["yes", "no"] * 2 + ["no"], linked=["no", "yes"] * 2 + ["no"])
-    assert load(frame[["reply", "linked", "rule", "model", "crowd", *gold]]).sources == ("rule", "model", "crowd")
+    frame = frame[["reply", "linked", "rule", "model", "crowd", *gold]]
+    data = load(frame) if gold else answered(refused(frame, match="Which columns"), "'rule'", frame)
+    assert (data.sources, list(data.columns)) == (("rule", "model", "crowd"), ["reply", "linked"])
 
 
 @pytest.mark.parametrize("names", [np.arange(30), np.array([f"breed {number}" for number in range(30)])])
@@ -151,7 +153,7 @@ def test_a_second_column_of_true_labels_is_never_a_source(tmp_path):
 
 def test_exported_labels_are_a_source_and_no_gold(tmp_path):
     data = load(write(tmp_path / "a.csv", "id,label,p_x,p_y,from\n1,x,0.9,0.1,model\n2,y,0.2,0.8,model\n"))
-    assert data.sources == ("label",) and not len(data.gold_items) and data.features is None
+    assert data.sources == ("a",) and not len(data.gold_items) and data.features is None
 
 
 def test_a_matrix_without_column_names(tmp_path):
@@ -179,7 +181,7 @@ def test_a_wide_table_with_a_task_and_a_source_column_is_not_long(tmp_path):
 
 
 def test_a_long_table_with_unfamiliar_names(tmp_path):
-    path = write(tmp_path / "a.csv", "id,who,what,mood\n1,a,x,up\n1,b,y,down\n2,a,y,up\n2,b,y,down\n")
+    path = write(tmp_path / "a.csv", "id,who,what,mood\n1,a,x,up\n1,b,y,down\n2,a,y,down\n2,b,y,down\n")
     refused(path, match="role 'worker'")
     error = refused(path, roles={"who": "worker"}, match="holds the answers")
     assert votes(load(path, roles={"who": "worker", **error.question.choices["what"]})) == [[0, 1], [1, 1]]

@@ -126,26 +126,6 @@ def sources_tab(app):
     return app
 
 
-def test_sources_are_added_renamed_and_left_out(app, workspace):
-    first = app.session_state["open_dataset"]
-    workspace.records(first, "subsets").save("mine", {"sources": ["source 0", "source 1"]})
-    upload(sources_tab(ran(sources_tab(app))), {"new.csv": "id,extra\n0,Class 1\nzz,class 0\n"}, place=-1)
-    assert "This adds 1 source to first" in said(app) and "'zz'" in said(app)
-    click(sources_tab(app), "Add these sources")
-    assert workspace.load(first).votes.dense([0, 1], [7]).tolist() == [[1], [-1]]
-    widget(ran(sources_tab(app)), "text_input", "To").input("best")
-    click(sources_tab(app), "Rename source")
-    assert workspace.records(first, "subsets").get("mine") == {"sources": ["best", "source 1"]}
-    widget(app, "multiselect", "Leave sources out").select("best")
-    copy = newest(click(sources_tab(app), "Make a copy without them"), workspace)
-    assert (len(copy.sources), copy.left_out, len(copy.gold_items), len(workspace.load(first).sources)) == (
-        7,
-        1,
-        100,
-        8,
-    )
-
-
 def test_renaming_and_deleting_which_asks_first(app, workspace):
     widget(click(app, "Rename"), "text_input", "New name").input("*second*")
     assert "` *second* ` has" in said(click(app, "Save"))

@@ -2,8 +2,9 @@
 
 import argparse
 import re
+import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,26 +12,24 @@ from wsui.cli.common import progress_bar
 from wsui.cli.stored import from_bundle, from_workspace
 from wsui.data.dataset import Dataset
 from wsui.data.demos import demo
-from wsui.data.editing import hide_gold, rename_sources
+from wsui.data.editing import describe_gold, hide_gold, rename_sources
 from wsui.errors import InputError
 from wsui.io.loading import read_dataset
-from wsui.io.options import CODINGS, PARTS, ROLES, Options
-from wsui.io.reading import Reading
+from wsui.io.options import BESIDE, CODINGS, PARTS, PER_FILE, ROLES, Options, reworded, with_answers
+from wsui.io.reading import Report
 from wsui.workspace.bundle import SUFFIX
 
 INPUTS = f"a file, a folder, a {SUFFIX} bundle, workspace:NAME for a dataset of the dashboard, or demo:NAME"
-_BESIDE = ("gold", "features", "bags", "proportions", "images")
-_OF_FILES = (*_BESIDE, "votes", "role", "holds", "coding", "classes", "abstain", "merge", "field", "decimal")
-_PER_FILE = ("header", "sheet", "separator", "encoding")
+_AS_GIVEN = ("coding", "classes", "abstain", "field", "decimal")
 _OPENERS: dict[str, Callable[[str], Dataset]] = {"demo:": demo, "workspace:": from_workspace}
-_FLAGS = {"roles": "--role COLUMN=ROLE"}
-_OPTIONS = "roles|coding|classes|abstain|merge|field|decimal|header|sheet|separator|encoding|images"
-_OPTION = re.compile(rf"(?:(?<=[Ss]et )|(?<=with )|(?<=under )|(?<=folder as ))({_OPTIONS})\b")
+_FLAGS = {"roles": "--role", "files": "--holds"}
+_YES_OR_NO = {"yes": True, "no": False}
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser, budget: bool = True) -> None:
     add = parser.add_argument_group("further files, joined by id").add_argument
     add("--gold", metavar="FILE", help="true labels")
+    add("--random-gold", action="store_true", help="your word that the gold is a random sample, so that it certifies")
     add("--votes", metavar="FILE", action="append", default=[], help="more sources or more answers; may be repeated")
     add("--features", metavar="FILE", help="numbers that describe each item")
     add("--bags", metavar="FILE", help="each item's bag")
@@ -42,15 +41,22 @@ def add_reading_arguments(parser: argparse.ArgumentParser, budget: bool = True) 
     add("--holds", metavar="FILE=KIND", help=f"what a file in the folder holds: {', '.join(PARTS)}", **pairs)
     add("--coding", choices=CODINGS, help="-1 abstains, 0 abstains, or every value is a class")
     add("--classes", metavar="A,B", type=_commas, help="the class names, in the order of their numbers")
-    add("--abstain", metavar="VALUE", action="append", help="a value that means no vote; may be repeated")
+    add(
+        "--abstain",
+        metavar="VALUE",
+        action="append",
+        help="a value that means no vote, or '' for none; may be repeated",
+    )
     add("--merge", metavar="VALUE=CLASS", help="read a value as another; may be repeated", **pairs)
-    add("--field", metavar="NAME", help="the Label Studio field with the labels")
+    add("--field", metavar="NAME", help="the Label Studio or Toloka field with the labels")
     add("--decimal", choices=".,", metavar="MARK", help="the decimal mark: . or ,")
     for option, meaning in (
         ("header", "the row of column names, from 1, or 0 for none"),
         ("sheet", "the sheet of a workbook"),
         ("separator", "such as ; or tab"),
         ("encoding", "such as cp1250"),
+        ("quotes", "no, where quotes are part of the text and enclose no cells"),
+        ("transpose", "yes, where JSON is keyed by source first and not by item"),
     ):
         add(f"--{option}", metavar="[FILE=]VALUE", action="append", default=[], help=meaning)
     add("--rename", metavar="OLD=NEW", help="rename a source; may be repeated", **pairs)
@@ -61,8 +67,10 @@ def add_reading_arguments(parser: argparse.ArgumentParser, budget: bool = True) 
 
 
 def read(args: argparse.Namespace, path: str | Path) -> Dataset:
-    """The dataset that one of the ``INPUTS`` names. Warnings go to standard error."""
+    """The dataset that one of the ``INPUTS`` names. How its files were read, and warnings, go to standard error."""
     data = _whole(args, str(path))
+    if args.random_gold:
+        data = describe_gold(data, random=True)
     if args.without:
         data.source_numbers(args.without)
         data = data.take_sources([name for name in data.sources if name not in args.without])
@@ -80,36 +88,46 @@ def _whole(args: argparse.Namespace, path: str) -> Dataset:
     opener = _OPENERS.get(kind + colon)
     if opener is None and not path.lower().endswith(SUFFIX):
         return _from_files(args, path)
-    if given := [option for option in (*_OF_FILES, *_PER_FILE) if getattr(args, option)]:
+    if given := [
+        option for option in (*BESIDE, "role", "holds", "merge", *_AS_GIVEN, *PER_FILE) if getattr(args, option)
+    ]:
         raise InputError(f"--{given[0]} is for reading files, and {path!r} is a whole dataset. Leave it out.")
     return opener(name) if opener else from_bundle(path)
 
 
 def _from_files(args: argparse.Namespace, path: str | Path) -> Dataset:
-    per_file: dict[str, Any] = {
-        option: _per_file(getattr(args, option), Path(path).name, option) for option in _PER_FILE
-    }
-    words = {option: getattr(args, option) for option in ("coding", "classes", "abstain", "field", "decimal")}
-    options = Options(dict(args.role), dict(args.holds), merge=dict(args.merge), **words, **per_file)
+    given: dict[str, Any] = {option: _per_file(getattr(args, option), Path(path).name, option) for option in PER_FILE}
+    given |= {option: getattr(args, option) for option in _AS_GIVEN}
+    options = Options(dict(args.role), dict(args.holds), merge=dict(args.merge), **given)
     try:
         with progress_bar() as progress:
-            reading = Reading(options, progress)
-            sources = [path, *args.votes] if args.votes else path
-            data = read_dataset(sources, reading, {part: getattr(args, part) for part in _BESIDE})
+            report = Report(options, progress)
+            data = read_dataset(path, report, {part: getattr(args, part) or None for part in BESIDE})
     except InputError as error:
-        raise InputError(_as_flags(str(error))) from error
-    for sentence in reading.warnings:
-        print(f"Warning: {_as_flags(sentence)}", file=sys.stderr)
+        if (question := error.question) and question.choices:
+            message = with_answers(question, lambda value: _as_typed(question.option, value))
+            raise InputError(reworded(message, _flag), question) from error
+        raise InputError(reworded(str(error), _flag), question) from error
+    print(reworded(" ".join(report.summary) or f"Read {data.name!r}.", _flag), file=sys.stderr)
+    for sentence in report.warnings:
+        print(f"Warning: {reworded(sentence, _flag)}", file=sys.stderr)
     return data
 
 
-def _as_flags(message: str) -> str:
-    """A message that names an option of ``wsui.load``, with the flag in its place.
+def _flag(option: str) -> str:
+    return _FLAGS.get(option, f"--{option}")
 
-    >>> _as_flags('Set coding to "snorkel".')
-    'Set --coding to "snorkel".'
+
+def _as_typed(option: str, value: Any) -> str:
+    """An option's value as it is typed after its flag.
+
+    >>> _as_typed("roles", {"a b": "id", "c": "worker"}), _as_typed("quotes", {"a.tsv": False})
+    ("'a b=id' --role c=worker", 'a.tsv=no')
     """
-    return _OPTION.sub(lambda match: _FLAGS.get(match[1], f"--{match[1]}"), message)
+    if isinstance(value, Mapping):
+        value = [f"{key}={('no', 'yes')[it] if isinstance(it, bool) else it}" for key, it in value.items()]
+    values = [",".join(value)] if option == "classes" else value if isinstance(value, list) else [value]
+    return f" {_flag(option)} ".join(map(shlex.quote, values))
 
 
 def _per_file(values: list[str], main: str, option: str) -> Any:
@@ -119,6 +137,10 @@ def _per_file(values: list[str], main: str, option: str) -> Any:
         if not all(value.isdecimal() for value in given.values()):
             raise InputError("--header takes the number of a row, from 1, or 0 for none.")
         given = {file: int(value) for file, value in given.items()}
+    if option in ("quotes", "transpose"):
+        if not set(given.values()) <= _YES_OR_NO.keys():
+            raise InputError(f"--{option} takes yes or no.")
+        given = {file: _YES_OR_NO[value] for file, value in given.items()}
     return given.get("") if given.keys() <= {""} else {file or main: value for file, value in given.items()}
 
 

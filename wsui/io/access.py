@@ -1,6 +1,8 @@
 """The gate through which every file is reached: it must exist, be allowed and be of an allowed size."""
 
 import os
+import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -69,3 +71,13 @@ def parsing(file: str, kind: str) -> Iterator[None]:
             raise InputError(f"{file!r} can't be read as {kind}: {cause}.") from error
         cause = " ".join(str(error).split())[:200] or type(error).__name__
         raise InputError(f"{file!r} can't be read as {kind} ({cause}). If it is damaged, export it again.") from error
+
+
+def run_module(module: str, *arguments: str | Path) -> str:
+    """What a module prints, run as a process of its own. If it fails, ``ChildProcessError`` has its last line."""
+    command = [sys.executable, "-m", module, *map(str, arguments)]
+    child = subprocess.run(command, capture_output=True, text=True, errors="replace", cwd=Path(__file__).parents[2])
+    if child.returncode:
+        complaint = child.stderr.strip().splitlines()[-1:] if child.returncode > 0 else []
+        raise ChildProcessError(complaint[0].split(": ", 1)[-1][:200] if complaint else "its reader crashed")
+    return child.stdout

@@ -7,7 +7,7 @@ import numpy as np
 
 from wsui.errors import InputError, listed
 from wsui.io.access import Folders, checked, parsing
-from wsui.io.image_folders import images_under
+from wsui.io.images import images_under
 
 IMAGES = "JPEGImages"
 MATRIX = "predicate-matrix-binary.txt"

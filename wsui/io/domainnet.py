@@ -7,7 +7,7 @@ import numpy as np
 
 from wsui.errors import InputError
 from wsui.io.access import Folders, checked, parsing
-from wsui.io.image_folders import images_under, relative_names
+from wsui.io.images import images_under, relative_names
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,72 +1,144 @@
-"""Chooses the reader for one file of rows, and tells what a file among several holds."""
+"""Finds the files behind the paths, folders and archives that were given, and reads each into tables."""
 
+import os
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
-from wsui.errors import InputError
-from wsui.io.array_files import ARRAY_SUFFIXES, PICKLE_SUFFIXES, pickled
-from wsui.io.delimited import read_delimited
-from wsui.io.header import without_total
-from wsui.io.label_studio import is_label_studio, label_studio_table
-from wsui.io.names import named, tokens
-from wsui.io.reading import Reading
-from wsui.io.records import json_table, parse_json, read_parquet
-from wsui.io.role_guesses import is_long
-from wsui.io.spreadsheets import read_workbook
+import pandas as pd
+
+from wsui.errors import InputError, listed
+from wsui.io import awa2, domainnet
+from wsui.io.access import checked, files_under
+from wsui.io.archives import is_archive, unpacked
+from wsui.io.formats import DATA_SUFFIXES, array_files, read_tables
+from wsui.io.formats.delimited import as_utf8
+from wsui.io.formats.records import frame_table
+from wsui.io.images import common_folder, folder_table, is_image_name
+from wsui.io.reading import Arrays, File, Report
 from wsui.io.table import Table
-from wsui.io.voters import is_measured
-from wsui.io.wrench import is_wrench
 
-_JSON = (".json", ".jsonl", ".ndjson")
-_PARQUET = (".parquet", ".pq")
-_EXCEL = (".xlsx", ".xlsm")
-DATA_SUFFIXES = frozenset({".csv", ".tsv", ".tab", *_JSON, *_PARQUET, *_EXCEL, *ARRAY_SUFFIXES})
-_PART_WORDS = {
-    "gold": {"gold", "truth", "groundtruth", "gt", "true", "y"},
-    "features": {"features", "feature", "embeddings", "embedding"},
-    "proportions": {"proportions", "proportion", "shares", "percentages"},
-}
+Input: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+_MOST_FILES = 2000
 
 
-def read_rows(content: bytes, file: str, reading: Reading) -> Table | dict[str, Any]:
-    """A file's table, or the entries of a WRENCH split."""
-    suffix = Path(file).suffix.lower()
-    if suffix in PICKLE_SUFFIXES or content[:2] in (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"):
-        raise pickled(file)
-    if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
-        raise InputError(f"wsui can't read {suffix} files. Save {file!r} as .xlsx or .csv.")
-    if suffix == ".wsui":
-        raise InputError(f"{file!r} is a bundle. Open it by itself, or with wsui.workspace.bundle.import_bundle.")
-    if suffix in _EXCEL:
-        return without_total(read_workbook(content, file, reading), reading)
-    if suffix in _PARQUET:
-        return read_parquet(content, file)
-    if suffix not in _JSON:
-        return without_total(read_delimited(content, file, reading), reading)
-    value = parse_json(content, file, reading)
-    if is_wrench(value):
-        return value
-    return label_studio_table(value, file, reading) if is_label_studio(value) else json_table(value, file)
+@dataclass(eq=False)
+class Inputs:
+    """The tables and the image files of one load. Archives are unpacked in ``scratch``, or until ``cleanup``."""
 
+    report: Report
+    cleanup: ExitStack
+    scratch: Path | None
+    tables: list[Table] = field(default_factory=list)
+    images: list[Path] = field(default_factory=list)
+    test_images: set[str] = field(default_factory=set)
 
-def part_by_name(file: str) -> str:
-    """What a file among several holds, going by its name."""
-    words = set(tokens(Path(file).stem))
-    return next((part for part, known in _PART_WORDS.items() if words & known), "votes")
+    def add(self, inputs: Sequence[Input], part: str | None = None) -> None:
+        """Read files, folders, archives or DataFrames, which hold ``part`` if that is given."""
+        paths, named = [], set()
+        for given in inputs:
+            if isinstance(given, pd.DataFrame):
+                name = f"the {part or 'votes'} table"
+                name += f" {len(self.tables) + 1}" * (name in self.report.parts)
+                self.tables += self._read(frame_table(given, name), name, part)
+            elif isinstance(given, str | os.PathLike):
+                named.add(path := checked(os.path.expanduser(given), self.report.options.within))  # noqa: PTH111
+                paths += self._files(path)
+            else:
+                raise InputError(f"Give a path or a DataFrame, not a {type(given).__name__}. from_arrays takes arrays.")
+        if part == "images":
+            paths = [path for path in paths if path.suffix.lower() in array_files.SUFFIXES and not self.images]
+            if not paths and not self.images:
+                raise InputError("images must be a folder or an archive of image files, or an array of images.")
+        files = self._named(list(dict.fromkeys(paths)))
+        loose = [name for name in files if name.endswith(".npy") and name not in self.report.options.files]
+        if part is None and len(loose) > 1 and len({files[name].parent for name in loose}) == 1:
+            arrays = {Path(name).stem: array_files.read_arrays(files.pop(name)).popitem()[1] for name in loose}
+            self.tables += self._read(Arrays("*.npy", arrays), "*.npy", None)
+        tables = []
+        for count, (name, path) in enumerate(files.items()):
+            self.report.progress(0.1 + 0.7 * count / len(files), f"Reading {name}")
+            tables += [replace(table, folder=path.parent) for table in self._read(File(name, path, files), name, part)]
+        outputs = [table.file for table in tables if table.from_wsui and files[table.file] not in named]
+        outputs = [name for name in outputs if name not in self.report.options.files]
+        if outputs and (len(outputs) < len(tables) or self.tables or self.images):
+            self.report.describe(f"Left out {listed(outputs)}, which wsui wrote.")
+            self.report.parts.update(dict.fromkeys(outputs, "ignore"))
+        self.tables += [table for table in tables if self.report.parts[table.file] != "ignore"]
 
+    def _read(self, source: File | Arrays | Table, name: str, part: str | None) -> list[Table]:
+        report = self.report
+        if part:
+            report.beside.add(name)
+        report.parts[name] = part = report.options.files.get(name, part)
+        if part == "ignore":
+            return []
+        tables = read_tables(source, report)
+        if not tables:
+            del report.parts[name]
+        return [replace(table, holds=table.holds or part) for table in tables]
 
-def part_of_table(table: Table) -> str:
-    """What a table among several holds."""
-    names, part = list(table.columns), part_by_name(table.file)
-    if is_long(table):
-        return "votes"
-    if bag := named(names, "bag"):
-        rest = [column for name, column in table.columns.items() if name != bag[0] and name not in table.unnamed]
-        if named(names, "id") and len(rest) == 1:
-            return "bags"
-        one_per_bag = len(table.columns[bag[0]].values) == table.columns[bag[0]].filled
-        if one_per_bag and not named(names, "id") and all(map(is_measured, rest)):
-            return "proportions"
-    if len(table.columns.keys() - table.unnamed) <= 2 and (named(names, "gold") or "labels" in tokens(table.file)):
-        return "gold"
-    return part
+    def _named(self, paths: list[Path]) -> dict[str, Path]:
+        """Files by their names, with their folder's where those are alike."""
+        uses = Counter([*self.report.parts, *(path.name for path in paths)])
+        files = {path.name if uses[path.name] == 1 else f"{path.parent.name}/{path.name}": path for path in paths}
+        if len(paths) > _MOST_FILES or len(files) < len(paths):
+            raise InputError(f"These files seem to be several datasets: {listed(sorted(files))}. Name one.")
+        return files
+
+    def _files(self, path: Path, nested: bool = True) -> list[Path]:
+        """The data files at a path. Its images and documents are set aside."""
+        report = self.report
+        if is_archive(path):
+            folder = unpacked(path, self.scratch, self.cleanup, report.progress)
+            if report.options.within is not None:
+                report.options = replace(report.options, within=[*report.options.within, folder])
+            return self._files(folder, nested=False)
+        if not path.is_dir():
+            self.images += [path] * is_image_name(path)
+            return [path] * (not is_image_name(path))
+        within = report.options.within
+        files = files_under(path, within)
+        if matrix := next((file for file in files if file.name == awa2.MATRIX), None):
+            self.images += map(Path, awa2.read_awa2(matrix.parent, within).paths)
+            return []
+        if len(lists := [file for file in files if domainnet.is_list(file)]) > 1:
+            domains = domainnet.read_domains(lists[0].parent, within)
+            self.images += map(Path, domains.paths)
+            self.test_images.update(domains.paths[domains.test])
+            return []
+        data = [file for file in files if file.suffix.lower() in DATA_SUFFIXES or (nested and is_archive(file))]
+        images = list(filter(is_image_name, files))
+        if not data and not images:
+            data = [file for file in files if file.suffix.lower() in (".txt", ".dat", *array_files.PICKLE_SUFFIXES)]
+            if not data:
+                raise InputError(f"{path.name!r} holds no table, array, image or text that wsui reads.")
+            if self._add_documents(data):
+                return []
+        self.images += images
+        top = min((len(file.parts) for file in data), default=0)
+        data = [file for file in data if len(file.parts) == top]
+        if len(folders := {file.parent for file in data}) > 1 and len({file.name for file in data}) > 1:
+            raise InputError(
+                f"{path.name!r} holds several datasets: {listed(sorted(f.name for f in folders))}. Name one."
+            )
+        return [found for file in data for found in self._files(checked(file, within))]
+
+    def _add_documents(self, paths: list[Path]) -> bool:
+        """Take many .txt files as a text each, unless they look like tables."""
+        if len(paths) < 4 or any(path.suffix.lower() != ".txt" for path in paths):
+            return False
+        within = self.report.options.within
+        files = (File(path.name, checked(path, within)) if path.stat().st_size else None for path in paths)
+        texts = [as_utf8(file, Report(self.report.options)).decode() if file else "" for file in files]
+        lines = [line for text in texts[:20] for line in text.splitlines()[:20] if line.strip()]
+        is_row = [
+            " " not in line or "\t" in line or not any(map(str.isalpha, line)) for line in lines if line.isascii()
+        ]
+        if is_row and all(is_row) and all("\n" in text.strip() for text in texts[:20]):
+            return False
+        self.tables.append(folder_table(common_folder(paths), paths, {"text": texts}))
+        return True

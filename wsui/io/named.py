@@ -4,7 +4,7 @@ from pathlib import Path
 
 from wsui.data.cache import cache_folder
 from wsui.errors import InputError
-from wsui.io.child import run_module
+from wsui.io.access import run_module
 from wsui.io.names import plain
 
 NAMED = {
@@ -26,7 +26,7 @@ def downloaded(name: str) -> Path:
     path = cache_folder("datasets") / f"{name}.npz"
     if not path.exists():
         try:
-            run_module("wsui.learning.download", name, path)
+            run_module("wsui.io.download", name, path)
         except ChildProcessError as error:
             raise InputError(
                 f"{NAMED[name]} could not be downloaded ({error}). It needs the internet once. Offline, put "

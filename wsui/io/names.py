@@ -1,20 +1,26 @@
 """What people call their columns, arrays, files and splits."""
 
 import re
+from collections.abc import Iterable
 
 TRAIN, VALIDATION, TEST, UNLABELED = range(4)
+SPLIT_NAMES = {TRAIN: "train", VALIDATION: "valid", TEST: "test", UNLABELED: "unlabeled"}
 
 COLUMNS = {
     "id": "hitid taskid itemid questionid unitid id uid uuid docid exampleid sampleid instanceid imageid objectid "
     "subjectid task item question key",
     "worker": "workerid worker performerid performer annotatorid annotator raterid rater labeler labeller coder judge "
     "completedby contributor userid user source",
-    "answer": "label answer vote response annotation judgment judgement rating choice prediction category class",
+    "answer": "label answer vote response annotation judgment judgement choice prediction predicted pred",
+    "category": "category rating",
     "gold": "gold goldlabel goldlabels goldstandard groundtruth truelabel truelabels trueclass ytrue truth gt actual",
     "label": "label labels y target class",
     "truth": "hiddentruth truth",
     "origin": "origin goldorigin",
-    "text": "text texts sentence content body document message review tweet utterance question comment title",
+    "text": "text texts sentence content body document message review tweet utterance",
+    "heading": "title question comment",
+    "model": "model pred preds prediction predicted llm gpt classifier",
+    "confidence": "confidence conf score probability proba prob",
     "image": "image imagepath imagefile img filename filepath file path",
     "split": "split subset partition",
     "bag": "bag bagid bagname",
@@ -49,11 +55,20 @@ def tokens(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", name.casefold())
 
 
+def mentions(name: str, kind: str) -> bool:
+    """Whether one of a name's words is a name for this kind.
+
+    >>> mentions("rater_unique_ids", "worker"), mentions("gpt answers", "answer")
+    (True, True)
+    """
+    return any(token in _NAMES[kind] or token.removesuffix("s") in _NAMES[kind] for token in tokens(name))
+
+
 def is_known(name: str) -> bool:
     return plain(name) in _KNOWN
 
 
-def named(columns: list[str], kind: str) -> list[str]:
+def named(columns: Iterable[str], kind: str) -> list[str]:
     """The columns whose name is one for this kind, the likeliest first."""
     rank = {name: place for place, name in enumerate(_NAMES[kind])}
     return sorted((column for column in columns if plain(column) in rank), key=lambda column: rank[plain(column)])

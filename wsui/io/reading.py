@@ -1,40 +1,113 @@
-"""The record of one reading: what was asked for, what was found, and what the user should know."""
+"""The description of how a file is read, the forms that a file passes through, and the report on a whole load."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from wsui.errors import WARNING, unknown
+from wsui.errors import WARNING
+from wsui.io.access import parsing
 from wsui.io.options import Options
-from wsui.io.words import Vocabulary
+from wsui.io.table import Column, Table
 from wsui.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How one table is read. ``wsui.io.suggest`` makes it or asks, and ``wsui.io.build`` only carries it out."""
+
+    holds: str
+    """One of ``PARTS``."""
+    roles: Mapping[str, str]
+    """One of ``ROLES`` for each column."""
+    sources: Mapping[str, str] = field(default_factory=dict)
+    """In a wide table, the source of each column of votes or probabilities."""
+    class_columns: Mapping[str, str] = field(default_factory=dict)
+    """For each column of probabilities or proportions, its class as written."""
+    left_out: tuple[str, ...] = ()
+    """Columns of votes that the user ignores. They are read and then left out, which certificates pay for."""
+    kept: tuple[str, ...] = ()
+    """Columns without a role that are kept with the items."""
+    classes: tuple[str, ...] = ()
+    vote_coding: Mapping[str, int] = field(default_factory=dict)
+    """The class number of each vote as written. Any other value abstains."""
+    label_coding: Mapping[str, int] = field(default_factory=dict)
+    """The same for true and complementary labels."""
+
+    @property
+    def layout(self) -> str:
+        """Either "long", with a row per answer, or "wide", with a row per item."""
+        return "long" if "worker" in self.roles.values() else "wide"
+
+    def columns(self, table: Table, *roles: str) -> list[Column]:
+        """The columns that have one of these roles."""
+        return [column for name, column in table.columns.items() if self.roles[name] in roles]
+
+    def rejected(self, table: Table) -> np.ndarray:
+        """For each row, whether its answer was rejected."""
+        rejected = np.zeros(len(table), bool)
+        for status in self.columns(table, "status"):
+            rejected |= np.append(status.values.str.casefold() == "rejected", False)[status.codes]
+        return rejected
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    """A file under the name by which options and messages know it. ``beside`` has the files that came with it."""
+
+    name: str
+    path: Path
+    beside: Mapping[str, Path] = field(default_factory=dict)
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    def content(self, size: int = -1) -> bytes:
+        with parsing(self.name, "a file"), self.path.open("rb") as file:
+            return file.read(size)
+
+
+@dataclass(frozen=True, eq=False)
+class Json:
+    file: File
+    value: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Arrays:
+    file: str
+    named: Mapping[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    """The first rows of a table, or the first values of some arrays, and the role that each column was given."""
+    """The first rows of a table, or the shapes of some arrays, and the role that each column was given."""
 
     file: str
     rows: pd.DataFrame
     roles: dict[str, str]
 
 
-class Reading:
-    """Filled in as files are read. It outlives a refusal, so that a page can show how far the reading came."""
+@dataclass(eq=False)
+class Report:
+    """What one load was told and has found. It outlives a refusal, so that a page can show how far it came."""
 
-    def __init__(self, options: Options | None = None, progress: Progress = silent) -> None:
-        self.options = options or Options()
-        self.progress = progress
-        self.vocabulary = Vocabulary(self.options.abstain or (), self.options.merge)
-        self.notes: list[str] = []
-        self.previews: list[Preview] = []
-        self.parts: dict[str, str] = {}
-        """What each file was taken to hold."""
-        self.beside: set[str] = set()
-        """Files given with ``gold=`` and the like, to which an option applies only where it names them."""
+    options: Options = field(default_factory=Options)
+    progress: Progress = silent
+    notes: list[str] = field(default_factory=list)
+    summary: list[str] = field(default_factory=list)
+    """The notes that say how each file was read, and what was left out."""
+    previews: dict[str, Preview] = field(default_factory=dict)
+    parts: dict[str, str | None] = field(default_factory=dict)
+    """What each file holds, or None while that is open."""
+    beside: set[str] = field(default_factory=set)
+    """Files given with ``gold=`` and the like, to which an option applies only where it names them."""
+    labels: list[str] = field(default_factory=list)
+    """The different votes and labels that were met."""
 
     @property
     def warnings(self) -> list[str]:
@@ -47,10 +120,11 @@ class Reading:
     def warn(self, sentence: str) -> None:
         self.note(WARNING + sentence)
 
-    def allow(self, folder: Path) -> None:
-        """Let the reading into a folder that it has made itself."""
-        if self.options.within is not None:
-            self.options = replace(self.options, within=[*self.options.within, folder])
+    def describe(self, sentence: str) -> None:
+        """A note that commands print too."""
+        if sentence not in self.notes:
+            self.notes.append(sentence)
+            self.summary.append(sentence)
 
     def option(self, name: str, file: str) -> Any:
         """The value for one file of an option that may be given per file."""
@@ -58,10 +132,3 @@ class Reading:
         if isinstance(value, Mapping):
             return value.get(file)
         return None if file in self.beside else value
-
-    def check_roles_were_used(self) -> None:
-        """Refuse a role for a column that no file has."""
-        known = [name for preview in self.previews for name in preview.roles]
-        known += [f"{preview.file}:{name}" for preview in self.previews for name in preview.roles]
-        for name in self.options.roles.keys() - set(known):
-            raise unknown("column", name, known)

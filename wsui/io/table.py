@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsui.errors import InputError, Question, listed
+from wsui.errors import InputError, listed
+from wsui.io.options import ask
 from wsui.io.writing import unescaped
 
 _SPACE = " \t\r\n\0\u00a0\u2007\u202f\u3000\ufeff\u200b"
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _NO_NUMBER = r"(?i)^(|-|\?|na|n/a|nan|null|none|[+-]?inf(inity)?|#.*)$"
+_AS_PEOPLE_WRITE_NUMBERS = r"^'?[+\-−]?([\d.,]|\d[\pZ]\d)*\d([eE][+-]?\d+)? ?%?$"
+_FRACTION = r"^[+-]?\d*[.,]\d*[1-9]\d*([eE][+-]?\d+)?$"
+_PROSE = r"\pL\S* \S+ |[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{8}"
 _SAMPLE = 4000
 
 
@@ -57,8 +62,41 @@ class Column:
         return pd.Index(self._encoded[1].to_pandas(), dtype="str")
 
     @cached_property
+    def counts(self) -> np.ndarray:
+        """How many cells hold each of the values."""
+        return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]
+
+    @property
     def filled(self) -> int:
-        return int(np.count_nonzero(self.codes >= 0))
+        return int(self.counts.sum())
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.sample.filled and not self.filled
+
+    @property
+    def is_unique(self) -> bool:
+        """Whether no value occurs twice."""
+        return len(self.sample.values) == self.sample.filled > 0 and len(self.values) == self.filled
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.sample.share(_AS_PEOPLE_WRITE_NUMBERS) > 0.6
+
+    @property
+    def is_fractional(self) -> bool:
+        return self.sample.share(_FRACTION) > 0.4
+
+    @property
+    def is_prose(self) -> bool:
+        return self.sample.share(_PROSE) > 0.5
+
+    def follows(self, key: Column) -> bool:
+        """Whether rows that agree in another column agree in this one, where it is filled."""
+        filled = self.codes >= 0
+        value = np.empty(len(key.values) + 1, self.codes.dtype)
+        value[key.codes[filled]] = self.codes[filled]
+        return bool((value[key.codes[filled]] == self.codes[filled]).all())
 
     @cached_property
     def sample(self) -> Column:
@@ -68,7 +106,7 @@ class Column:
         return self.take(np.sort(np.random.default_rng(0).choice(len(self), _SAMPLE, replace=False)))
 
     def take(self, rows: np.ndarray) -> Column:
-        return replace(self, cells=self.cells.take(rows))
+        return Column(self.name, self.cells.take(rows), self.escaped)
 
     def strings(self) -> np.ndarray:
         """The trimmed cells, with "" where empty."""
@@ -109,21 +147,45 @@ class Column:
         if point != comma:
             return "," if comma else "."
         example = text.filter(pc.match_substring(text, ","))[0].as_py()
-        question = f"What is the comma in {example!r}?"
-        raise InputError(
-            f"Column {self.name!r} of {file!r} holds {listed([example])}, where the comma may mark decimals or "
-            'thousands. Set decimal to "," or ".".',
-            Question(question, "decimal", {"A decimal comma": ",", "It separates thousands": "."}),
+        raise ask(
+            f"What is the comma in {example!r}, in column {self.name!r} of {file!r}?",
+            "decimal",
+            {"A decimal comma": ",", "It separates thousands": "."},
         )
 
 
 @dataclass(frozen=True, eq=False)
+class Matrix(Column):
+    """Labels in several columns, as an array holds them. ``places`` has each cell's row and column if it is sparse."""
+
+    shape: tuple[int, int] = (0, 0)
+    places: tuple[np.ndarray, np.ndarray] | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Table:
-    """Columns of equal length, with different names. ``unnamed`` lists those whose name was made up."""
+    """Columns with different names and a row for each item or answer, and what the file's format says about them."""
 
     file: str
     columns: dict[str, Column]
+    size: int
     unnamed: frozenset[str] = frozenset()
+    """The columns whose name was made up."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """The roles that the format fixes."""
+    holds: str | None = None
+    """One of ``PARTS``, where the format or the user fixes it."""
+    arrays: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """What needs no reading: "soft" votes, "features", "images" and "image_paths"."""
+    names: Mapping[str, list[str]] = field(default_factory=dict)
+    """The file's own lists of "class names", "source names" and "feature names"."""
+    numbered: bool = False
+    """Whether labels are class numbers, as in arrays, and not names."""
+    coding: str | None = None
+    split: int | None = None
+    from_wsui: bool = False
+    folder: Path | None = None
+    """From where its image paths are seen."""
 
     @classmethod
     def of(cls, file: str, names: Sequence[str], cells: Sequence[pa.Array], escaped: bool = False) -> Table:
@@ -132,36 +194,38 @@ class Table:
         for place, (written, content) in enumerate(zip(names, cells, strict=True), start=1):
             name = written.strip(_SPACE)
             column = Column(name or f"column {place}", content, escaped)
-            if not name and not column.sample.filled and not column.filled:
+            if not name and column.is_empty:
                 continue
             if column.name in columns:
                 raise InputError(f"{file!r} has two columns named {listed([name])}. Give each its own name.")
             if not name:
                 unnamed.add(column.name)
             columns[column.name] = column
-        table = cls(file, columns, frozenset(unnamed))
-        if not len(table):
+        size = len(next(iter(columns.values()), ()))
+        if not size:
             raise InputError(f"{file!r} has no rows of data. It needs a row of column names, and rows below it.")
-        return table
+        return cls(file, columns, size, frozenset(unnamed))
 
     def __len__(self) -> int:
-        return len(next(iter(self.columns.values()), ()))
+        return self.size
+
+    @property
+    def stem(self) -> str:
+        """The file's name without its suffix."""
+        return self.file.removesuffix(Path(self.file).suffix)
 
     def take(self, rows: np.ndarray) -> Table:
-        return replace(self, columns={name: column.take(rows) for name, column in self.columns.items()})
+        return replace(self, columns={name: column.take(rows) for name, column in self.columns.items()}, size=len(rows))
 
-    def renamed(self, old: str, new: str) -> Table:
-        columns = [replace(column, name=new) if name == old else column for name, column in self.columns.items()]
-        return replace(self, columns={column.name: column for column in columns})
-
-    def empty_rows(self) -> np.ndarray:
-        """Positions of the rows in which every cell is empty."""
-        rows = np.arange(len(self))
+    def without_empty_rows(self) -> Table:
+        empty = np.arange(len(self))
         for column in self.columns.values():
-            rows = rows[(column if len(rows) == len(self) else column.take(rows)).codes < 0]
-            if not len(rows):
-                break
-        return rows
+            empty = empty[(column if len(empty) == len(self) else column.take(empty)).codes < 0]
+            if not len(empty):
+                return self
+        if len(empty) == len(self):
+            raise InputError(f"{self.file!r} has no rows of data. Export it again.")
+        return self.take(np.delete(np.arange(len(self)), empty))
 
     def frame(self, rows: int | None = None) -> pd.DataFrame:
         """The first ``rows`` rows, or all, as trimmed strings."""

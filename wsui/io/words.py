@@ -1,25 +1,25 @@
-"""The values that votes and labels are written in. Spellings of one value become one word."""
+"""What the cells of votes and labels say. A *word* is a label as ``folded`` spells it."""
 
 import json
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection
 from typing import Any
 
-import numpy as np
-
-from wsui.data.limits import LIMITS, check_limit
 from wsui.data.spelling import folded
 from wsui.errors import InputError, listed
 from wsui.io.table import Column
 
 _WHOLE = re.compile(r"-?[0-9]{1,18}")
-_SPELLINGS_PER_CLASS = 8
+_TICKS = {"1": True, "yes": True, "x": True, "0": False, "no": False}
+_IN_A_LIST = re.compile(r"[^\[\],\"' ][^\[\],\"']*")
 
 SPREADSHEET_ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"})
-NO_VOTE = frozenset({"-1", "abstain", "nan", *SPREADSHEET_ERRORS})
+NO_VOTE = frozenset({"", "-1", "abstain", "nan", *SPREADSHEET_ERRORS})
 """Words that as a rule stand for no vote, and so say nothing of what a column holds."""
+MISSING = frozenset({"na", "n/a", "<na>", "nan", "null", "\\n", "-", "--", "?", "."})
+"""What programs and people write into an empty cell. It may yet be a class."""
+VAGUE = frozenset({"none", "unknown", "unk", "unlabeled", "unlabelled", "missing", "todo", "tbd", "skip", "skipped"})
+"""Words that are as often a class as an empty cell."""
 
 
 def is_whole(word: str) -> bool:
@@ -43,50 +43,28 @@ def several_labels(where: str, example: object) -> InputError:
     )
 
 
-class Vocabulary:
-    """The words of every vote and label in a reading, numbered as they are met."""
+def yes_and_no(words: Collection[str]) -> dict[str, str]:
+    """The words that spell 1 and 0. Single letters count only in pairs, and where there are no others.
 
-    def __init__(self, abstain: Iterable[object], merge: Mapping[str, str]) -> None:
-        self.words: list[str] = []
-        self._numbers: dict[str, int] = {"": -1} | {folded(value): -1 for value in abstain}
-        self._merge = {folded(value): str(target) for value, target in merge.items()}
-        self._spellings: list[Counter[str]] = []
-
-    def encode(self, column: Column, file: str) -> np.ndarray:
-        """The number of each cell's word, or -1 where it is empty or stands for no answer."""
-        where = f"{column.name!r} in {file!r}"
-        advice = f"{where} looks like ids, free text or measurements, not classes. Give it another role."
-        if len(column.values) > _SPELLINGS_PER_CLASS * LIMITS["classes"]:
-            check_limit("classes", len(column.values), advice)
-        uses = np.bincount(column.codes + 1, minlength=len(column.values) + 1)[1:].tolist()
-        numbers = [self._add(_unwrapped(value, where), count) for value, count in zip(column.values, uses, strict=True)]
-        check_limit("classes", len(self.words) - ("-1" in self._numbers), advice)
-        return np.array([*numbers, -1], np.int16)[column.codes]
-
-    def name(self, word: str) -> str:
-        """A word's commonest spelling, but "1" for "1.0"."""
-        if self._numbers.get(word, -1) < 0:
-            return word
-        uses = self._spellings[self._numbers[word]]
-        spelling = max(uses, key=lambda written: (uses[written], written))
-        return word if is_whole(word) and re.search(r"\d[.,eE]", spelling) else unicodedata.normalize("NFC", spelling)
-
-    def uses(self, word: str) -> int:
-        return self._spellings[self._numbers[word]].total()
-
-    def _add(self, spelling: str, uses: int) -> int:
-        spelling = self._merge.get(folded(spelling), spelling)
-        word = folded(spelling)
-        if word not in self._numbers:
-            self._numbers[word] = len(self.words)
-            self.words.append(word)
-            self._spellings.append(Counter())
-        if (number := self._numbers[word]) >= 0:
-            self._spellings[number][spelling] += uses
-        return number
+    >>> yes_and_no({"y", "n", "no", "maybe"}), yes_and_no({"x", "y"})
+    ({'no': '0', 'y': '1', 'n': '0'}, {})
+    """
+    letters = {word for word in words if len(word) == 1 and word.isalpha()}
+    spellings = {"yes": "1", "no": "0"}
+    if letters in ({"y", "n"}, {"t", "f"}, {"y", "n", "t", "f"}):
+        spellings |= {"y": "1", "n": "0", "t": "1", "f": "0"}
+    return {word: digit for word, digit in spellings.items() if word in words}
 
 
-def _unwrapped(value: str, where: str) -> str:
+def ruled_out(column: Column) -> list[list[str]]:
+    """The classes in each value of complementary labels: names such as "cat" or "cat|dog", or a tick in "not cat"."""
+    name = re.fullmatch(r"(?i)not[_ ](?!(?:label|class|y)?s?[_ ]?\d*$)(.+)", column.name)
+    if name and all(folded(value) in _TICKS for value in column.values):
+        return [[name[1]] * _TICKS[folded(value)] for value in column.values]
+    return [_IN_A_LIST.findall(value) if value.startswith("[") else re.split("[|;]", value) for value in column.values]
+
+
+def unwrapped(value: str, where: str) -> str:
     """The one label in a cell such as {"choices": ["spam"]}, which is how annotation tools export answers."""
     if not value.startswith(("[", "{")):
         return value

@@ -7,9 +7,9 @@ from typing import Any
 import streamlit as st
 
 from wsui.errors import counted
-from wsui.io.array_files import ARRAY_SUFFIXES
+from wsui.io.formats import array_files, excel, records
 from wsui.io.options import CODINGS, ONE_COLUMN, PARTS, ROLES
-from wsui.io.reading import Preview, Reading
+from wsui.io.reading import Preview, Report
 from wsui.ui.data.intake import Intake
 from wsui.ui.text import literal
 
@@ -19,31 +19,18 @@ MOST_COLUMNS = 60
 _PER_ROW = 6
 _ROLES_HELP = "\n".join(f"- **{role}**: {meaning}" for role, meaning in ROLES.items())
 _SEPARATORS = {None: "Detect", ",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
-_ENCODINGS = (
-    "utf-8",
-    "utf-16",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "cp1253",
-    "cp1254",
-    "mac-roman",
-    "cp932",
-    "gb18030",
-    "big5",
-    "cp949",
-)
+_ENCODINGS = "utf-8 utf-16 cp1252 cp1250 cp1251 cp1253 cp1254 mac-roman cp932 gb18030 big5 cp949"
+_WITHOUT_LAYOUT = (*array_files.SUFFIXES, *records.PARQUET_SUFFIXES, *records.JSON_SUFFIXES)
 
 
-def show(intake: Intake, reading: Reading) -> None:
-    previews = {preview.file: preview for preview in reading.previews}
-    for file in list(dict.fromkeys([*reading.parts, *previews]))[:MOST_FILES]:
+def show(intake: Intake, report: Report) -> None:
+    for file in list(dict.fromkeys([*report.parts, *report.previews]))[:MOST_FILES]:
         with st.container(border=True):
-            _heading(intake, file, reading)
-            if file in previews:
-                _preview(intake, previews[file])
+            _heading(intake, file, report)
+            if file in report.previews:
+                _preview(intake, report.previews[file])
     with st.expander("Classes and abstentions"):
-        _words(intake, reading)
+        _words(intake, report)
 
 
 def _choose(
@@ -55,31 +42,31 @@ def _choose(
     st.selectbox(label, values, key=key, on_change=lambda: apply(st.session_state[key]), **more)
 
 
-def _heading(intake: Intake, file: str, reading: Reading) -> None:
+def _heading(intake: Intake, file: str, report: Report) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f":material/description: **{literal(file)}**", width="stretch", help=_ROLES_HELP)
-        if file in reading.parts and (len(reading.parts) > 1 or file in intake.options.files):
+        if file in report.parts and (len(report.parts) > 1 or file in intake.options.files):
             _choose(
                 intake,
                 "What this file holds",
                 f"part-{file}",
                 list(PARTS),
-                reading.parts[file],
+                report.parts[file] or "votes",
                 lambda part: intake.set("files", {file: part}),
                 format_func=lambda part: PARTS[part].capitalize(),
                 label_visibility="collapsed",
                 width=250,
             )
-        if file in reading.parts and not file.lower().endswith((*ARRAY_SUFFIXES, ".parquet", ".json", ".jsonl")):
+        if file in report.parts and not file.lower().endswith(_WITHOUT_LAYOUT):
             with st.popover("Layout", icon=":material/tune:"):
-                _layout(intake, file, reading)
+                _layout(intake, file, report)
 
 
-def _layout(intake: Intake, file: str, reading: Reading) -> None:
+def _layout(intake: Intake, file: str, report: Report) -> None:
     rows = {None: "Detect", 0: "There are none"} | {row: f"Row {row}" for row in range(1, 31)}
     settings: list[tuple[str, str, dict[Any, str]]] = [("header", "Column names", rows)]
-    if not file.lower().endswith((".xlsx", ".xlsm")):
-        encodings = {None: "Detect"} | {name: name for name in _ENCODINGS}
+    if not file.lower().endswith(excel.SUFFIXES):
+        encodings = {None: "Detect"} | {name: name for name in _ENCODINGS.split()}
         settings += [("separator", "Separator", _SEPARATORS), ("encoding", "Encoding", encodings)]
     for option, label, names in settings:
         values = {name: value for value, name in names.items()}
@@ -88,7 +75,7 @@ def _layout(intake: Intake, file: str, reading: Reading) -> None:
             intake.set(option, {file: values[name]})
 
         _choose(
-            intake, label, f"{option}-{file}", list(values), names.get(reading.option(option, file), "Detect"), apply
+            intake, label, f"{option}-{file}", list(values), names.get(report.option(option, file), "Detect"), apply
         )
 
 
@@ -122,9 +109,9 @@ def _role_picker(intake: Intake, preview: Preview, name: str) -> None:
 
 
 def _many_roles(intake: Intake, preview: Preview, others: list[str]) -> None:
-    tally = Counter(preview.roles[name] for name in others)
+    counts = Counter(preview.roles[name] for name in others)
     st.caption(
-        f"{counted(len(others), 'more column')}: {', '.join(f'{count:,} as {role}' for role, count in tally.items())}."
+        f"{counted(len(others), 'more column')}: {', '.join(f'{count:,} as {role}' for role, count in counts.items())}."
     )
     with st.form(f"{intake.key}-many-{preview.file}", border=False, clear_on_submit=True):
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -136,9 +123,8 @@ def _many_roles(intake: Intake, preview: Preview, others: list[str]) -> None:
             st.rerun()
 
 
-def _words(intake: Intake, reading: Reading) -> None:
-    options, vocabulary = intake.options, reading.vocabulary
-    seen = [vocabulary.name(word) for word in vocabulary.words]
+def _words(intake: Intake, report: Report) -> None:
+    options, seen = intake.options, report.labels
     codings = {"Detect": None} | {meaning: name for name, meaning in CODINGS.items()}
     now = CODINGS.get(options.coding or "", "Detect")
     _choose(
@@ -158,7 +144,7 @@ def _words(intake: Intake, reading: Reading) -> None:
 
 
 def _choose_several(intake: Intake, label: str, option: str, seen: list[str]) -> None:
-    now, key = [str(value) for value in getattr(intake.options, option) or ()], f"{intake.key}-{option}"
+    now, key = [str(value) for value in getattr(intake.options, option) or () if value != ""], f"{intake.key}-{option}"
     st.session_state[key] = now
     st.multiselect(
         label,

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,20 +14,33 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError, Question
 from wsui.io.archives import safe_parts
 from wsui.io.loading import read_dataset
-from wsui.io.options import Options
-from wsui.io.reading import Reading
+from wsui.io.options import Options, reworded
+from wsui.io.reading import Report
 from wsui.progress import Progress
 from wsui.ui.paths import allowed_folders
 from wsui.workspace.files import writing
 
 _KEY = "data-intake"
+_CONTROLS = {
+    "roles": "the columns' roles",
+    "files": "“What this file holds”",
+    "coding": "“What -1 and 0 mean”",
+    "classes": "“The classes”",
+    "abstain": "“Values that mean no vote”",
+    "merge": "“Merge the value”",
+    "header": "“Column names” under “Layout”",
+    "separator": "“Separator” under “Layout”",
+    "encoding": "“Encoding” under “Layout”",
+    "images": "a further upload",
+}
+"""What messages call the page's control for each keyword of ``wsui.load``."""
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    """A reading, with its dataset or its refusal."""
+class LoadResult:
+    """The report on a load, with its dataset or its refusal."""
 
-    reading: Reading
+    report: Report
     data: Dataset | None
     error: InputError | None
 
@@ -40,7 +54,7 @@ class Intake:
     paths: list[Path] = field(default_factory=list)
     answers: dict[str, tuple[Question, str | None]] = field(default_factory=dict)
     """Every question that was asked, by its text, with the chosen answer."""
-    outcome: Outcome | None = None
+    result: LoadResult | None = None
     scratch: TemporaryDirectory[str] = field(default_factory=lambda: TemporaryDirectory(prefix="wsui-"))
 
     @property
@@ -49,35 +63,48 @@ class Intake:
         return Path(self.scratch.name).name
 
     def add_uploads(self, uploads: Sequence[Any]) -> None:
-        """Write uploads to disk at once, as Streamlit forgets them on a change of page."""
-        folder = Path(self.scratch.name) / "uploads"
+        """Write uploads to disk at once, as Streamlit forgets them on a change of page. None replaces another."""
+        folder, tops = Path(self.scratch.name) / "uploads", dict[str, Path]()
         with writing(folder):
             for upload in uploads:
-                parts = safe_parts(upload.name, "The upload")
-                folder.joinpath(*parts[:-1]).mkdir(parents=True, exist_ok=True)
-                with folder.joinpath(*parts).open("wb") as file:
+                top, *below = safe_parts(upload.name, "The upload")
+                if top not in tops or not below:
+                    stem, dot, suffix = top.partition(".")
+                    names = (top if number == 1 else f"{stem} ({number}){dot}{suffix}" for number in count(1))
+                    tops[top] = next(folder / name for name in names if not (folder / name).exists())
+                    self.paths, self.result = [*self.paths, tops[top]], None
+                (path := tops[top].joinpath(*below)).parent.mkdir(parents=True, exist_ok=True)
+                with path.open("wb") as file:
                     shutil.copyfileobj(upload, file)
-                self.paths, self.outcome = list(dict.fromkeys([*self.paths, folder / parts[0]])), None
 
     def set(self, option: str, value: Any) -> None:
-        self.options, self.outcome = self.options.answered(option, value), None
+        self.options, self.result = self.options.answered(option, value), None
 
     def answer(self, question: Question, choice: str) -> None:
         self.answers[question.text] = (question, choice)
         self.set(question.option, question.choices[choice])
 
-    def read(self, progress: Progress) -> Outcome:
-        """The reading under the present options. It is repeated only after a change."""
-        if self.outcome is None:
+    def read(self, progress: Progress) -> LoadResult:
+        """The load under the present options. It is repeated only after a change."""
+        if self.result is None:
             within, scratch = allowed_folders(), Path(self.scratch.name)
-            reading = Reading(replace(self.options, within=None if within is None else (scratch, *within)), progress)
+            within = None if within is None else (scratch, *within)
+            report = Report(replace(self.options, within=within, adds_sources=self.target is not None), progress)
+            data = problem = None
             try:
-                self.outcome = Outcome(reading, read_dataset(self.paths, reading, scratch=scratch), None)
+                data = read_dataset(self.paths, report, scratch=scratch)
+                data = replace(data, notes=tuple(map(_in_page_words, data.notes)))
             except InputError as error:
-                self.outcome = Outcome(reading, None, InputError(str(error), error.question))
+                problem = InputError(_in_page_words(str(error)), error.question)
                 if error.question:
                     self.answers[error.question.text] = (error.question, None)
-        return self.outcome
+            report.notes = list(map(_in_page_words, report.notes))
+            self.result = LoadResult(report, data, problem)
+        return self.result
+
+
+def _in_page_words(message: str) -> str:
+    return reworded(message, lambda option: _CONTROLS.get(option, option))
 
 
 def pending() -> Intake | None:

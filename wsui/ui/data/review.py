@@ -3,41 +3,45 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from wsui.data.dataset import Dataset
 from wsui.data.editing import add_sources, hide_gold, is_fully_labeled
+from wsui.data.ids import locate
 from wsui.errors import WARNING, InputError, Question, counted, listed
 from wsui.ui import state
 from wsui.ui.data import corrections
-from wsui.ui.data.intake import Intake, Outcome, end, uploader
+from wsui.ui.data.intake import Intake, LoadResult, end, uploader
 from wsui.ui.data.overview import contents, show_notes
 from wsui.ui.gold import bias_warning
 from wsui.ui.items import show_cards
 from wsui.ui.text import literal, refusal, sentence
+from wsui.workspace.annotator import Annotator
+from wsui.workspace.sheets import import_labels
 
 BUDGET = 100
 
 
 def show(intake: Intake) -> None:
     with state.progress("Reading") as progress:
-        outcome = intake.read(progress)
-        data, error = outcome.data, outcome.error
+        result = intake.read(progress)
+        data, error = result.data, result.error
         if data is not None and intake.target is not None:
             data, error = _with_sources(intake.target, data)
-    _lead(intake, outcome, data, error)
+    _lead(intake, result, data, error)
     for question, choice in intake.answers.values():
-        if choice is not None or (error is not None and error.question == question):
+        if choice is not None or not question.choices or (error is not None and error.question == question):
             _ask(intake, question, choice)
     try:
-        _decide(intake, data)
+        _decide(intake, data, result.data)
     except InputError as problem:
         refusal(problem)
     st.subheader("How it was read")
-    show_notes([note for note in outcome.reading.notes if note not in _warnings(outcome)])
-    if outcome.data is not None and outcome.data.has_images:
-        show_cards(outcome.data, np.unique(np.linspace(0, len(outcome.data) - 1, 6).astype(int)))
-    corrections.show(intake, outcome.reading)
+    show_notes([note for note in result.report.notes if note not in _warnings(result)])
+    if result.data is not None and result.data.has_images:
+        show_cards(result.data, np.unique(np.linspace(0, len(result.data) - 1, 6).astype(int)))
+    corrections.show(intake, result.report)
     if uploads := uploader("Add files: gold, more votes, features, proportions or images", "data-more"):
         intake.add_uploads(uploads)
         st.rerun()
@@ -50,11 +54,11 @@ def _with_sources(target: str, other: Dataset) -> tuple[Dataset | None, InputErr
         return None, error
 
 
-def _warnings(outcome: Outcome) -> list[str]:
-    return [note for note in outcome.reading.notes if note.startswith(WARNING)]
+def _warnings(result: LoadResult) -> list[str]:
+    return [note for note in result.report.notes if note.startswith(WARNING)]
 
 
-def _lead(intake: Intake, outcome: Outcome, data: Dataset | None, error: InputError | None) -> None:
+def _lead(intake: Intake, result: LoadResult, data: Dataset | None, error: InputError | None) -> None:
     if error is not None and error.question is not None:
         st.markdown("##### One question before these files can be read")
     elif error is not None:
@@ -62,16 +66,36 @@ def _lead(intake: Intake, outcome: Outcome, data: Dataset | None, error: InputEr
     elif data is not None and intake.target is None:
         st.markdown(f"##### Read {contents(data)}.")
         st.markdown(sentence(f"The classes are {listed(data.classes, 12)}. Nothing is kept until you say so."))
-        show_notes(_warnings(outcome))
+        show_notes(_warnings(result))
         bias_warning(data)
-    elif data is not None and outcome.data is not None and intake.target is not None:
-        st.markdown(f"##### This adds {counted(len(outcome.data.sources), 'source')} to {literal(data.name)}.")
-        show_notes([*_warnings(outcome), *data.notes[len(state.workspace().stored(intake.target).notes) :]])
+    elif data is not None and result.data is not None and intake.target is not None:
+        st.markdown(f"##### This adds {counted(len(result.data.sources), 'source')} to {literal(data.name)}.")
+        show_notes([*_warnings(result), *data.notes[len(state.workspace().stored(intake.target).notes) :]])
+        if gold := len(_gold_rows(result.data, data)):
+            st.markdown(
+                f"It also adds the {counted(gold, 'gold label')} in these files, except where an item has one. They "
+                "help the fit, but certify nothing."
+            )
+
+
+def _gold_rows(read: Dataset, target: Dataset) -> pd.DataFrame:
+    """The gold that came with further sources, under the ids of the dataset that gets them."""
+    items = (locate(read.ids, target.ids) if read.has_ids else np.arange(len(read)))[read.gold_items]
+    labels = pd.Index(read.classes).take(read.gold[read.gold_items])
+    return pd.DataFrame({"id": target.ids[items[items >= 0]], "label": labels[items >= 0]})
 
 
 def _ask(intake: Intake, question: Question, choice: str | None) -> None:
     choices, key = list(question.choices), f"{intake.key}-{question.text}"
     with st.container(border=True):
+        if not choices:
+            st.text_input(
+                sentence(question.text),
+                key=key,
+                placeholder="Their names, with commas between them: spam, ham",
+                on_change=lambda: intake.set(question.option, _names(st.session_state[key])),
+            )
+            return
         st.radio(
             sentence(question.text),
             choices,
@@ -82,7 +106,11 @@ def _ask(intake: Intake, question: Question, choice: str | None) -> None:
         )
 
 
-def _decide(intake: Intake, data: Dataset | None) -> None:
+def _names(typed: str) -> list[str] | None:
+    return [name.strip() for name in typed.split(",") if name.strip()] or None
+
+
+def _decide(intake: Intake, data: Dataset | None, read: Dataset | None) -> None:
     new = data is not None and intake.target is None
     budget = _budget(intake, data) if new and data is not None and is_fully_labeled(data) else None
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -95,8 +123,11 @@ def _decide(intake: Intake, data: Dataset | None) -> None:
     if keep and data is not None:
         store = state.workspace()
         with state.progress("Keeping") as progress:
-            if intake.target is not None:
-                store.replace(intake.target, data, progress)
+            if intake.target is not None and read is not None:
+                with store.lock(intake.target):
+                    if len(read.gold_items):  # First, so that it counts as known when the sources were made.
+                        import_labels(Annotator(store, intake.target), _gold_rows(read, data), name=read.name)
+                    store.update(intake.target, lambda now: add_sources(now, read), progress)
             else:
                 data = data if budget is None else hide_gold(data).reveal(budget)
                 state.open_dataset(store.add(replace(data, name=name.strip() or data.name), progress))

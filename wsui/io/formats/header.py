@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from wsui.data.spelling import folded
-from wsui.errors import InputError, Question, counted, listed
+from wsui.errors import InputError, counted, listed
 from wsui.io.names import is_known
-from wsui.io.reading import Reading
+from wsui.io.options import ask
+from wsui.io.reading import Report
 from wsui.io.table import Table
 
 Rows = Sequence[Sequence[str]]
@@ -17,26 +18,26 @@ _DEEPEST = 30
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|mean|average):?")
 
 
-def find_header(rows: Rows, file: str, reading: Reading) -> int:
+def find_header(rows: Rows, file: str, report: Report) -> int:
     """The number of the row that names the columns, from 1, or 0 where the table has no such row."""
     rows = [[cell.strip() for cell in row] for row in rows[:HEAD_ROWS]]
     if not any(map(any, rows)):
         raise InputError(f"{file!r} has no rows of data. Export it again.")
-    given = reading.option("header", file)
+    given = report.option("header", file)
     if given is not None:
         if not isinstance(given, int) or not 0 <= given <= len(rows):
             raise InputError(f"header must be a row of {file!r}, from 1 to {len(rows)}, or 0 for none; not {given!r}.")
         return given
     place = _likeliest(rows)
     if _is_data(rows, place, file):
-        reading.note(f"{file!r} has no column names, so its first row was read as data.")
+        report.note(f"{file!r} has no column names, so its first row was read as data.")
         return 0
     if above := sum(map(any, rows[:place])):
-        reading.note(f"Skipped {counted(above, 'row')} above the column names of {file!r}.")
+        report.note(f"Skipped {counted(above, 'row')} above the column names of {file!r}.")
     return place + 1
 
 
-def without_total(table: Table, reading: Reading) -> Table:
+def without_total(table: Table, report: Report) -> Table:
     """The table without a last row of totals."""
     if len(table) < 3 or len(table.columns) < 2:
         return table
@@ -45,7 +46,7 @@ def without_total(table: Table, reading: Reading) -> Table:
         return table
     if len(next(iter(table.columns.values())).sample.values) < 3:  # It is a class.
         return table
-    reading.warn(f"The last row of {table.file!r}, {first!r}, was taken for a summary and left out.")
+    report.warn(f"The last row of {table.file!r}, {first!r}, was taken for a summary and left out.")
     return table.take(np.arange(len(table) - 1))
 
 
@@ -81,20 +82,31 @@ def _is_data(rows: Rows, place: int, file: str) -> bool:
     if all(_is_number(cell) for cell in row if cell) and (repeats or not "".join(row).isdecimal()):
         return True
     columns = [column for column, cell in enumerate(row) if cell][:50]
-    values = set(map(folded, {other[column] for other in others for column in columns if column < len(other)}))
-    if 2 * sum(folded(row[column]) in values for column in columns) < len(columns):
+    below = {column: [other[column] for other in others if column < len(other)] for column in columns}
+    values = set(map(folded, set().union(*below.values())))
+    recurs = [folded(row[column]) in values for column in columns]
+    alike = [_looks_like(row[column], below[column]) for column in columns]
+    if any(alike) and all(map(max, recurs, alike)):
+        return True
+    if 2 * sum(map(max, recurs, alike)) < len(columns):
         return False
     if repeats or len(words) == 1:
         return True
-    raise InputError(
-        f"Row {place + 1} of {file!r} ({listed(filter(None, row))}) may be column names or data. "
-        f"Set header to {place + 1}, or to 0 if the columns have no names.",
-        Question(
-            f"Does the row {listed(filter(None, row))} of {file!r} name the columns?",
-            "header",
-            {"Yes": {file: place + 1}, "No, it is data": {file: 0}},
-        ),
+    raise ask(
+        f"Is row {place + 1} of {file!r} ({listed(filter(None, row))}) column names or data?",
+        "header",
+        {"Yes, column names": {file: place + 1}, "No names, it is data": {file: 0}},
     )
+
+
+def _looks_like(cell: str, below: list[str]) -> bool:
+    """Whether a cell is prose above prose, or has digits where most cells below it do."""
+    if len(cell.split()) >= 4:
+        return 2 * sum(len(other.split()) >= 4 for other in below) > len(below)
+    pattern = re.sub(r"\d+", "0", cell)
+    if "0" not in pattern or cell.isdecimal():
+        return cell.isdecimal() and len(cell) > 2 and any(len(other) == len(cell) for other in below)
+    return 2 * sum(re.sub(r"\d+", "0", other) == pattern for other in below) > len(below)
 
 
 def _is_number(cell: str) -> bool:

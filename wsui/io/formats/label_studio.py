@@ -1,35 +1,32 @@
 """Label Studio's JSON export, as a long table. Annotators and model versions are sources, and ground truth is gold."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 
 from wsui.data.spelling import folded
-from wsui.errors import InputError, Question, listed, unknown
+from wsui.errors import unknown
 from wsui.io.access import parsing
 from wsui.io.names import named
-from wsui.io.reading import Reading
+from wsui.io.options import ask
+from wsui.io.reading import Json, Report
 from wsui.io.table import Table
 from wsui.io.words import is_whole, several_labels
 
+_ROLES = {"task_id": "id", "worker": "worker", "label": "vote", "gold": "gold", "text": "text", "image": "image"}
 _ANSWER_KEYS = ("choices", "rating", "taxonomy")
 _SPAN_KEYS = {"start", "x", "points", "labels"}
 
 
-def is_label_studio(value: Any) -> bool:
-    tasks = value[:20] if isinstance(value, list) else [value]
-    return any(
-        isinstance(task, dict) and isinstance(task.get("annotations", task.get("predictions")), list) and "data" in task
-        for task in tasks
-    )
-
-
-def label_studio_table(value: Any, file: str, reading: Reading) -> Table:
+def read(parsed: Json, report: Report) -> list[Table] | None:
     """A row per answer, and one for each task, so that those without answers stay."""
-    tasks = value if isinstance(value, list) else [value]
+    tasks, file = parsed.value if isinstance(parsed.value, list) else [parsed.value], parsed.file.name
+    if not any(map(_is_task, tasks[:20])):
+        return None
     with parsing(file, "a Label Studio export"):
-        field = _field(tasks, file, reading)
+        field = _field(tasks, file, report)
         text, image = _content_keys([task.get("data") or {} for task in tasks[:100]])
         rows = []
         for number, task in enumerate(tasks, start=1):
@@ -41,13 +38,17 @@ def label_studio_table(value: Any, file: str, reading: Reading) -> Table:
                 for source, label in answers
             ]
             rows += [] if answers else [(name, "", "", "", *content)]
-        columns = dict(
-            zip(["task_id", "worker", "label", "gold", "text", "image"], zip(*rows, strict=True), strict=True)
-        )
+        columns = dict(zip(_ROLES, zip(*rows, strict=True), strict=True))
         kept = {name: cells for name, cells in columns.items() if any(cells) or name in ("worker", "label")}
         table = Table.of(file, list(kept), [pa.array(cells, pa.string()) for cells in kept.values()])
-    reading.note("A Label Studio export: annotators and models are sources, and ground truth annotations are the gold.")
-    return table
+    report.note("A Label Studio export: annotators and models are sources, and ground truth annotations are the gold.")
+    return [replace(table, roles={name: _ROLES[name] for name in kept})]
+
+
+def _is_task(task: Any) -> bool:
+    return (
+        isinstance(task, dict) and "data" in task and isinstance(task.get("annotations", task.get("predictions")), list)
+    )
 
 
 def _entries(task: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -64,21 +65,18 @@ def _entries(task: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
             yield str(entry.get("model_version") or "").strip() or "model", entry
 
 
-def _field(tasks: list[dict[str, Any]], file: str, reading: Reading) -> str:
+def _field(tasks: list[dict[str, Any]], file: str, report: Report) -> str:
     """The one question of the labeling interface whose answers are read."""
     results = [result for task in tasks for _, entry in _entries(task) for result in entry.get("result") or ()]
     fields = list(dict.fromkeys(folded(result.get("from_name", "")) for result in results if _is_answer(result)))
-    if reading.options.field is not None:
-        if folded(reading.options.field) not in fields:
-            raise unknown("field", reading.options.field, fields)
-        return folded(reading.options.field)
+    if report.options.field is not None:
+        if folded(report.options.field) not in fields:
+            raise unknown("field", report.options.field, fields)
+        return folded(report.options.field)
     if not fields and results:
         raise several_labels(repr(file), results[0].get("type"))
     if len(fields) > 1:
-        raise InputError(
-            f"The tasks of {file!r} have several fields: {listed(fields)}. Set field to the one with the labels.",
-            Question("Which field holds the labels?", "field", {field: field for field in fields}),
-        )
+        raise ask(f"Which field of {file!r} holds the labels?", "field", {field: field for field in fields})
     return fields[0] if fields else ""
 
 
@@ -102,7 +100,7 @@ def _content_keys(examples: list[dict[str, Any]]) -> tuple[str | None, str | Non
     keys = list(dict.fromkeys(key for data in examples for key, value in data.items() if isinstance(value, str)))
     image = next(iter(named(keys, "image")), None)
     prose = [key for key in keys if key != image and any(" " in str(data.get(key)) for data in examples)]
-    return next(iter(named(keys, "text") + prose), None), image
+    return next(iter(named(keys, "text") + named(keys, "heading") + prose), None), image
 
 
 def _plain(value: object) -> str:

@@ -8,13 +8,15 @@ from itertools import islice
 
 import chardet
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from wsui.data.limits import check_limit
 from wsui.errors import InputError, counted, listed
 from wsui.io.access import parsing
-from wsui.io.header import HEAD_ROWS, find_header
-from wsui.io.reading import Reading
+from wsui.io.formats.header import HEAD_ROWS, find_header, without_total
+from wsui.io.options import ask
+from wsui.io.reading import File, Report
 from wsui.io.table import Table
 from wsui.io.writing import unescaped
 
@@ -26,37 +28,34 @@ _SAMPLE_CHARACTERS = 2**14
 csv.field_size_limit(2**31 - 1)
 
 
-def as_utf8(content: bytes, file: str, reading: Reading) -> bytes:
+def as_utf8(file: File, report: Report) -> bytes:
     """The text of a file in UTF-8."""
-    encoding = reading.option("encoding", file)
-    with parsing(file, f"text in {encoding}" if encoding else "text"):
+    content, encoding = file.content(), report.option("encoding", file.name)
+    with parsing(file.name, f"text in {encoding}" if encoding else "text"):
         if encoding is None:
             found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_UNICODE + _LEGACY)
-            if found["encoding"] is None:
-                raise InputError(f"{file!r} is not a text file. If it is, save it as UTF-8 or set encoding.")
-            encoding = found["encoding"]
+            if (encoding := found["encoding"]) is None:
+                raise InputError(f"{file.name!r} is not a text file. If it is, save it as UTF-8 or set encoding.")
             if not encoding.lower().startswith(("utf", "ascii")):
-                reading.warn(
-                    f"{file!r} is not Unicode, and was read as {encoding}. If letters look wrong, set encoding."
-                )
-        return (
-            content
-            if content.isascii() and encoding == "ascii"
-            else content.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
-        )
+                report.warn(f"{file.name!r} was read as {encoding}, not Unicode. If letters look wrong, set encoding.")
+        if encoding == "ascii" and content.isascii():
+            return content
+        return content.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
 
 
-def read_delimited(content: bytes, file: str, reading: Reading) -> Table:
+def read(source: File, report: Report) -> list[Table]:
     """A table whose cells are all text, exactly as written."""
-    content = as_utf8(content, file, reading)
+    content, file = as_utf8(source, report), source.name
+    quotes = report.option("quotes", file)
     lines = content[:_HEAD_BYTES].splitlines(keepends=True)[: 10 * HEAD_ROWS]
     text = [line.decode(errors="ignore") for line in lines]
-    separator = _separator("".join(text), file, reading)
+    separator = _separator("".join(text), file, report)
     with parsing(file, "a table"):
-        parser = csv.reader(text, delimiter=separator, skipinitialspace=True)
+        quoting = csv.QUOTE_NONE if quotes is False else csv.QUOTE_MINIMAL
+        parser = csv.reader(text, delimiter=separator, skipinitialspace=True, quoting=quoting)
         head = [(row, parser.line_num) for row in islice(parser, HEAD_ROWS)]
     rows = [row for row, _ in head]
-    header = find_header(rows, file, reading)
+    header = find_header(rows, file, report)
     names, names_end = head[header - 1] if header else ([], 0)
     below = [row for row in rows[header:] if len(row) > 1 or (len(names) < 2 and row)]
     if not any(rows[header:]):
@@ -70,27 +69,47 @@ def read_delimited(content: bytes, file: str, reading: Reading) -> Table:
         and f"{separator} " in text[max(names_end - 1, 0)]
     ):
         body = _without_padding(body, separator, file)
-    cells = _parse(body, separator, width, file)
+    try:
+        cells = _parse(body, separator, width, quotes is not False, file)
+    except InputError:
+        if quotes is None:
+            _check_quotes(content, separator, len(names) or width, file)
+        raise
+    if quotes is None and b'"' in content and any(pc.any(pc.match_substring(part, "\n")).as_py() for part in cells):
+        _check_quotes(content, separator, len(names) or width, file)
     if len(names) == width - 1 and below[0][-1]:
         names = ["", *names]  # R leaves the column of row names out of the header.
     cells += [pa.nulls(len(cells[0]), pa.string())] * (len(names) - width)
     names = unescaped(pa.array(names, pa.string())).to_pylist() + [""] * (width - len(names))
-    return Table.of(file, names, cells, escaped=True)
+    return [without_total(Table.of(file, names, cells, escaped=True), report)]
 
 
-def _separator(head: str, file: str, reading: Reading) -> str:
-    given = reading.option("separator", file)
+def _check_quotes(content: bytes, separator: str, width: int, file: str) -> None:
+    """Quotes joined several lines into a row. Ask whether they are just text, if the lines are whole rows as it is."""
+    counts = [line.count(separator.encode()) + 1 for line in content.splitlines() if line.strip()]
+    if width > 1 and b'"' in content and set(counts[counts.index(width) if width in counts else 0 :]) == {width}:
+        raise ask(
+            f"Each line of {file!r} is a whole row, but a quote in it never closes on its line. What are its quotes?",
+            "quotes",
+            {"Part of the text: each line is a row": {file: False}, "They enclose cells": {file: True}},
+        )
+
+
+def _separator(head: str, file: str, report: Report) -> str:
+    given = report.option("separator", file)
     if given is not None:
         given = {"\\t": "\t", "tab": "\t"}.get(given, given)
         if len(given) != 1 or not given.isascii() or given in '"\r\n':
             raise InputError(f'separator must be one character, such as ";" or "tab", not {given!r}.')
         return given
+    if file.lower().endswith((".tsv", ".tab")) and "\t" in head:
+        return "\t"
     from clevercsv import Detector
 
     candidates = [",", ";", "\t", "|", *([" "] if file.lower().endswith((".txt", ".dat")) else [])]
     with parsing(file, "a table"):
         dialect = Detector().detect(head[:_SAMPLE_CHARACTERS].replace("\0", ""), delimiters=candidates)
-    return (dialect and dialect.delimiter) or ","
+    return (dialect and dialect.delimiter) or ("\t" if "\t" in head else ",")
 
 
 def _without_padding(body: memoryview, separator: str, file: str) -> memoryview:
@@ -102,7 +121,7 @@ def _without_padding(body: memoryview, separator: str, file: str) -> memoryview:
     return memoryview(tidy.getvalue().encode())
 
 
-def _parse(body: memoryview, separator: str, width: int, file: str) -> list[pa.ChunkedArray]:
+def _parse(body: memoryview, separator: str, width: int, quotes: bool, file: str) -> list[pa.ChunkedArray]:
     uneven = []
 
     def on_uneven_row(row: pyarrow.csv.InvalidRow) -> str:
@@ -120,6 +139,7 @@ def _parse(body: memoryview, separator: str, width: int, file: str) -> list[pa.C
                 pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=False),
                 pyarrow.csv.ParseOptions(
                     delimiter=separator,
+                    quote_char='"' if quotes else False,
                     newlines_in_values=True,
                     ignore_empty_lines=width > 1,
                     invalid_row_handler=on_uneven_row,

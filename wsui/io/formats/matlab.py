@@ -1,4 +1,4 @@
-"""Copies a .mat file's arrays into a folder: ``python -m wsui.io.matlab FILE FOLDER`` prints their names.
+"""Copies a .mat file's arrays into a folder: ``python -m wsui.io.formats.matlab FILE FOLDER`` prints their names.
 
 It runs as a process of its own because a damaged file can crash scipy's parser, which would end the dashboard too.
 """

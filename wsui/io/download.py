@@ -1,4 +1,4 @@
-"""Saves one of torchvision's datasets as plain arrays: ``python -m wsui.learning.download NAME FILE``."""
+"""Saves one of torchvision's datasets as plain arrays: ``python -m wsui.io.download NAME FILE``."""
 
 import os
 import socket

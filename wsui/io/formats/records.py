@@ -12,59 +12,84 @@ import pyarrow.compute as pc
 from wsui.data.limits import check_limit
 from wsui.errors import InputError
 from wsui.io.access import parsing
-from wsui.io.delimited import as_utf8
-from wsui.io.names import named
-from wsui.io.reading import Reading
+from wsui.io.formats.delimited import as_utf8
+from wsui.io.names import is_known, named
+from wsui.io.options import ask
+from wsui.io.reading import File, Json, Report
 from wsui.io.table import Table
 
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+PARQUET_SUFFIXES = (".parquet", ".pq")
 
-def read_parquet(content: bytes, file: str) -> Table:
+
+def read_parquet(file: File, report: Report) -> list[Table] | None:
+    if file.suffix not in PARQUET_SUFFIXES:
+        return None
     import pyarrow.parquet as pq
 
-    with parsing(file, "Parquet"):
-        parquet = pq.ParquetFile(pa.BufferReader(content))
+    with parsing(file.name, "Parquet"):
+        parquet = pq.ParquetFile(pa.BufferReader(file.content()))
         check_limit("cells in a table", parquet.metadata.num_rows * parquet.metadata.num_columns)
         groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
         check_limit("unpacked bytes in an archive", sum(group.total_byte_size for group in groups))
         table = parquet.read()
         table.validate(full=True)
         names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
-        return _flat_table(file, list(zip(names, table.columns, strict=True)))
+        return [_flat_table(file.name, list(zip(names, table.columns, strict=True)))]
 
 
-def parse_json(content: bytes, file: str, reading: Reading) -> Any:
+def parse_json(file: File, report: Report) -> list[Json] | None:
     """The value of a JSON file, or the list of a JSON Lines file's values."""
-    text = as_utf8(content, file, reading)
-    if not file.lower().endswith((".jsonl", ".ndjson")):
-        with parsing(file, "JSON"):
-            return json.loads(text)
+    if file.suffix not in JSON_SUFFIXES:
+        return None
+    text = as_utf8(file, report)
+    if file.suffix == ".json":
+        with parsing(file.name, "JSON"):
+            return [Json(file, json.loads(text))]
     values = []
     for number, line in enumerate(text.splitlines(), start=1):
         if line.strip():
-            try:
+            with parsing(file.name, f"JSON in line {number:,}"):
                 values.append(json.loads(line))
-            except (ValueError, RecursionError) as error:
-                raise InputError(f"Line {number:,} of {file!r} is not JSON ({error}). Correct or remove it.") from error
-    return values
+    return [Json(file, values)]
 
 
-def json_table(value: Any, file: str) -> Table:
+def read_json(parsed: Json, report: Report) -> list[Table]:
     """A list of records, a mapping of ids to records or to labels, or a mapping of names to columns."""
+    value, file = parsed.value, parsed.file.name
     if isinstance(value, dict) and value:
         parts = list(value.values())
-        if len(parts) == 1 and isinstance(parts[0], list) and all(isinstance(row, dict) for row in parts[0]):
-            return json_table(parts[0], file)
-        if all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
-            return python_table(value, file)
-        if all(isinstance(part, dict) for part in parts) and any(named(list(value), kind) for kind in ("id", "gold")):
-            rows = list(dict.fromkeys(row for part in parts for row in part))  # pandas' default: a mapping per column
-            return python_table({"": rows} | {name: list(map(part.get, rows)) for name, part in value.items()}, file)
-        value = [{"id": key, **(part if isinstance(part, dict) else {"label": part})} for key, part in value.items()]
+        records = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)]
+        if len(records) == 1 and (len(parts) == 1 or "data" in value):
+            value = records[0]
+        elif all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
+            return [python_table(value, file)]
+        elif all(isinstance(part, dict) for part in parts) and _is_by_column(value, file, report):
+            rows = list(dict.fromkeys(row for part in parts for row in part))
+            return [python_table({"": rows} | {name: list(map(part.get, rows)) for name, part in value.items()}, file)]
+        else:
+            value = [{"id": key, **(row if isinstance(row, dict) else {"label": row})} for key, row in value.items()]
     if not isinstance(value, list) or not value or not all(isinstance(row, dict) for row in value):
         raise InputError(f"{file!r} holds no table. It should be a list with an object for each item or answer.")
     names = list(dict.fromkeys(name for row in value for name in row))
     check_limit("cells in a table", len(names) * len(value))
-    return python_table({name: [row.get(name) for row in value] for name in names}, file)
+    return [python_table({name: [row.get(name) for row in value] for name in names}, file)]
+
+
+def _is_by_column(value: dict[str, dict[str, Any]], file: str, report: Report) -> bool:
+    """Whether objects of objects are keyed by source first, as pandas writes them. Sources are few beside the items."""
+    if (given := report.option("transpose", file)) is not None:
+        return bool(given)
+    inner = set().union(*value.values())
+    if (outer_named := any(map(is_known, value))) != any(map(is_known, inner)):
+        return outer_named
+    if max(len(inner), len(value)) >= 3 * min(len(inner), len(value)):
+        return len(inner) > len(value)
+    raise ask(
+        f"Is {next(iter(value))!r} in {file!r} an item or a source?",
+        "transpose",
+        {"An item": {file: False}, "A source": {file: True}},
+    )
 
 
 def frame_table(frame: pd.DataFrame, file: str) -> Table:

@@ -1,0 +1,143 @@
+"""The last step of a load: the joined items become a Dataset."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from wsui.data.chance import chance_warning
+from wsui.data.dataset import Dataset
+from wsui.data.gold_table import with_gold_table
+from wsui.data.provenance import Origin
+from wsui.errors import InputError, counted, listed
+from wsui.io.build.attaching import attach_images, bags_and_shares
+from wsui.io.build.items import OTHER, Items
+from wsui.io.build.joining import joined
+from wsui.io.names import TEST, TRAIN, UNLABELED, VALIDATION
+from wsui.io.reading import Reading, Report
+from wsui.io.table import Table
+
+_CONTENT = {"features", "texts", "images", "image_paths"}
+
+
+def build(tables: Sequence[Table], readings: Sequence[Reading], images: Sequence[Path], report: Report) -> Dataset:
+    """The dataset in some tables. ``images`` has the files among which the items' images are looked for."""
+    pairs, classes = list(zip(tables, readings, strict=True)), readings[0].classes
+    naming = [table for table, reading in pairs if reading.holds == "votes" and reading.columns(table, "image")]
+
+    def find_images(items: Items) -> None:
+        if naming or (images and "images" not in items.columns):
+            attach_images(items, naming[0].folder if naming else None, images, classes, report)
+
+    items = joined(tables, readings, report, find_images)
+    columns, votes = items.columns, items.votes
+    if not items.sources and not columns.keys() & _CONTENT:
+        raise InputError(
+            f"Found no votes in {items.file!r}, and no text, images or features to learn from. If a column holds a "
+            "source's votes, set roles to give it the role 'vote'."
+        )
+    bags = shares = None
+    if proportions := [pair for pair in pairs if pair[1].holds == "proportions"]:
+        bags, shares = bags_and_shares(items, *proportions[-1], report)
+    elif "bags" in columns:
+        report.warn("The items have bags, but no table gives the bags' proportions, so the bags were left out.")
+    gold, truth = _gold_and_truth(columns.get("gold"), columns.get("truth"), columns.get("split"), report)
+    data = Dataset.from_arrays(
+        votes and (votes.to_sparse() if votes.soft is None else votes.soft),
+        gold,
+        truth=truth,
+        classes=classes,
+        sources=items.sources,
+        ids=items.ids,
+        features=_filled_features(items, report),
+        feature_names=items.feature_names,
+        bags=bags,
+        proportions=shares,
+        columns=_other_columns(items),
+        random_gold=report.options.random_gold,
+        **{key: columns.get(key) for key in ("texts", "images", "image_paths", "complementary")},
+    )
+    if "chosen" in columns:
+        origin = np.where(columns["chosen"] & (data.gold >= 0), Origin.TARGETED, data.origin)
+        data = replace(data, origin=origin.astype(np.int8))
+    for table, reading in pairs:
+        if (
+            reading.holds == "gold"
+            and reading.columns(table, "origin")
+            and {"id", "label", "record"} <= reading.roles.keys()
+        ):
+            data = _with_exported_gold(data, table, report)
+    left_out = {name for reading in readings for name in reading.left_out}
+    if left_out := left_out - {name for reading in readings for name in reading.sources.values()}:
+        data = data.take_sources([name for name in data.sources if name not in left_out])
+    _point_out_gaps(data, report)
+    return data
+
+
+def _gold_and_truth(
+    gold: np.ndarray | None, truth: np.ndarray | None, split: np.ndarray | None, report: Report
+) -> tuple[np.ndarray | None, np.ndarray | None]:
+    """Test labels are hidden, and so are a fully labeled training split's where a validation split has labels."""
+    if gold is not None and split is not None:
+        hidden = np.isin(split, (TEST, UNLABELED))
+        if (gold[split == VALIDATION] >= 0).any() and (gold[split == TRAIN] >= 0).all():
+            hidden |= split == TRAIN
+        if count := int(np.count_nonzero(hidden & (gold >= 0))):
+            kept = "validation" if hidden[split == TRAIN].all() else "training"
+            report.describe(f"The {kept} labels are the gold. The other {count:,} are hidden truth, for scoring only.")
+            truth, gold = gold if truth is None else np.where(truth >= 0, truth, gold), np.where(hidden, -1, gold)
+    if truth is None or not (truth >= 0).any():
+        return gold, None
+    return gold, truth if gold is None else np.where(truth >= 0, truth, gold)
+
+
+def _filled_features(items: Items, report: Report) -> np.ndarray | None:
+    features = items.columns.get("features")
+    if features is None or (finite := np.isfinite(features)).all():
+        return features
+    gaps = ~finite.all(axis=1)
+    report.warn(
+        f"Features are missing for {counted(int(gaps.sum()), 'item')} ({listed(items.names[gaps], 3)}). "
+        "Each gap was filled with that feature's mean."
+    )
+    means = np.where(finite, features, 0).sum(axis=0, dtype=float) / np.maximum(finite.sum(axis=0), 1)
+    return np.where(finite, features, means.astype(np.float32))
+
+
+def _other_columns(items: Items) -> pd.DataFrame | None:
+    """Numbers as numbers, and the rest as text. Codes such as 007, and numbers too long for a float, are text."""
+    columns = {
+        key.removeprefix(OTHER): pd.Series(cells, dtype="str")
+        for key, cells in items.columns.items()
+        if key.startswith(OTHER)
+    }
+    for name, cells in columns.items():
+        if (
+            cells.str.fullmatch(r"|[+-]?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][+-]?[0-9]+)?").all()
+            and (cells != "").any()
+        ):
+            columns[name] = pd.to_numeric(cells.replace("", None))
+    return pd.DataFrame(columns) if columns else None
+
+
+def _with_exported_gold(data: Dataset, table: Table, report: Report) -> Dataset:
+    data = with_gold_table(data, table.frame())
+    if (data.origin == Origin.AUDIT).any():
+        report.warn(
+            "Exported gold holds an audit's answers but not the labels that it checked, so they certify nothing "
+            "here. To keep an audit, export the whole dataset on the Data page."
+        )
+    return data
+
+
+def _point_out_gaps(data: Dataset, report: Report) -> None:
+    if (silent := data.votes.cast == 0).any():
+        report.note(f"These sources never vote: {listed(compress(data.sources, silent))}.")
+    absent = np.setdiff1d(np.arange(len(data.classes)), data.gold)
+    if len(data.gold_items) and len(absent):
+        report.note(f"The gold has no item of the class {listed(data.classes[number] for number in absent)}.")
+    if warning := chance_warning(data):
+        report.warn(warning)
