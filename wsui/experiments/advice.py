@@ -9,14 +9,17 @@ from wsui.experiments.estimate import BIASED, Estimate
 from wsui.experiments.standing import modest_target
 
 ASSUMED_ERROR = 0.1
-"""What an audit is planned for where the gold gives no estimate."""
+"""What an audit is planned for where the gold gives no fair estimate."""
 
 
 def audit_advice(result: Result, estimate: Estimate | None) -> str:
     """A sentence on the audit that would clearly improve the result's certificate. Empty where none is likely to."""
     data, bound = result.data, result.bound
-    known = estimate if estimate and estimate.basis != BIASED else None
-    error, guessing = 1 - known.accuracy if known else ASSUMED_ERROR, 1 - 1 / len(data.classes)
+    known = estimate is not None and estimate.basis != BIASED
+    error, guessing = (
+        max(1 - estimate.accuracy if estimate else 0, 0 if known else ASSUMED_ERROR),
+        1 - 1 / len(data.classes),
+    )
     if error >= guessing:
         return "These labels look no better than guessing. Better sources or more gold would help more than an audit."
     clearly_better = floor(100 * (error + 2 * min(bound.certified, guessing)) / 3) / 100

@@ -18,14 +18,14 @@ from wsui.methods.table import LABEL_MODELS, title
 from wsui.ui import state
 from wsui.ui.chart import table
 from wsui.ui.labels import download
+from wsui.ui.subsets.saved import saved_subsets
 from wsui.ui.text import percent, refusal, sentence
 from wsui.workspace.annotator import Annotator
 
 
 def show_planning(annotator: Annotator) -> None:
     data = annotator.data
-    records = annotator.workspace.records(annotator.dataset_id, "subsets").all()
-    subsets = {f"subset: {name}": record.get("sources") for name, record in records.items()}
+    subsets = {f"subset: {name}": sources for name, sources in saved_subsets(data).items()}
     with st.container(border=True):
         st.markdown(
             "An audit freezes the labels of a label model or a saved subset, and checks them on fresh random items."
@@ -55,8 +55,7 @@ def _fitted(data: Dataset, method: str) -> tuple[Result, float | None]:
     return result, None if found is None else 1 - found.accuracy
 
 
-def _voted(data: Dataset, sources: object) -> tuple[Result, float | None]:
-    names = [str(source) for source in sources] if isinstance(sources, list) else []
+def _voted(data: Dataset, names: list[str]) -> tuple[Result, float | None]:
     with state.progress("Measuring the subset"):
         found = state.cached(("audit subset", *names), lambda: assess(data, names, confidence=state.confidence()))
         return found.result(), found.gold_error

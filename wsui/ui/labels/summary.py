@@ -27,6 +27,7 @@ CERTIFIED = (
 PLUG_IN = "The worst case if the error rates measured on the gold were exact. They are not, so this is no guarantee."
 _ESTIMATED = "With its interval, which is approximate where it is cross-validated. An estimate, and no guarantee."
 _ACCURACY_NAMES = {GOLD: "Estimated accuracy", TRUTH: "True accuracy", BIASED: "Accuracy on the gold"}
+_AUDITED = "Audited"
 _VISIBLY_LOWER = 0.001
 
 
@@ -51,12 +52,15 @@ def show(chosen: Selection, result: Result, scores: Mapping[str, Score], kind: s
     with other:
         if audited:
             frozen = Score(audited.method, audited.bound)
-            _card("Audited", frozen, lambda: audited, "audited labels", kind, primary=True)
+            _card(_AUDITED, frozen, lambda: audited, "audited labels", kind, primary=True)
         elif best := _better_certified(bound, scores):
             role = "Best certified" + " so far" * (len(scores) < len(LABEL_MODELS))
             _card(role, best, partial(chosen.fits.result, Candidate(best.method), silent), "certified labels", kind)
         else:
-            _how_to_certify(result, score.estimate)
+            heading = "These are also the best certified labels" if bound.beats_guessing else "To certify these labels"
+            _how_to_certify(result, score.estimate, heading)
+    if audited and not bound.beats_guessing:
+        _how_to_certify(result, score.estimate, "To certify the new labels")
     if score.estimate:
         _warnings(score.estimate, scores, data.classes)
 
@@ -71,8 +75,9 @@ def _headline(result: Result, estimate: Estimate | None) -> str:
 def _audit_headline(audited: Result) -> str:
     audit = audited.bound.audit
     assert audit
+    promise = _promise(audited.bound) or "That certifies no more than guessing."
     found = f"found {audit.errors:,} of {counted(audit.size, 'label')} wrong{'' if audit.finished else ' so far'}"
-    return f"Audit {audit.number} of {sentence(title(audited.method))} {found}. {_promise(audited.bound)}"
+    return f"Audit {audit.number} of {sentence(title(audited.method))} {found}. {promise}"
 
 
 def _promise(bound: Bound) -> str:
@@ -118,12 +123,15 @@ def _card(
     bound, estimate = score.bound, score.estimate
     assert bound
     st.markdown(f"**{role}:** {sentence(title(score.method))}")
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="medium"):
         if estimate:
             interval = " to ".join(map(percent, estimate.interval))
             _metric(_ACCURACY_NAMES[estimate.basis], percent(estimate.accuracy), interval, _ESTIMATED)
         elif pending:
             _metric(_ACCURACY_NAMES[GOLD], "…", "being estimated", _ESTIMATED)
+        elif role == _AUDITED and (audit := bound.audit) and audit.size:
+            found = f"{audit.errors:,} of {audit.size:,}"
+            _metric("Wrong in the audit", percent(audit.errors / audit.size), found, "A skipped item counts as wrong.")
         if bound.beats_guessing:
             _metric(
                 "Certified error", percent(bound.certified), f"at {100 * bound.confidence:g}% confidence", CERTIFIED
@@ -143,9 +151,8 @@ def _card(
         st.expander("How this was worked out", type="compact").markdown(sentence(" ".join(details)))
 
 
-def _how_to_certify(result: Result, estimate: Estimate | None) -> None:
-    certified = result.bound.beats_guessing
-    st.markdown("**These are also the best certified labels**" if certified else "**To certify these labels**")
+def _how_to_certify(result: Result, estimate: Estimate | None, heading: str) -> None:
+    st.markdown(f"**{heading}**")
     st.markdown(audit_advice(result, estimate) or "An audit is unlikely to certify much more, short of every item.")
     state.page_link("annotate", "Audit them on the Annotate page")
     if result.data.random_gold is None and Evidence(result.data).needs_word:
