@@ -137,3 +137,13 @@ def test_a_rule_for_a_rare_class_is_not_worse_than_chance():
 def test_a_dataset_without_sources_has_empty_tables():
     data = Dataset.from_arrays(None, [0, 1, -1])
     assert wsui.source_report(data).empty and wsui.disagreement(data).empty and source_flags(data).empty
+
+
+def test_a_source_added_after_the_gold_is_flattered():
+    data = planted(sources=3)
+    late = wsui.add_sources(
+        data, Dataset.from_arrays(data.gold.clip(0)[:, None], sources=["late"], classes=data.classes)
+    )
+    assert wsui.source_report(late)["flattered"].tolist() == [False, False, False, True]
+    assert source_flags(late).query("flag == 'flattered'")["source"].tolist() == ["late"]
+    assert sources.committee_potential(late) == pytest.approx(sources.committee_potential(data))

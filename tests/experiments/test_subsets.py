@@ -3,7 +3,7 @@ import pytest
 
 import wsui
 from tests.methods.subsets.oracles import dependent
-from tests.support import true_error
+from tests.support import planted, true_error
 from wsui.experiments.subsets import assess, effects, rivals, side_by_side
 
 
@@ -46,3 +46,14 @@ def test_effects_are_the_numbers_after_each_change():
         assert row["action"] == ("drop" if source in now.sources else "add")
         np.testing.assert_allclose(row[after.index].astype(float), after)
         assert row["certified_change"] == pytest.approx(after["certified"] - now.bound.certified)
+
+
+@pytest.mark.parametrize("method", ["amcl-cc", "amcl-lr", "all", "minimax", "pgmv", "pgmv-p", "pgmv-d"])
+def test_a_source_that_memorised_the_gold_gains_nothing_by_it(method):
+    data = planted(sources=5, gold=200)
+    memorised = wsui.Dataset.from_arrays(data.gold.clip(0)[:, None], sources=["late"], classes=data.classes)
+    late = wsui.add_sources(data, memorised)
+    assert "late" not in wsui.fit(late, method).sources
+    alone = assess(late, ["late"])
+    assert (alone.gold_error, alone.bound.plug_in) == (None, pytest.approx(1))
+    assert assess(late, data.sources).gold_error == assess(data, data.sources).gold_error

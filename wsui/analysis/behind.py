@@ -66,6 +66,3 @@ def vote_summary(data: Dataset, item: int, most: int = 3) -> str:
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     words = [f"{counts[label]} for {data.classes[label]}" for label in order[:most]]
     return ", ".join(words + ["…"] * (len(order) > most)) or "none"
-
-
-tally = vote_summary

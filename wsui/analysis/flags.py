@@ -1,4 +1,4 @@
-"""Warnings about sources: copies, redundant and harmful ones, and those the gold says too little about."""
+"""Warnings about sources: copies, redundant and harmful ones, and those that the gold cannot judge."""
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ NO_EVIDENCE = "too little gold"
 FLAGS = {
     "worse than chance": "Its whole accuracy interval lies below what its votes would score if they were shuffled.",
     "harmful": "Dropping it makes the majority vote right on more gold items, beyond what luck explains.",
+    "flattered": "It was made when some of the gold was known, so it may be less accurate than it looks on that gold.",
     "copy": f"It votes as another source does on at least {COPY:.0%} of the items that either votes on.",
     "mirror": f"It votes the opposite of another source on at least {COPY:.0%} of the items that either votes on.",
     "redundant": f"One other source repeats at least {REDUNDANT:.0%} of its votes.",
@@ -59,6 +60,7 @@ def source_flags(data: Dataset, confidence: float = 0.95) -> pd.DataFrame:
     marked = {
         "worse than chance": report["accuracy_high"] < chance_accuracy(data),
         "harmful": bdtr(broken, mended + broken, 0.5) < alpha_of(confidence) / 2,
+        "flattered": report["flattered"],
         "never votes": report["votes"] == 0,
         NO_EVIDENCE: (report["votes"] > 0) & (report["gold_votes"] < ENOUGH_GOLD),
     }

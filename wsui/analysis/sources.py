@@ -8,12 +8,6 @@ from wsui.analysis.metrics import class_scores, confusion_with_abstentions, shar
 from wsui.analysis.voting import errors_on_gold
 from wsui.data.dataset import Dataset
 
-CONTESTED = True
-
-
-def company(data: Dataset) -> np.ndarray:
-    return data.votes.contested
-
 
 def source_report(data: Dataset, confidence: float = 0.95) -> pd.DataFrame:
     """How much each source votes, how often others contradict it, and how right it is on the gold.
@@ -30,6 +24,7 @@ def source_report(data: Dataset, confidence: float = 0.95) -> pd.DataFrame:
         A row per source. ``coverage``, ``overlap`` and ``conflict`` are the shares of all items on which it votes,
         votes with another source, and is contradicted by one. ``accuracy`` is ``gold_right`` of its ``gold_votes``,
         from ``accuracy_low`` to ``accuracy_high``, and NaN with no such vote. ``votes`` counts all its votes.
+        ``flattered`` marks a source that was made when some of the gold was known, so its accuracy may be too high.
 
     Examples
     --------
@@ -54,6 +49,7 @@ def source_report(data: Dataset, confidence: float = 0.95) -> pd.DataFrame:
         "gold_right": cast - wrong,
         "gold_votes": cast,
         "votes": votes,
+        "flattered": data.seen_gold > 0,
     }
     return pd.DataFrame(columns, index=pd.Index(data.sources, name="source"), copy=False)
 
@@ -68,7 +64,7 @@ def committee_potential(data: Dataset, labels: np.ndarray | None = None) -> floa
     ----------
     data : Dataset
     labels : numpy.ndarray, optional
-        The class numbers, or -1, on which accuracy is measured. By default the gold.
+        The class numbers, or -1, on which accuracy is measured. By default the gold that each source cannot have seen.
 
     Returns
     -------
@@ -80,7 +76,7 @@ def committee_potential(data: Dataset, labels: np.ndarray | None = None) -> floa
     >>> round(committee_potential(Dataset.from_arrays([[0], [0], [1], [1]], [0, 0, 1, 0])), 4)
     0.2747
     """
-    report = source_report(data if labels is None else data.with_gold(labels))
+    report = source_report(data.for_fit() if labels is None else data.with_gold(labels))
     report = report[report["gold_votes"] > 0]
     others, margin = len(data.classes) - 1, 1 / (len(data.classes) * report["gold_votes"].to_numpy())
     p = np.clip(report["accuracy"].to_numpy(), margin, 1 - others * margin)

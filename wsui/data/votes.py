@@ -82,6 +82,11 @@ class Votes:
         places = (votes.item.astype(index), votes.source.astype(index))
         return cls(sp.csr_array((votes.label.astype(np.int16) + 1, places), shape=shape), n_classes)
 
+    @classmethod
+    def from_sparse(cls, votes: sp.sparray, n_classes: int, soft: np.ndarray | None = None) -> Votes:
+        """From a valid array in the form of ``to_sparse``: class + 1 for each vote, and nothing to abstain."""
+        return cls(sp.csr_array(votes, dtype=np.int16), n_classes, soft)
+
     @property
     def shape(self) -> tuple[int, int]:
         return self.matrix.shape

@@ -91,7 +91,7 @@ def threshold_table(result: Result, estimate: Estimate) -> pd.DataFrame:
     Examples
     --------
     >>> import wsui
-    >>> result = wsui.fit(wsui.Dataset.from_arrays([[1, 1, 1], [0, 1, 0]], truth=[1, 1]), "mv")
+    >>> result = wsui.fit(wsui.Dataset.from_arrays([[1, 1, 1], [0, 1, 0]] * 3, truth=[1] * 6), "mv")
     >>> table = threshold_table(result, wsui.estimate(result)).set_index("threshold")
     >>> table.loc[[0.5, 0.9], ["coverage", "accuracy"]].to_numpy().tolist()
     [[1.0, 0.5], [0.5, 1.0]]

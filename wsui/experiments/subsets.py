@@ -32,7 +32,7 @@ class Assessment:
     bound: Bound
     worst_case: WorstCase
     gold_error: float | None
-    """Flatters a subset that was chosen on the gold."""
+    """On the gold that no member can have seen. It flatters a subset that was chosen on that gold."""
     true_error: float | None
     """On the hidden truth of the items without gold."""
     independent_error: float | None
@@ -95,7 +95,9 @@ def assess(
     if (scored := next(iter(scored_items(data).values()), None)) is not None:
         low, high = exact_interval(right[scored].sum(), len(scored), confidence)
         accuracy = (float(right[scored].mean()), float(low), float(high))
-    errors = (_error(right[visible.gold_items]), _error(right[hidden]), independent_error(visible, subset))
+    oldest_first = visible.gold_items[np.argsort(visible.gold_versions[visible.gold_items], kind="stable")]
+    unseen = oldest_first[visible.seen_gold[list(subset.members)].max(initial=0) :]
+    errors = (_error(right[unseen]), _error(right[hidden]), independent_error(visible, subset))
     return Assessment(data, subset, bound, worst, *errors, accuracy)
 
 
