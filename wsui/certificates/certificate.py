@@ -69,9 +69,9 @@ def certify(
         return Bound(1.0, None, confidence, _why_nothing(data, claims))
     limit, claim = min(((claim.limit(labels, unlabeled), claim) for claim in tried), key=lambda pair: pair[0])
     beats_guessing = limit / size < 1 - 1 / len(data.classes)
-    reason = _basis(data, claim) + ("" if beats_guessing else " That promises no more than guessing; an audit would.")
+    reason = _basis(data, claim) + ("" if beats_guessing else " That promises no more than guessing.")
     derivation = _derivation(claim, limit, size)
-    withdrawn = _withdrawal(claims, size)
+    withdrawn = _withdrawal(claims.refutation)
     return Bound(min(1.0, limit / size), None, confidence, reason, derivation, beats_guessing, claim.audit, withdrawn)
 
 
@@ -109,12 +109,11 @@ def _derivation(claim: Claim, limit: int, size: int) -> str:
     return f"{test} {min(1, claim.wrong / size):.1%}. {others if differ else 'These are the same labels.'}"
 
 
-def _withdrawal(claims: Claims, size: int) -> str:
-    if claims.refutation is None:
+def _withdrawal(audit: AuditOutcome | None) -> str:
+    if audit is None:
         return ""
-    audit, allowed = claims.refutation
     return (
-        f"Audit {audit.number} found {audit.errors:,} of {counted(audit.size, 'item')} wrong, where the other gold "
-        f"allowed {allowed / size:.1%}. That certificate is withdrawn. The likely cause is gold that was not random, "
-        "or a source that was made with it."
+        f"Audit {audit.number} found {audit.errors:,} of {counted(audit.size, 'item')} wrong, more than the other gold "
+        "allowed. Its certificate is withdrawn. The likely cause is gold that was not random, or a source that was "
+        "made with it."
     )

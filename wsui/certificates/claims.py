@@ -82,15 +82,15 @@ class Claims:
         return claims
 
     @cached_property
-    def refutation(self) -> tuple[AuditOutcome, int] | None:
-        """The first audit to show more errors than the other gold allowed, and how many that had allowed."""
+    def refutation(self) -> AuditOutcome | None:
+        """The first audit to show more errors than the other gold allowed."""
         for audit, claim in zip(self.data.annotation.audits, self.from_audits, strict=True):
             so_far = self.evidence.audit_samples(audit)[0]
             if self.samples and (least := self.evidence.fewest_wrong(audit.labels, so_far, self.log_alpha)) > 0:
                 before = self.from_gold(method=audit.method) + self.on_refits(IMITATION)
                 allowed = min(other.limit(audit.labels, self.evidence.unlabeled) for other in before)
-                if claim.audit and least > allowed:
-                    return claim.audit, allowed
+                if least > allowed:
+                    return claim.audit
         return None
 
     def on_refits(self, name: str) -> list[Claim]:
