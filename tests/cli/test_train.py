@@ -45,9 +45,9 @@ def test_a_background_run_is_a_job_of_the_workspace(workspace, monkeypatch, caps
         (["--make-bags", "0"], "size of a bag"),
         (["--make-bags", "4", "--make-complementary", "noisy"], "not both"),
         (["--epochs", "0"], "at least 1"),
-        (["-o", "no/such/folder/model"], "folder that exists"),
+        (["-o", "no/such/folder/model"], "no folder"),
         (["--predictions", "labels.doc"], "must end in"),
-        (["-o", "same", "--checkpoint", "same"], "of their own"),
+        (["-o", "same", "--checkpoint", "same"], "of its own"),
         (["--background", "-o", "model"], "workspace"),
     ],
 )
@@ -57,3 +57,18 @@ def test_bad_input_is_one_line_before_any_training(options, words, capsys, tmp_p
     (line,) = capsys.readouterr().err.splitlines()
     assert words in line
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("option", ["--predictions", "-o", "--checkpoint"])
+def test_no_output_replaces_the_gold_or_an_unnamed_file(option, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    files = {"items.csv": "id,text\n1,cheap pills\n2,cheap\n", "gold.csv": "id,label\n1,a\n2,b\n", "old.csv": "mine"}
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    command = ["train", "items.csv", "--gold", "gold.csv", "--epochs", "1", option]
+    assert main([*command, "gold.csv", "--overwrite"]) == main([*command, "old.csv"]) == 2
+    assert "itself an input" in capsys.readouterr().err
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
+    if option != "--checkpoint":
+        assert main([*command, "old.csv", "--overwrite"]) == 0
+        assert (tmp_path / "old.csv").read_bytes() != b"mine"

@@ -1,7 +1,5 @@
 """The jobs that end in a dataset, called as a worker calls them."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from PIL import Image
@@ -38,16 +36,33 @@ def test_domain_sources_end_in_a_dataset_with_some_gold(workspace, tmp_path):
         datasets.domain_sources(Task(workspace, None, tmp_path, params | {"within": [str(workspace.root)]}, silent))
 
 
-def test_features_go_to_a_copy_with_the_same_gold(workspace, tmp_path, monkeypatch):
-    def embed(data, backbone, progress):
-        return replace(data, features=data.images.reshape(len(data), -1) / np.float32(255), feature_names=("grey",))
+@pytest.fixture
+def add_features(workspace, tmp_path, monkeypatch):
+    def embed(data, backbone, progress=silent):
+        return data.with_features(data.images.reshape(len(data), -1) / np.float32(255), (f"{backbone} 0",))
+
+    def run(dataset_id, backbone):
+        return datasets.add_features(Task(workspace, dataset_id, tmp_path, {"backbone": backbone}, silent))["dataset"]
 
     monkeypatch.setattr("wsui.learning.embedding.embed", embed)
-    original = workspace.add(planted(images=np.full((600, 1, 1), 255, np.uint8), name="dots"))
-    workspace.set_gold_budget(original, 7)
-    made = datasets.add_features(Task(workspace, original, tmp_path, {"backbone": "dinov2"}, silent))["dataset"]
-    before, after = workspace.load(original), workspace.load(made)
-    assert (before.features, after.features.sum(), after.name) == (None, 600, "dots + dinov2")
+    return run
+
+
+def test_features_go_on_the_dataset_itself_and_replace_another_backbones(workspace, add_features):
+    dots = workspace.add(planted(images=np.full((600, 1, 1), 255, np.uint8)))
+    workspace.set_gold_budget(dots, 7)
+    gold = workspace.load(dots).gold
+    assert add_features(dots, "resnet18") == add_features(dots, "dinov2") == dots
+    after = workspace.load(dots)
+    assert (after.features.sum(), after.feature_names, len(workspace.datasets())) == (600, ("dinov2 0",), 1)
+    assert np.array_equal(after.gold, gold)
+
+
+def test_a_dataset_keeps_its_own_features_and_a_copy_gets_the_new_ones(workspace, add_features):
+    dots = workspace.add(planted(images=np.full((600, 1, 1), 255, np.uint8), features=np.zeros((600, 2)), name="dots"))
+    workspace.set_gold_budget(dots, 7)
+    after, before = workspace.load(add_features(dots, "dinov2")), workspace.load(dots)
+    assert (before.features.shape, after.features.sum(), after.name) == ((600, 2), 600, "dots + dinov2")
     assert np.array_equal(after.gold, before.gold)
 
 

@@ -25,7 +25,7 @@ def blobs(items=300, gold=30):
 
 def test_a_killed_run_resumes_from_its_checkpoint_and_ends_as_an_unbroken_one(workspace, monkeypatch, tmp_path):
     dataset_id = workspace.add(blobs())
-    recipe = Recipe("scl-nl", "linear", device="cpu", epochs=EPOCHS, complementary={"kind": "uniform"})
+    recipe = Recipe("scl-nl", model="linear", device="cpu", epochs=EPOCHS, complementary={"kind": "uniform"})
     with monkeypatch.context() as patch:
         patch.setitem(KINDS, "train", Kind("tests.jobs.functions:train_halfway"))
         job = runs.launch_run(workspace, dataset_id, recipe)
@@ -72,9 +72,8 @@ def test_made_labels_take_the_place_of_the_votes():
     ("recipe", "words"),
     [
         (Recipe("llp"), "needs bag proportions"),
-        (Recipe("amcl", bags={"size": 4, "kind": "k-means"}), "needs the votes"),
+        (Recipe("amcl", bags={"size": 4, "kind": "k-means"}), "needs votes"),
         (Recipe(model="cnn"), "reads images"),
-        (Recipe(seed=-1, complementary={"kind": "uniform"}), "seed"),
     ],
 )
 def test_a_run_that_cannot_train_is_not_queued(workspace, recipe, words):

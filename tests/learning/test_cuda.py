@@ -8,12 +8,13 @@ import wsui
 from tests.learning.cases import Stop, accuracy, blobs, patches, stop_after
 from wsui.data.weak import with_bags, with_complementary
 from wsui.learning import inputs, loop, steps
-from wsui.learning.options import METHODS, MODELS
+from wsui.learning.options import MODELS
+from wsui.methods.table import TRAINING_METHODS
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", TRAINING_METHODS)
 def test_every_method_learns(method):
     data = with_complementary(with_bags(wsui.demo("shifted-domains"), 16))
     model = wsui.train(data, method, model="mlp")

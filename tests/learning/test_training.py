@@ -1,3 +1,4 @@
+import inspect
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,9 @@ import wsui
 from tests.learning.cases import Stop, accuracy, blobs, patches, stop_after
 from wsui.data.weak import transition_matrix, with_bags, with_complementary
 from wsui.learning import inputs, loop, steps
-from wsui.learning.options import METHODS, MODELS
+from wsui.learning.options import MODELS
+from wsui.learning.settings import SETTINGS
+from wsui.methods.table import ON_LOSSES, TRAINING_METHODS, Method
 
 QUICK = {"model": "linear", "device": "cpu", "epochs": 15, "learning_rate": 0.05}
 
@@ -30,7 +33,8 @@ SUPERVISE = {
 
 @pytest.mark.parametrize(
     ("method", "supervision"),
-    [(name, m.supervision) for name, m in METHODS.items() if name != "auto"] + [("auto", kind) for kind in SUPERVISE],
+    [(name, m.supervision) for name, m in TRAINING_METHODS.items() if name != "auto"]
+    + [("auto", kind) for kind in SUPERVISE],
 )
 def test_each_method_recovers_planted_classes(method, supervision):
     model = wsui.train(SUPERVISE[supervision](blobs()), method, **QUICK)
@@ -195,6 +199,8 @@ def test_tiny_datasets_train(items):
         ({"method": "llp"}, "needs bag proportions"),
         ({"model": "cnn"}, "reads images"),
         ({"backbone": "dinov2"}, "reads images"),
+        ({"epoch": 3}, "Did you mean 'epochs'"),
+        ({"label_model": "nv"}, "no label model named"),
         ({"epochs": 0}, "epochs must be"),
         ({"seed": -1}, "seed must be"),
         ({"learning_rate": float("nan")}, "positive number"),
@@ -207,3 +213,22 @@ def test_tiny_datasets_train(items):
 def test_refusals(settings, message):
     with pytest.raises(wsui.InputError, match=message):
         wsui.train(with_complementary(blobs()), **{"device": "cpu"} | settings)
+
+
+def ruled_out_squared(logits, ruled_out):
+    return (logits.softmax(1) * ruled_out).sum(1).square()
+
+
+def test_a_new_loss_needs_only_a_function_and_a_line_of_the_table(monkeypatch):
+    monkeypatch.setattr("wsui.learning.losses.new", lambda *parts: -ruled_out_squared(*parts), raising=False)
+    line = Method("new", "New", "", ON_LOSSES, ("complementary",), colour="red", loss="learning.losses:new")
+    monkeypatch.setitem(TRAINING_METHODS, "new", line)
+    data = with_complementary(blobs())
+    assert accuracy(wsui.train(data, "new", **QUICK), data) < 0.1
+    monkeypatch.setattr("wsui.learning.losses.new", ruled_out_squared)
+    assert accuracy(wsui.train(data, "new", **QUICK), data) > 0.9
+
+
+def test_train_spells_out_its_settings():
+    assert inspect.signature(wsui.train).parameters["device"].default == "auto"
+    assert all(f"\n{name} : " in wsui.train.__doc__ for name in SETTINGS)

@@ -13,6 +13,7 @@ from wsui.data.demos import demo
 from wsui.jobs import runs
 from wsui.jobs.kinds import KINDS, Kind
 from wsui.jobs.recipe import Recipe
+from wsui.methods.table import TRAINING_METHODS
 
 TABS = ["Runs", "Compare", "Diagnostics", "From images"]
 
@@ -22,13 +23,10 @@ def quick(monkeypatch, workspace):
     """No torch: the device has a made-up name, and what is launched only waits to be cancelled."""
     from wsui.ui.train import device
 
-    monkeypatch.setattr(device, "describe_device", lambda name: f"Test {name}")
-    device._answer.cache_clear()
-    device._answer("auto").result()
+    monkeypatch.setattr(device, "computed_once", lambda key, compute, caption: f"Test {key[1]}")
     for kind in list(KINDS):
         monkeypatch.setitem(KINDS, kind, Kind("tests.jobs.functions:hold"))
     yield
-    device._answer.cache_clear()
     for dataset_id in (None, *(entry.id for entry in workspace.datasets())):
         for job in jobs.list_jobs(workspace, dataset_id):
             jobs.cancel(job)
@@ -43,14 +41,18 @@ def words(app):
     return " ".join(part.value for part in (*app.markdown, *app.caption, *app.info, *app.warning, *app.error))
 
 
+def titles(*methods):
+    return [TRAINING_METHODS[name].title for name in methods]
+
+
 def stored_run(workspace, dataset_id, number, accuracy, state="done", message="", **made):
     data = workspace.load(dataset_id)
     folder = workspace.folder(dataset_id) / "jobs" / f"train-{number}"
     folder.mkdir(parents=True)
-    params = {"number": number, "recipe": asdict(Recipe("end-model", "linear", seed=number, **made))}
+    params = {"number": number, "recipe": asdict(Recipe("end-model", model="linear", seed=number, **made))}
     spec = {"kind": "train", "title": f"Run {number}", "created": f"2026-01-0{number}T00:00:00+00:00", "params": params}
     (folder / "job.json").write_text(json.dumps(spec | {"fingerprint": data.fingerprint}))
-    result = asdict(runs.Summary("CPU", 100, 600, accuracy, 0.5, ("A *note*.",)))
+    result = asdict(runs.RunSummary("CPU", 100, 600, accuracy, 0.5, ("A *note*.",)))
     status = {"state": state, "done": 1, "message": message, "seconds": 3, "result": result}
     (folder / "status.json").write_text(json.dumps(status))
     rows = ({"stage": "fit", "epoch": epoch, "loss": 1 / epoch, "accuracy": accuracy} for epoch in (1, 2))
@@ -80,12 +82,12 @@ def test_one_click_launches_a_run_that_can_be_cancelled_resumed_and_deleted(open
 def test_the_methods_follow_the_labels_that_are_made(open_page, workspace):
     dataset_id = workspace.add(demo("shifted-domains"))
     app = open_page("train")
-    assert labeled(app.selectbox, "Method").options == ["auto", "end-model", "amcl", "supervised"]
+    assert labeled(app.selectbox, "Method").options == titles("auto", "end-model", "amcl", "supervised")
     labeled(app.selectbox, "Learn from").select("Simulated complementary labels").run()
     assert {"ure", "scl-nl", "forward"} <= set(labeled(app.selectbox, "Method").options)
     labeled(app.selectbox, "Learn from").select("Simulated bags").run()
     labeled(app.checkbox, "Use the 100 gold labels too").uncheck().run()
-    assert labeled(app.selectbox, "Method").options == ["auto", "llp", "llp-vat", "llp-ot"]
+    assert labeled(app.selectbox, "Method").options == titles("auto", "llp", "llp-vat", "llp-ot")
     labeled(app.selectbox, "Method").select("llp-vat")
     labeled(app.selectbox, "Kind of bag").select("k-means")
     labeled(app.button, "Train").click().run()

@@ -1,18 +1,21 @@
 """``wsui train``: train a classifier, here or as a job that the dashboard follows."""
 
 import argparse
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from wsui.cli.common import add_json_argument, print_json, progress_bar
+from wsui.cli.common import add_json_argument, add_overwrite_argument, check_outputs, print_json, progress_bar
 from wsui.cli.reading import add_reading_arguments, read
 from wsui.data.dataset import Dataset
 from wsui.data.weak import BAG_KINDS, COMPLEMENTARY_KINDS
 from wsui.errors import InputError
 from wsui.io.writing import MEDIA_TYPES, table_bytes
-from wsui.jobs.recipe import SETTINGS, Recipe
+from wsui.jobs.recipe import Recipe
 from wsui.jobs.runs import launch_run, summarise
-from wsui.learning.options import BACKBONES, DEVICES, METHODS, MODELS
+from wsui.learning.settings import SETTINGS
+from wsui.methods.table import DEFAULT_METHOD, TRAINING_METHODS
 from wsui.workspace import Workspace
 from wsui.workspace.files import write_atomically
 
@@ -23,19 +26,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--predictions", type=Path, metavar="TABLE", help="write them as .csv, .parquet or .xlsx")
     parser.add_argument("--checkpoint", type=Path, metavar="FILE", help="save progress here, and resume from it")
     parser.add_argument("--background", action="store_true", help="queue it as a job, to follow on the Train page")
+    add_overwrite_argument(parser)
     add_json_argument(parser)
 
-    training = parser.add_argument_group("training")
-    training.add_argument("-m", "--method", default="auto", help=f"{', '.join(METHODS)} (default auto)")
-    training.add_argument("--model", help=f"{', '.join(MODELS)} (default: chosen for the items)")
-    training.add_argument("--backbone", help=f"train a head on frozen features: {', '.join(BACKBONES)}")
-    training.add_argument("--label-model", default="auto", metavar="NAME", help="that end-model fits (default auto)")
-    training.add_argument("--device", default="auto", help=f"{', '.join(DEVICES)} (default auto)")
-    training.add_argument("--epochs", type=int, metavar="N", help="default: chosen for the data")
-    training.add_argument("--batch-size", type=int, metavar="N", help="default: chosen for the data")
-    training.add_argument("--learning-rate", type=float, metavar="RATE", help="default: chosen for the model")
-    training.add_argument("--mirror", action="store_true", help="also train on images flipped left to right")
-    training.add_argument("--seed", type=int, default=0, help="of the run and of labels that are made (default 0)")
+    training = parser.add_argument_group("training", "What has no default is chosen for the data.")
+    training.add_argument(
+        "-m", "--method", default=DEFAULT_METHOD, help=f"{', '.join(TRAINING_METHODS)} (default %(default)s)"
+    )
+    add_settings(training, SETTINGS)
 
     making = parser.add_argument_group("making weak labels from true ones, in place of the votes")
     making.add_argument("--make-bags", type=int, metavar="SIZE", help="bags of about this many items")
@@ -44,6 +42,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     making.add_argument("--per-item", type=int, default=1, metavar="N", help="complementary labels (default 1)")
     making.add_argument("--noise", type=float, default=0.1, help="how often a noisy one is wrong (default 0.1)")
     add_reading_arguments(parser)
+
+
+def add_settings(parser: argparse._ActionsContainer, names: Iterable[str]) -> None:
+    """An option for each of these settings of training, but for arrays."""
+    forms: dict[str, dict[str, Any]] = {
+        "switch": {"action": "store_true"},
+        "choice": {"metavar": "NAME"},
+        "count": {"type": int, "metavar": "N"},
+        "number": {"type": float, "metavar": "X"},
+    }
+    for name in names:
+        if (setting := SETTINGS[name]).kind in forms:
+            choices = f" One of {', '.join(setting.choices)}." if setting.choices else ""
+            default = "" if setting.default in (None, False) else f" Default: {setting.default}."
+            about = setting.help + choices + default
+            parser.add_argument(f"--{name.replace('_', '-')}", default=None, help=about, **forms[setting.kind])
+
+
+def given_settings(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    """Those of the options of ``add_settings`` that were given."""
+    return {name: value for name in names if (value := getattr(args, name, None)) is not None}
 
 
 def run(args: argparse.Namespace) -> None:
@@ -60,20 +79,14 @@ def _recipe(args: argparse.Namespace) -> Recipe:
     bags = None if args.make_bags is None else {"size": args.make_bags, "kind": args.bag_kind}
     kind = args.make_complementary
     complementary = kind and {"kind": kind, "per_item": args.per_item, "noise": args.noise}
-    settings = {name: getattr(args, name) for name in SETTINGS}
-    return Recipe(args.method, bags=bags, complementary=complementary, **settings)
+    return Recipe(args.method, bags=bags, complementary=complementary, **given_settings(args, SETTINGS))
 
 
 def _check_outputs(args: argparse.Namespace) -> None:
     """Find now what would otherwise lose the run at its end."""
-    paths = [path for path in (args.output, args.predictions, args.checkpoint) if path]
-    if args.background and paths:
+    if args.background and (args.output or args.predictions or args.checkpoint):
         raise InputError("A background run keeps its files in the workspace. Leave out the paths to write to.")
-    if len({path.resolve() for path in (*paths, Path(args.file))}) <= len(paths):
-        raise InputError("The input, the model, the predictions and the checkpoint each need a file of their own.")
-    for path in paths:
-        if path.is_dir() or not path.parent.is_dir():
-            raise InputError(f"Can't write {path}. Name a file in a folder that exists.")
+    check_outputs(args, args.output, args.predictions, resumed=args.checkpoint)
     if args.predictions and _kind(args.predictions) not in MEDIA_TYPES:
         raise InputError(f"The name {args.predictions} must end in .csv, .parquet or .xlsx.")
 

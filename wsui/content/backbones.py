@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from wsui.content.devices import has_bfloat16, open_device, with_smaller_batches
 from wsui.content.embeddings import BACKBONES
 from wsui.data.dataset import Dataset
 from wsui.data.images import load_images
 from wsui.errors import InputError
-from wsui.learning.devices import has_bfloat16, open_device, with_smaller_batches
 
 
 def pretrained(backbone: str, side: int) -> Any:

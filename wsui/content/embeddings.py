@@ -53,7 +53,7 @@ def check_backbone(data: Dataset, backbone: str) -> None:
 
 def affordable_side(backbone: str, n_images: int, device: str) -> int:
     """Full resolution on a GPU. On the CPU, the largest side at which the images take about ten minutes."""
-    from wsui.learning.devices import has_bfloat16, open_device
+    from wsui.content.devices import has_bfloat16, open_device
 
     facts, opened = BACKBONES[backbone], open_device(device)
     if opened.type != "cpu":

@@ -1,11 +1,13 @@
-"""The jobs that end in a new dataset, whose id is their result's "dataset"."""
+"""The jobs that make or change a dataset, whose id is their result's "dataset"."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from wsui.content.embeddings import BACKBONES
 from wsui.data.dataset import Dataset
 from wsui.data.editing import hide_gold
+from wsui.errors import InputError
 from wsui.jobs.task import Task
 
 FIRST_GOLD = 100
@@ -23,12 +25,29 @@ def download(task: Task) -> dict[str, str]:
 
 
 def add_features(task: Task) -> dict[str, str]:
-    """Copy the dataset, with its gold, and give the copy the features of a frozen ``backbone``."""
+    """Give the dataset the features of a frozen ``backbone``. If it has features of its own, a copy gets them."""
     from wsui.learning.embedding import embed
 
-    stored = task.workspace.stored(str(task.dataset_id))
-    data = embed(stored, **task.params, progress=task.progress)
-    return _keep(task, replace(data, name=f"{stored.name} + {task.params['backbone']}"), gold_from=task.dataset_id)
+    dataset_id, backbone = str(task.dataset_id), task.params["backbone"]
+    data = task.workspace.load(dataset_id)
+    embedded = embed(data, backbone, progress=task.progress)
+    if has_own_features(data):
+        return _keep(task, replace(embedded, name=f"{data.name} + {backbone}"))
+
+    def change(current: Dataset) -> Dataset:
+        if has_own_features(current):
+            raise InputError("The dataset got features of its own meanwhile. Resume to give a copy the new ones.")
+        return embed(current, backbone)  # From the cache, so the dataset is locked only briefly.
+
+    task.workspace.update(dataset_id, change)
+    return {"dataset": dataset_id}
+
+
+def has_own_features(data: Dataset) -> bool:
+    """Whether it has features that no backbone made, and that could therefore not be computed again."""
+    count = len(data.feature_names)
+    made = (tuple(f"{backbone} {number}" for number in range(count)) for backbone in BACKBONES)
+    return data.features is not None and data.feature_names not in made
 
 
 def attribute_sources(task: Task) -> dict[str, str]:
@@ -55,5 +74,5 @@ def _with_first_gold(data: Dataset) -> Dataset:
     return data.reveal(min(FIRST_GOLD, len(data) // 2))
 
 
-def _keep(task: Task, data: Dataset, gold_from: str | None = None) -> dict[str, str]:
-    return {"dataset": task.workspace.add(data, lambda done, message: task.progress(1, message), gold_from=gold_from)}
+def _keep(task: Task, data: Dataset) -> dict[str, str]:
+    return {"dataset": task.workspace.add(data, lambda done, message: task.progress(1, message))}

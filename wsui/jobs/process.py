@@ -24,7 +24,7 @@ def start_worker(arguments: Sequence[str], log: IO[bytes]) -> int:
         stdin=subprocess.DEVNULL,
         stdout=log,
         stderr=log,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(str(Path(path).resolve()) for path in sys.path)},
+        env=_environment(),
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
@@ -35,8 +35,24 @@ def start_worker(arguments: Sequence[str], log: IO[bytes]) -> int:
     return process.pid
 
 
+def output_of(module: str, *arguments: str) -> str:
+    """Run a module to its end, and give what it printed. If it fails, its last line is a ``ChildProcessError``."""
+    command = [sys.executable, "-P", "-m", module, *arguments]
+    ended = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", env=_environment())
+    if ended.returncode:
+        raise ChildProcessError(ended.stderr.strip().rpartition("\n")[2])
+    return ended.stdout.strip()
+
+
+def _environment() -> dict[str, str]:
+    paths = os.pathsep.join(str(Path(path).resolve()) for path in sys.path)
+    return os.environ | {"PYTHONPATH": paths, "PYTHONIOENCODING": "utf-8"}
+
+
 def find_worker(folder: Path, status: Mapping[str, Any]) -> psutil.Process | None:
     """The job's living process. Process ids are reused, so its command line must name this job and this launch."""
+    if status["pid"] is None:
+        return None
     with suppress(psutil.Error):
         process = psutil.Process(status["pid"])
         if {"wsui.jobs.worker", str(folder), status["launch"]} <= set(process.cmdline()):

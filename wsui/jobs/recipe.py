@@ -1,6 +1,6 @@
 """All that decides a run, as the Train page and ``wsui train`` describe it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,31 +8,32 @@ import numpy as np
 from wsui.data.dataset import Dataset
 from wsui.data.weak import with_bags, with_complementary
 from wsui.errors import InputError
-from wsui.learning import options
-
-NETWORK = ("model", "backbone", "device", "epochs", "seed")
-CHECKED = (*NETWORK, "batch_size", "learning_rate", "label_model")
-SETTINGS = (*CHECKED, "mirror")
+from wsui.learning import supervision
+from wsui.learning.settings import SETTINGS, TrainingSettings
+from wsui.methods.table import DEFAULT_METHOD
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """The keywords of ``wsui.train`` and, to make weak labels first, those of ``with_bags`` or ``with_complementary``.
+class Recipe(TrainingSettings):
+    """A run of ``wsui.train``, as plain values that a job can store. It also takes all the settings of that function.
 
+    Parameters
+    ----------
+    method : str, default="auto"
+        The training method.
+    bags, complementary : dict, optional
+        The keywords of ``wsui.with_bags`` or ``wsui.with_complementary``, to make weak labels first.
+    use_gold : bool, default=True
+        Whether the gold is used beside the weak labels.
+
+    Examples
+    --------
     >>> Recipe("llp", model="mlp", bags={"size": 16, "kind": "random"}, seed=2).title
     'llp, mlp, random bags of 16, seed 2'
     """
 
-    method: str = "auto"
-    model: str | None = None
-    backbone: str | None = None
-    device: str = "auto"
-    seed: int = 0
-    epochs: int | None = None
-    batch_size: int | None = None
-    learning_rate: float | None = None
-    mirror: bool = False
-    label_model: str = "auto"
+    method: str = DEFAULT_METHOD
+    _: KW_ONLY
     bags: dict[str, Any] | None = None
     complementary: dict[str, Any] | None = None
     use_gold: bool = True
@@ -40,16 +41,13 @@ class Recipe:
     @property
     def title(self) -> str:
         """What tells this run from others, in a few words."""
+        changed = {name: value for name, value in self.changed().items() if name in SETTINGS}
         words = [
-            f"end-model on {self.label_model}" if self.method == "end-model" else self.method,
+            self.method,
             " on ".join(filter(None, (self.model, self.backbone))),
             self.made_labels,
             not self.use_gold and "no gold",
-            self.epochs and f"{self.epochs} epochs",
-            self.batch_size and f"batches of {self.batch_size}",
-            self.learning_rate and f"rate {self.learning_rate:g}",
-            self.mirror and "mirrored",
-            self.seed and f"seed {self.seed}",
+            *(SETTINGS[name].words.format(value) for name, value in changed.items()),
         ]
         return ", ".join(str(word) for word in words if word)
 
@@ -57,15 +55,16 @@ class Recipe:
     def made_labels(self) -> str:
         """The weak labels that are made for this run, in words; empty where it takes the dataset's own."""
         if self.bags:
-            return f"{self.bags['kind']} bags of {self.bags['size']}"
+            return f"{self.bags.get('kind', 'random')} bags of {self.bags['size']}"
         if self.complementary:
             count = self.complementary.get("per_item", 1)
-            return f"complementary, {self.complementary['kind']}{f', {count} each' * (count > 1)}"
+            return f"complementary, {self.complementary.get('kind', 'uniform')}{f', {count} each' * (count > 1)}"
         return ""
 
-    def keywords(self, *names: str) -> dict[str, Any]:
-        """The named settings, or all the keywords of ``wsui.train``."""
-        return {name: getattr(self, name) for name in names or SETTINGS}
+    def changed(self) -> dict[str, Any]:
+        """The fields that differ from their defaults, the method first."""
+        values = {"method": self.method} | vars(self)
+        return {name: value for name, value in values.items() if not np.array_equal(value, getattr(Recipe, name))}
 
     def prepare(self, data: Dataset) -> Dataset:
         """The dataset to train on. Labels that are made take the place of its votes and its own weak labels."""
@@ -85,4 +84,4 @@ class Recipe:
 
     def check(self, data: Dataset) -> None:
         """Refuse a run that can't be trained."""
-        options.check(self.outline(data), self.method, **self.keywords(*CHECKED))
+        supervision.check(self.outline(data), self.method, self)

@@ -25,7 +25,7 @@ DIAGNOSTIC_COLUMNS = {"risks": ("epoch", "risk"), "gradients": ("epoch", "bias",
 
 
 @dataclass(frozen=True)
-class Summary:
+class RunSummary:
     """How a run ended. The accuracies are against the hidden truth of the ``scored`` items, which have no gold."""
 
     device: str
@@ -46,7 +46,21 @@ class Summary:
 
 
 def launch_run(workspace: Workspace, dataset_id: str, recipe: Recipe) -> Job:
-    """Check a recipe, and queue its run."""
+    """Check a recipe, and queue its run.
+
+    Parameters
+    ----------
+    workspace : Workspace
+    dataset_id : str
+        One of its datasets. The run uses the gold that it has now.
+    recipe : Recipe
+
+    Returns
+    -------
+    Job
+        At once. ``wait`` follows it, and ``summary_of``, ``history_of``, ``predictions_of`` and ``model_path`` give
+        what it made.
+    """
     recipe.check(workspace.load(dataset_id))
     numbers = (job.params.get("number") for job in list_jobs(workspace, dataset_id, "train"))
     number = 1 + max((known for known in numbers if isinstance(known, int)), default=0)
@@ -67,13 +81,13 @@ def recipe_of(job: Job) -> Recipe:
         return Recipe(**job.params["recipe"])
 
 
-def summary_of(job: Job) -> Summary:
+def summary_of(job: Job) -> RunSummary:
     """How a run that is done ended."""
     with reading(job.title):
         result = job.result
         accuracy, vote = (None if result[key] is None else float(result[key]) for key in ("accuracy", "vote_accuracy"))
         notes = tuple(map(str, result["notes"]))
-        return Summary(str(result["device"]), int(result["gold"]), int(result["scored"]), accuracy, vote, notes)
+        return RunSummary(str(result["device"]), int(result["gold"]), int(result["scored"]), accuracy, vote, notes)
 
 
 def run_table(jobs: Sequence[Job], data: Dataset) -> pd.DataFrame:
@@ -93,12 +107,11 @@ def run_table(jobs: Sequence[Job], data: Dataset) -> pd.DataFrame:
 
 def script(job: Job) -> str:
     """Python that repeats a run, on its dataset as that is now."""
-    recipe, default = recipe_of(job), Recipe()
-    changed = (f"{name}={value!r}" for name, value in asdict(recipe).items() if value != getattr(default, name))
+    changed = (f"{name}={value!r}" for name, value in recipe_of(job).changed().items())
     return (
-        "import wsui\nfrom wsui.jobs.recipe import Recipe\nfrom wsui.workspace import Workspace\n\n"
+        "import wsui\nfrom wsui.jobs import Recipe\n\n"
         f"recipe = Recipe({', '.join(changed)})\n"
-        f"data = recipe.prepare(Workspace().load({job.dataset_id!r}))\n"
+        f"data = recipe.prepare(wsui.Workspace().load({job.dataset_id!r}))\n"
         "model = wsui.train(data, recipe.method, **recipe.keywords())"
     )
 
@@ -147,7 +160,7 @@ def diagnostics_of(job: Job) -> dict[str, pd.DataFrame]:
         return {name: _numbers(rows, "method", DIAGNOSTIC_COLUMNS[name]) for name, rows in tables.items()}
 
 
-def judged(predictions: pd.DataFrame, data: Dataset) -> pd.DataFrame:
+def predictions_without_gold(predictions: pd.DataFrame, data: Dataset) -> pd.DataFrame:
     """The predictions for the items of ``data`` without gold, least confident first.
 
     Indexed by position, with the columns ``label``, ``confidence`` and ``truth`` (empty where unknown).
@@ -163,18 +176,18 @@ def judged(predictions: pd.DataFrame, data: Dataset) -> pd.DataFrame:
     return frame[(position >= 0) & (data.gold[position] < 0)].sort_values("confidence", kind="stable")
 
 
-def summarise(data: Dataset, predictions: pd.DataFrame, record: dict[str, Any]) -> Summary:
+def summarise(data: Dataset, predictions: pd.DataFrame, record: dict[str, Any]) -> RunSummary:
     """Score a model's predictions for the items that it was trained on. ``record`` is the model's."""
     from wsui.certificates.fitting import own_labels
     from wsui.methods.table import fit_model
 
-    scored = judged(predictions, data).query("truth != ''")
+    scored = predictions_without_gold(predictions, data).query("truth != ''")
     accuracy = vote = None
     if len(scored):
         accuracy = float((scored["label"] == scored["truth"]).mean())
-        if data.votes.matrix.nnz:
+        if data.votes.count:
             vote = float((own_labels(data, fit_model(data, "mv")) == data.truth)[scored.index].mean())
-    return Summary(record["device"], len(data.for_fit().gold_items), len(scored), accuracy, vote, record["notes"])
+    return RunSummary(record["device"], len(data.for_fit().gold_items), len(scored), accuracy, vote, record["notes"])
 
 
 def _numbers(rows: list[dict[str, Any]], label: str, columns: tuple[str, ...]) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from wsui.jobs import runs
-from wsui.jobs.recipe import NETWORK, Recipe
+from wsui.jobs.recipe import Recipe
 from wsui.jobs.task import INPUT, Task
 from wsui.learning.training import train
 from wsui.workspace.files import atomic_file, write_json, writing
@@ -47,5 +47,5 @@ def diagnose(task: Task) -> None:
         def progress(done: float, message: str, before: int = number) -> None:
             task.progress((before + done) / len(parts), message)
 
-        tables[name] = compute(data, **recipe.keywords(*NETWORK), progress=progress).to_dict("records")
+        tables[name] = compute(data, **recipe.keywords(), progress=progress).to_dict("records")
         write_json(task.folder / runs.DIAGNOSTICS, tables)

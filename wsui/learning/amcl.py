@@ -3,28 +3,49 @@
 Mazzetto et al., "Adversarial Multiclass Learning under Weak Supervision with Performance Guarantees" (2021).
 """
 
+import math
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from wsui.learning import losses
 from wsui.learning.batches import Batch
-from wsui.learning.labels import Labels
+from wsui.learning.loop import Trainer
 from wsui.learning.objectives import Network, Objective, Predict
+from wsui.learning.steps import StageSettings
+from wsui.learning.targets import TrainingLabels
 from wsui.methods.adversary.constraints import Constraints
-from wsui.methods.adversary.programs import worst_case
+from wsui.methods.adversary.programs import risk_constraints, worst_case
 
 SMOOTHING = 1.0
 
 
-class WorstCase(Objective):
+def train_amcl(trainer: Trainer, labels: TrainingLabels, stage: StageSettings) -> nn.Module:
+    """Lower the worst-case cross-entropy, then note its exact value."""
+    trainer.progress(0, "Measuring the sources on the gold")
+    constraints = risk_constraints(trainer.data)
+    objective = WorstCaseRisk(labels, constraints, len(trainer.data), trainer.inputs.device)
+    network = trainer.train(objective, stage)
+    trainer.progress(1, "Finding the network's worst case")
+    exact = objective.exact_worst_case(trainer.inputs.logits(network))
+    trainer.notes += [
+        *constraints.notes,
+        f"Trained against an adversary smoothed at temperature {SMOOTHING:g}. Against the exact one, the worst-case "
+        f"cross-entropy is {exact:.4f} (a uniform guess has "
+        f"{math.log(len(trainer.data.classes)):.4f}), if the measured risks were exact.",
+    ]
+    return network
+
+
+class WorstCaseRisk(Objective):
     """The cross-entropy on the items without gold under the worst labeling that the constraints allow, smoothed.
 
     The first row of multipliers plays the smoothed game that trains the network. The second plays the exact game
     against the network as it stands, and only serves the reported worst case.
     """
 
-    def __init__(self, labels: Labels, constraints: Constraints, n_items: int, device: torch.device) -> None:
+    def __init__(self, labels: TrainingLabels, constraints: Constraints, n_items: int, device: torch.device) -> None:
         super().__init__(labels)
         self.items, self.constraints = np.arange(n_items), constraints.per_item()
         mass, n_classes = self.constraints.votes.mass, constraints.votes.n_classes
@@ -38,8 +59,7 @@ class WorstCase(Objective):
         self.low, self.high = (
             torch.tensor(part, dtype=torch.float32, device=device) for part in (constraints.low, constraints.high)
         )
-        assert labels.gold is not None
-        counts = labels.gold.sum(0) + 1
+        counts = labels["gold"].values.sum(0) + 1
         self.leaning = (counts / counts.sum()).log()
         """Where the votes say nothing, the smoothed adversary labels in the gold's class shares."""
         self.multipliers = nn.Parameter(torch.zeros(2, len(constraints.sources), device=device))

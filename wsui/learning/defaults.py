@@ -8,15 +8,19 @@ import numpy as np
 from wsui.learning.augment import Augmentation
 from wsui.learning.inputs import Inputs
 from wsui.learning.options import FLAT_MODELS
-from wsui.learning.steps import Settings
+from wsui.learning.settings import TrainingSettings
+from wsui.learning.steps import StageSettings
+from wsui.learning.targets import TrainingLabels
 
 LARGEST_BATCH = 1024
 SMALLEST_SHIFTED_SIDE = 16
 """In a smaller image, a shift of one pixel already changes what it shows."""
 
 
-def default_settings(inputs: Inputs, model: str, n_items: int, largest_bag: int, mirror: bool) -> Settings:
-    """Settings for training on ``n_items`` labeled items."""
+def stage_settings(name: str, inputs: Inputs, labels: TrainingLabels, given: TrainingSettings) -> StageSettings:
+    """The user's settings, with defaults for these labels in place of those that were left open."""
+    model, n_items, bags = given.model, len(labels.covered), labels.bags
+    largest_bag = 1 if bags is None else int(np.bincount(bags[bags >= 0]).max())
     flat, on_cpu = model in FLAT_MODELS, inputs.device.type == "cpu"
     size = 256 if n_items >= 20_000 else 128 if n_items >= 4000 else 64 if n_items >= 400 else 16
     # Batch normalisation removes what a batch has in common, and with one bag in the batch that is the whole signal.
@@ -31,8 +35,15 @@ def default_settings(inputs: Inputs, model: str, n_items: int, largest_bag: int,
     else:
         rate = 1e-3 if flat else 3e-3
     shifts = not flat and inputs.are_pixels and min(inputs.shape[1:]) >= SMALLEST_SHIFTED_SIDE
-    augmentation = Augmentation(shift=1 / 8 if shifts else 0, mirror=mirror and inputs.are_pixels)
-    return Settings(epochs, size, rate, 0.5 if model == "mlp" else 0.05, augmentation, mixed=model != "linear")
+    return StageSettings(
+        name,
+        int(given.epochs or epochs),
+        int(given.batch_size or size),
+        float(given.learning_rate or rate),
+        weight_decay=0.5 if model == "mlp" else 0.05,
+        augmentation=Augmentation(shift=1 / 8 if shifts else 0, mirror=given.mirror and inputs.are_pixels),
+        mixed=model != "linear",
+    )
 
 
 def strong_augmentation(inputs: Inputs, model: str, plain: Augmentation) -> Augmentation:

@@ -3,8 +3,8 @@
 Chou, Niu, Lin and Sugiyama, "Unbiased Risk Estimators Can Mislead" (2020).
 """
 
-from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,63 +14,87 @@ from torch.nn import functional
 
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
-from wsui.learning.loop import Run
-from wsui.learning.objectives import COMPLEMENTARY_LOSSES, Objective
-from wsui.learning.options import check
-from wsui.learning.recipes import labels_for
-from wsui.learning.training import open_run, settings_for
+from wsui.learning.defaults import stage_settings
+from wsui.learning.loop import Trainer
+from wsui.learning.objectives import Objective
+from wsui.learning.settings import TrainingSettings, takes_settings
+from wsui.learning.supervision import check
+from wsui.learning.targets import TrainingLabels
+from wsui.learning.training import open_trainer
+from wsui.methods.table import SURROGATES, TRAINING_METHODS, UNBIASED
 from wsui.progress import Progress, silent
 
 PROBED_ITEMS = 256
 DRAWS = 9
 
 
-def risk_curves(
-    data: Dataset,
-    *,
-    model: str | None = None,
-    backbone: str | None = None,
-    device: str = "auto",
-    seed: int = 0,
-    epochs: int | None = None,
-    progress: Progress = silent,
-) -> pd.DataFrame:
-    """Train with ``ure`` and with ``scl-nl``. A row per method and epoch: its training ``risk`` and ``accuracy``."""
-    run = _open(data, model, backbone, device, seed, epochs, progress)
-    _train(run, data, ("ure", "scl-nl"), epochs)
-    table = pd.DataFrame(run.history).rename(columns={"stage": "method", "loss": "risk"})
+@takes_settings
+def risk_curves(data: Dataset, *, progress: Progress = silent, **settings: Any) -> pd.DataFrame:
+    """Train with the unbiased estimator and with a surrogate loss, and trace the training risk of each.
+
+    Parameters
+    ----------
+    data : Dataset
+        Items with complementary labels.
+    progress : callable, optional
+        Called with the share done and a few words.
+    **settings
+
+    Returns
+    -------
+    DataFrame
+        A row per ``method`` and ``epoch``, with the training ``risk`` and the ``accuracy`` on any hidden truth.
+
+    Examples
+    --------
+    >>> data = Dataset.from_arrays(None, features=[1, 2, 3], complementary=[1, 2, 0], truth=[0, 1, 2])
+    >>> risk_curves(data, epochs=1)["method"].tolist()
+    ['ure', 'scl-nl']
+    """
+    trainer = _open(data, settings, progress)
+    _train(trainer, UNBIASED, SURROGATES[0])
+    table = pd.DataFrame(trainer.history).rename(columns={"stage": "method", "loss": "risk"})
     table["epoch"] = table.groupby("method").cumcount() + 1
     return table[["method", "epoch", "risk", "accuracy"]].astype({"accuracy": float})
 
 
-def gradient_errors(
-    data: Dataset,
-    *,
-    model: str | None = None,
-    backbone: str | None = None,
-    device: str = "auto",
-    seed: int = 0,
-    epochs: int | None = None,
-    progress: Progress = silent,
-) -> pd.DataFrame:
+@takes_settings
+def gradient_errors(data: Dataset, *, progress: Progress = silent, **settings: Any) -> pd.DataFrame:
     """How far each loss's gradient is from that of the true labels, after each epoch of a run of ``scl-nl``.
 
-    A row per method and epoch, with the squared ``bias``, the ``variance`` over uniform complementary labels, their
-    sum ``mse``, and the mean ``cosine`` with the true gradient. True labels only measure; they train nothing.
+    Parameters
+    ----------
+    data : Dataset
+        Items with complementary labels, and gold or hidden truth. True labels only measure; they train nothing.
+    progress : callable, optional
+        Called with the share done and a few words.
+    **settings
+
+    Returns
+    -------
+    DataFrame
+        A row per ``method`` and ``epoch``, with the squared ``bias``, the ``variance`` over uniform complementary
+        labels, their sum ``mse``, and the mean ``cosine`` with the true gradient.
+
+    Examples
+    --------
+    >>> data = Dataset.from_arrays(None, features=[1, 2, 3], complementary=[1, 2, 0], truth=[0, 1, 2])
+    >>> gradient_errors(data, epochs=1)["method"].tolist()
+    ['ure', 'scl-nl', 'scl-exp']
     """
-    run = _open(data, model, backbone, device, seed, epochs, progress)
+    trainer = _open(data, settings, progress)
     truth = data.gold if data.truth is None else data.truth
-    items = np.random.default_rng(seed).permutation(np.flatnonzero(truth >= 0))[:PROBED_ITEMS]
+    items = np.random.default_rng(trainer.seed).permutation(np.flatnonzero(truth >= 0))[:PROBED_ITEMS]
     if not len(items):
         raise InputError(
             "The gradients are compared with those of true labels. Add gold, or use data with hidden truth."
         )
-    x = run.inputs.scaled(run.inputs.fetch(torch.as_tensor(items, device=run.inputs.index_device)))
-    run.gauges = {
+    x = trainer.inputs.scaled(trainer.inputs.fetch(torch.as_tensor(items, device=trainer.inputs.index_device)))
+    trainer.metrics = {
         "errors": partial(compare_gradients, x=x, truth=torch.as_tensor(truth[items], device=x.device).long())
     }
-    _train(run, data, ("scl-nl",), epochs)
-    rows = [{"epoch": row["epoch"], **errors} for row in run.history for errors in row["errors"]]
+    _train(trainer, SURROGATES[0])
+    rows = [{"epoch": row["epoch"], **errors} for row in trainer.history for errors in row["errors"]]
     table = pd.DataFrame(rows, columns=["method", "epoch", "bias", "variance", "mse", "cosine"])
     return table.sort_values(["method", "epoch"], ascending=[False, True], ignore_index=True)
 
@@ -86,10 +110,11 @@ def compare_gradients(network: nn.Module, x: Tensor, truth: Tensor) -> list[dict
         return torch.cat([part.flatten() for part in parts])
 
     def loss_at(method: str, offsets: Tensor | int) -> Tensor:
-        return COMPLEMENTARY_LOSSES[method](logits, functional.one_hot((truth + offsets) % n_classes, n_classes).bool())
+        ruled_out = functional.one_hot((truth + offsets) % n_classes, n_classes).bool()
+        return TRAINING_METHODS[method].loss_function(logits, ruled_out)
 
     true, rows = gradient(functional.cross_entropy(logits, truth)), []
-    for method in ("ure", "scl-nl", "scl-exp"):
+    for method in (UNBIASED, *SURROGATES):
         expected = gradient(torch.stack([loss_at(method, offset) for offset in range(1, n_classes)]))
         drawn = torch.stack([gradient(loss_at(method, offsets)) for offsets in wrong])
         bias, variance = (expected - true).square().sum().item(), (drawn - expected).square().sum(1).mean().item()
@@ -98,23 +123,16 @@ def compare_gradients(network: nn.Module, x: Tensor, truth: Tensor) -> list[dict
     return rows
 
 
-def _open(
-    data: Dataset,
-    model: str | None,
-    backbone: str | None,
-    device: str,
-    seed: int,
-    epochs: int | None,
-    progress: Progress,
-) -> Run:
-    check(data, "ure", model=model, backbone=backbone, device=device, seed=seed, epochs=epochs)
-    return open_run(data, model, backbone, device, seed, progress)[0]
+def _open(data: Dataset, keywords: dict[str, Any], progress: Progress) -> Trainer:
+    settings = TrainingSettings.of(keywords)
+    check(data, UNBIASED, settings)
+    return open_trainer(data, settings, progress)[0]
 
 
-def _train(run: Run, data: Dataset, methods: tuple[str, ...], epochs: int | None) -> None:
+def _train(trainer: Trainer, *methods: str) -> None:
     """A stage per method, each from the same fresh network and on the complementary labels alone."""
-    labels = replace(labels_for(run, data.for_fit(), "ure"), gold=None)
-    settings = settings_for(run, labels, epochs=epochs)
-    run.planned_epochs = len(methods) * settings.epochs
     for method in methods:
-        run.stage(method, run.new_network(), Objective(labels, method), settings)
+        labels = TrainingLabels.read(trainer, TRAINING_METHODS[method]).without("gold")
+        stage = stage_settings(method, trainer.inputs, labels, trainer.settings)
+        trainer.planned_epochs = len(methods) * stage.epochs
+        trainer.train(Objective(labels), stage)

@@ -5,41 +5,30 @@ on a frozen backbone, and sees no image of the dataset on which it then votes.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 from torch.nn import functional
 
+from wsui.content.embeddings import BACKBONES
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, listed, unknown
 from wsui.io.awa2 import read_awa2
 from wsui.io.domainnet import Domains, read_domains
-from wsui.learning.batches import Batch
+from wsui.learning.defaults import stage_settings
 from wsui.learning.embedding import embed
 from wsui.learning.inputs import Inputs
-from wsui.learning.labels import Labels
 from wsui.learning.objectives import Objective
-from wsui.learning.options import BACKBONES, check
-from wsui.learning.training import open_run, settings_for, train
+from wsui.learning.settings import TrainingSettings
+from wsui.learning.targets import GoldTargets, TrainingLabels
+from wsui.learning.training import open_trainer, train
+from wsui.methods.table import GOLD_BASELINE
 from wsui.progress import Progress, part, silent
 
 MOST_CLASSES, THESIS_CLASSES = 25, 5
-
-
-class _Attributes(Objective):
-    """A yes-or-no loss per attribute, in which the items with it and those without it weigh the same."""
-
-    def __init__(self, labels: Labels) -> None:
-        super().__init__(labels)
-        assert labels.soft is not None
-        self.items, self.present = np.arange(len(labels.soft)), labels.soft
-        self.balance = 1 / self.present.mean(0) - 1
-
-    def label_loss(self, logits: Tensor, batch: Batch) -> Tensor:
-        return functional.binary_cross_entropy_with_logits(logits, self.present[batch.rows], pos_weight=self.balance)
 
 
 def attribute_sources(
@@ -96,13 +85,18 @@ def _detect(
     progress: Progress,
 ) -> np.ndarray:
     """Items x attributes: whether each is detected."""
-    check(taught, "supervised", backbone=backbone, device=device, seed=seed)
-    run, encoder = open_run(taught, "mlp", backbone, device, seed, part(progress, 0, 0.85))
-    run.n_classes, labels = present.shape[1], Labels.of(run.inputs.device, soft=present)
-    network = run.new_network()
-    run.stage("attribute detectors", network, _Attributes(labels), settings_for(run, labels))
-    values = encoder.encode(items, device, part(progress, 0.85, 0.95))
-    return torch.gt(Inputs(encoder, values, run.inputs.device).logits(network), 0).cpu().numpy()
+    settings = TrainingSettings(model="mlp", backbone=backbone, device=device, seed=seed)
+    trainer, encoder = open_trainer(taught, settings, part(progress, 0, 0.85))
+    values = trainer.tensor(present)
+    # A yes-or-no loss per attribute, in which the items with it and those without it weigh the same.
+    loss = partial(functional.binary_cross_entropy_with_logits, pos_weight=1 / values.mean(0) - 1)
+    labels = TrainingLabels(gold=GoldTargets(values, loss))
+    objective = Objective(labels)
+    objective.items = np.arange(len(taught))  # An item with none of the attributes teaches too.
+    stage = stage_settings("attribute detectors", trainer.inputs, labels, trainer.settings)
+    network = trainer.train(objective, stage, trainer.new_network(outputs=present.shape[1]))
+    encoded = encoder.values(items, device, part(progress, 0.85, 0.95))
+    return torch.gt(Inputs(encoder, encoded, trainer.inputs.device).logits(network), 0).cpu().numpy()
 
 
 def domain_sources(
@@ -135,7 +129,7 @@ def domain_sources(
         taught = Dataset.from_arrays(None, labels[mask], image_paths=listing.paths[mask], classes=names)
         share = part(progress, 0.95 * number / len(teaching), 0.95 * (number + 1) / len(teaching))
         settings: dict[str, Any] = {"model": "mlp", "backbone": backbone, "device": device, "seed": seed}
-        model = train(taught, "supervised", progress=part(share, 0, 0.8), **settings)
+        model = train(taught, GOLD_BASELINE, progress=part(share, 0, 0.8), **settings)
         votes.append(model.predict_proba(items, part(share, 0.8, 1)))
     data = Dataset.from_arrays(
         np.stack(votes, axis=1),

@@ -6,16 +6,21 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from wsui.learning.devices import has_room, is_out_of_memory, mixed_precision, with_smaller_batches
-from wsui.learning.encoders import Encoder, Values
+from wsui.content.devices import has_room, is_out_of_memory, mixed_precision, with_smaller_batches
+from wsui.content.encoders import Encoder, Matrix
+
+LAYER_VALUES = 2**26
+"""256 MiB in float32. A network holds a few layers' outputs at a time."""
 
 
 class Inputs:
     """Hands out batches on the device. Values that do not fit there stay on the host and travel batch by batch."""
 
-    def __init__(self, encoder: Encoder, values: Values, device: torch.device) -> None:
+    def __init__(self, encoder: Encoder, values: Matrix, device: torch.device) -> None:
         self.kind, self.shape, self.device, self.values = encoder.kind, encoder.shape, device, values
-        self.centre, self.gain = (torch.tensor(part, device=device) for part in (encoder.centre, 1 / encoder.scale))
+        self.centre, self.gain = (
+            torch.tensor(part, dtype=torch.float32, device=device) for part in (encoder.centre, 1 / encoder.scale)
+        )
         self.resident = self._on_device()
 
     def _on_device(self) -> Tensor | None:
@@ -63,8 +68,18 @@ class Inputs:
                 return torch.cat([network(self.scaled(self.fetch(part))) for part in rows.split(size)]).float()
 
         network.eval()
-        return with_smaller_batches(in_batches, 512 if self.device.type == "cpu" else 4096)
+        return with_smaller_batches(in_batches, self.prediction_batch(network))
+
+    def prediction_batch(self, network: nn.Module) -> int:
+        """How many items to predict at once, so that no layer's output exceeds ``LAYER_VALUES``."""
+        pixels = math.prod(self.shape[1:])
+        widest = max(
+            max(weight.shape[:2]) * (pixels if weight.ndim == 4 else 1)
+            for weight in network.parameters()
+            if weight.ndim > 1
+        )
+        return min(max(LAYER_VALUES // widest, 1), 512 if self.device.type == "cpu" else 4096)
 
 
-def _dense(values: Values) -> np.ndarray:
+def _dense(values: Matrix) -> np.ndarray:
     return np.require(values, requirements=["C", "W"]) if isinstance(values, np.ndarray) else values.toarray()

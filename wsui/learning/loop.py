@@ -1,5 +1,6 @@
 """The one training loop. A run is a series of stages, each of which trains a network on an objective."""
 
+import hashlib
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -12,42 +13,47 @@ import numpy as np
 import torch
 from torch import nn
 
+from wsui.content.devices import with_smaller_batches
+from wsui.data.dataset import Dataset
 from wsui.errors import InputError
-from wsui.learning.devices import with_smaller_batches
 from wsui.learning.files import read_tensors, write_tensors
 from wsui.learning.inputs import Inputs
 from wsui.learning.networks import build_network
 from wsui.learning.objectives import Objective
-from wsui.learning.steps import Settings, Stepper, under
+from wsui.learning.settings import TrainingSettings
+from wsui.learning.steps import StageSettings, Stepper, under
 from wsui.progress import Progress, silent
 
 Row = dict[str, Any]
-Gauge = Callable[[nn.Module], Any]
+Metric = Callable[[nn.Module], Any]
 CHECKPOINT_SECONDS = 2.0
 COLUMNS = ("stage", "epoch", "loss", "held_out", "accuracy", "worst_case", "seconds", "examples_per_second")
 
 
 @dataclass(eq=False)
-class Run:
+class Trainer:
     """Trains stages in turn, reports each epoch, and keeps a checkpoint.
 
-    Every epoch has its own seed, and the checkpoint holds each finished stage's network. So a recipe resumes by simply
+    Every epoch has its own seed, and the checkpoint holds each finished stage's network. So a method resumes by simply
     being called again: finished stages return at once, and the rest go on as if never stopped.
     """
 
+    data: Dataset
+    """What a fit may see, without the hidden truth."""
     inputs: Inputs
-    model: str
-    n_classes: int
-    seed: int = 0
+    settings: TrainingSettings
     progress: Progress = silent
     report: Callable[[Row], None] | None = None
-    gauges: Mapping[str, Gauge] = field(default_factory=dict)
+    metrics: Mapping[str, Metric] = field(default_factory=dict)
     """Figures for each epoch's row. They are only ever shown."""
     planned_epochs: int = 0
     notes: list[str] = field(default_factory=list)
     history: list[Row] = field(default_factory=list)
+    given_arrays: list[np.ndarray] = field(default_factory=list)
+    """The settings that are arrays, as they were read."""
 
     def __post_init__(self) -> None:
+        self.model, self.seed = str(self.settings.model), int(self.settings.seed)
         self.batch_limit = math.inf
         self._checkpoint: Path | None = None
         self._kept: dict[str, torch.Tensor] = {}
@@ -55,24 +61,29 @@ class Run:
         self._start = time.perf_counter()
         self._next_save = self._start + CHECKPOINT_SECONDS
 
-    def keep_checkpoint(self, path: Path, signature: str) -> None:
-        """Save to ``path`` from now on, after resuming from it. ``signature`` names the data and the settings."""
-        self._checkpoint, self._signature = path, signature
+    def keep_checkpoint(self, path: Path, record: dict[str, Any]) -> None:
+        """Save to ``path`` from now on, after resuming from it. ``record`` names the data and the settings."""
+        arrays = b"".join(np.asarray(array, float).tobytes() for array in self.given_arrays)
+        self._checkpoint, self._signature = path, hashlib.sha256(ascii(record).encode() + arrays).hexdigest()
         if not path.exists():
             return
-        self._kept, record = read_tensors(path, "checkpoint")
-        if record["signature"] != signature:
+        self._kept, saved = read_tensors(path, "checkpoint")
+        if saved["signature"] != self._signature:
             raise InputError(f"The checkpoint {path} is of a run with other data or settings. Choose another file.")
-        self.history = record["history"]
+        self.history = saved["history"]
         self._start = time.perf_counter() - self.history[-1]["seconds"]
         if self.report:
             for row in self.history:
                 self.report(dict(row))
 
-    def new_network(self) -> nn.Module:
+    def tensor(self, array: Any, dtype: torch.dtype = torch.float32) -> torch.Tensor:
+        """A copy of an array on the device."""
+        return torch.tensor(array, dtype=dtype, device=self.inputs.device)
+
+    def new_network(self, outputs: int | None = None) -> nn.Module:
         """An untrained network on the device, the same for the same seed."""
         with self.seeded(0):
-            network = build_network(self.model, self.inputs.shape, self.n_classes)
+            network = build_network(self.model, self.inputs.shape, outputs or len(self.data.classes))
         return network.to(self.inputs.device).to(memory_format=torch.channels_last)
 
     @contextmanager
@@ -86,21 +97,25 @@ class Run:
                 torch.get_device_module(device).manual_seed(seed)
             yield rng
 
-    def stage(self, name: str, network: nn.Module, objective: Objective, settings: Settings, **gauges: Gauge) -> None:
-        """Train ``network`` in place. ``gauges`` add figures to the rows of this stage."""
+    def train(
+        self, objective: Objective, settings: StageSettings, network: nn.Module | None = None, **metrics: Metric
+    ) -> nn.Module:
+        """One stage: train ``network`` in place, or else a new one. ``metrics`` add figures to this stage's rows."""
+        name, network = settings.name, self.new_network() if network is None else network
         stepper = Stepper(network, objective, self.inputs, settings)
         finished = min(len(self.history) - self._epochs_before, settings.epochs)
         if finished:
             stepper.restore(under(self._kept, name))
         for epoch in range(finished, settings.epochs):
             row = self._epoch(name, stepper, epoch)
-            row |= {key: gauge(network) for key, gauge in {**self.gauges, **gauges}.items()}
+            row |= {key: metric(network) for key, metric in {**self.metrics, **metrics}.items()}
             row |= {"stage": name, "epoch": len(self.history) + 1, "seconds": time.perf_counter() - self._start}
             self.history.append(dict.fromkeys(COLUMNS) | row)
             self._save(name, stepper, last=epoch + 1 == settings.epochs)
             if self.report:
                 self.report(dict(self.history[-1]))
         self._epochs_before += settings.epochs
+        return network
 
     def _epoch(self, name: str, stepper: Stepper, epoch: int) -> Row:
         settings, objective, start = stepper.settings, stepper.objective, time.perf_counter()

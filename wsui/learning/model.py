@@ -52,7 +52,7 @@ class TrainedNetwork(AnyModel):
         """The torch module, on ``device``."""
         import torch
 
-        from wsui.learning.devices import open_device
+        from wsui.content.devices import open_device
         from wsui.learning.networks import build_network
         from wsui.learning.options import MODELS
 

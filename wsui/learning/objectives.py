@@ -1,7 +1,6 @@
 """What a stage of training minimises: a loss on the weak labels, the gold beside it, and perhaps more."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -10,35 +9,22 @@ from torch.nn import functional
 
 from wsui.learning import losses
 from wsui.learning.batches import Batch, bag_batches, item_batches
-from wsui.learning.labels import Labels
+from wsui.learning.targets import TrainingLabels
 
 Network = Callable[[Tensor], Tensor]
 Predict = Callable[[], Tensor]
 """Gives the network's present logits for every item."""
 
 GOLD_WEIGHT = 3.0
-COMPLEMENTARY_LOSSES = {
-    "ure": losses.ure,
-    "ure-nn": losses.ure_nn,
-    "ure-ga": losses.ure_ga,
-    "scl-nl": losses.scl_nl,
-    "scl-exp": losses.scl_exp,
-}
+"""What a gold label counts for, beside weak labels."""
 
 
 class Objective(nn.Module):
-    """The sum of one loss for each kind of label. Its parameters and buffers are part of a checkpoint.
+    """The sum of one loss for each kind of label. Its parameters and buffers are part of a checkpoint."""
 
-    Complementary labels go through the named loss, or else through their likelihood.
-    """
-
-    def __init__(self, labels: Labels, complementary_loss: str | None = None) -> None:
+    def __init__(self, labels: TrainingLabels) -> None:
         super().__init__()
-        self.labels, self.items = labels, labels.items
-        self.bags = None if labels.bags is None else labels.bags.cpu().numpy()
-        self.complementary_loss = COMPLEMENTARY_LOSSES.get(complementary_loss or "")
-        weak = (labels.soft, labels.ruled_out, labels.bags)
-        self.gold_weight = 1.0 if all(part is None for part in weak) else GOLD_WEIGHT
+        self.labels, self.items, self.bags = labels, labels.covered, labels.bags
 
     def batches(self, size: int, rng: np.random.Generator) -> np.ndarray:
         """The batches of one epoch."""
@@ -58,57 +44,12 @@ class Objective(nn.Module):
         return self.label_loss(run(x), batch)
 
     def label_loss(self, logits: Tensor, batch: Batch) -> Tensor:
-        labels, rows, terms = self.labels, batch.rows, []
-        if labels.gold is not None:
-            terms.append(self.gold_weight * losses.cross_entropy(logits, labels.gold[rows]))
-        if labels.soft is not None:
-            terms.append(losses.cross_entropy(logits, labels.soft[rows]))
-        if labels.ruled_out is not None and self.complementary_loss is not None:
-            terms.append(self.complementary_loss(logits, labels.ruled_out[rows]))
-        elif labels.likelihood is not None:
-            terms.append(losses.forward(logits, labels.likelihood[rows]))
-        if labels.bags is not None and labels.proportions is not None:
-            bags = labels.bags[rows]
-            terms.append(losses.proportion(logits, labels.proportions[bags], batch.slots) * (bags >= 0))
+        terms = [
+            GOLD_WEIGHT * loss if kind == "gold" and len(self.labels) > 1 else loss
+            for kind, part in self.labels.items()
+            for loss in [part.batch_loss(logits, batch)]
+        ]
         return batch.mean(sum(terms[1:], terms[0]))
-
-
-class VirtualAdversarial(Objective):
-    """Adds the divergence under the change of the input that moves the prediction most (Tsai and Lin 2020).
-
-    One power iteration finds the direction. Its probe is a fraction of the radius rather than the authors' 1e-6,
-    which vanishes in bfloat16.
-    """
-
-    WEIGHT, RAMP, PROBE = 0.05, 0.4, 0.25
-    RADIUS = 6 / np.sqrt(3 * 32 * 32)
-    """The authors' radius on CIFAR, per unit of the input's length."""
-
-    def forward(self, network: nn.Module, run: Network, x: Tensor, batch: Batch) -> Tensor:
-        logits = run(x)
-        radius = self.RADIUS * x.flatten(1).square().sum(1).mean().sqrt()
-        with _frozen_statistics(network):
-            probe = (self.PROBE * radius * _unit(torch.randn_like(x))).requires_grad_()
-            (direction,) = torch.autograd.grad(losses.divergence(logits.detach(), run(x + probe)).sum(), probe)
-            change = losses.divergence(logits.detach(), run(x + radius * _unit(direction)))
-        ramp = (-5 * (1 - batch.done / self.RAMP).clamp(min=0).square()).exp()
-        return self.label_loss(logits, batch) + self.WEIGHT * ramp * batch.mean(change)
-
-
-def _unit(vectors: Tensor) -> Tensor:
-    return functional.normalize(vectors.flatten(1), eps=1e-20).view_as(vectors)
-
-
-@contextmanager
-def _frozen_statistics(network: nn.Module) -> Iterator[None]:
-    momenta = {layer: layer.momentum for layer in network.modules() if isinstance(layer, nn.BatchNorm2d)}
-    try:
-        for layer in momenta:
-            layer.momentum = 0
-        yield
-    finally:
-        for layer, momentum in momenta.items():
-            layer.momentum = momentum
 
 
 def sharpened(proba: Tensor) -> Tensor:
@@ -126,12 +67,14 @@ class SelfTraining(Objective):
 
     targets: Tensor
 
-    def __init__(self, labels: Labels, relabel: Callable[[Tensor], Tensor], like: Tensor, weight: float = 1) -> None:
+    def __init__(
+        self, labels: TrainingLabels, relabel: Callable[[Tensor], Tensor], like: Tensor, weight: float = 1
+    ) -> None:
         super().__init__(labels)
         self.items, self.relabel, self.weight = np.arange(len(like)), relabel, weight
-        if labels.gold is not None and labels.bags is None:
+        if "gold" in labels and self.bags is None:
             # A few gold items would drown among the pseudo-labels, so they come round until they are a tenth.
-            gold = np.flatnonzero(labels.gold.any(1).cpu().numpy())
+            gold = np.flatnonzero(labels["gold"].covered.cpu().numpy())
             self.items = np.r_[self.items, np.tile(gold, min(len(like) // (10 * len(gold) + 1), 30))]
         self.register_buffer("targets", torch.zeros_like(like))
 

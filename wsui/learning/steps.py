@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from wsui.content.devices import mixed_precision
 from wsui.learning.augment import Augmentation
 from wsui.learning.batches import Batch
-from wsui.learning.devices import mixed_precision
 from wsui.learning.inputs import Inputs
 from wsui.learning.objectives import Objective
 
@@ -23,9 +23,10 @@ MULTIPLIER_RATE = 0.02
 
 
 @dataclass(frozen=True)
-class Settings:
-    """How one stage is optimised."""
+class StageSettings:
+    """How one stage of a run is optimised, with nothing left to choose."""
 
+    name: str
     epochs: int
     batch_size: int
     learning_rate: float
@@ -46,7 +47,7 @@ def schedule(done: float) -> float:
 class Stepper:
     """Takes steps of fused AdamW and adds up their losses on the device, so that no step waits for the last."""
 
-    def __init__(self, network: nn.Module, objective: Objective, inputs: Inputs, settings: Settings) -> None:
+    def __init__(self, network: nn.Module, objective: Objective, inputs: Inputs, settings: StageSettings) -> None:
         self.network, self.objective, self.inputs, self.settings = network, objective, inputs, settings
         self.on_cuda = inputs.device.type == "cuda"
         self.total = torch.zeros((), device=inputs.device)

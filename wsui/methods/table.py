@@ -2,6 +2,9 @@
 
 A label model is a function ``(data, *, seed, progress, confidence, <settings>)`` that names only the keywords it
 needs. It sees no hidden truth, and raises ``InputError`` with a plain reason for data that it does not apply to.
+
+A training method is a function ``(trainer, labels, stage)`` that gives a network. One that differs only in its loss
+has the function ``ON_LOSSES``, and names that ``loss``.
 """
 
 import inspect
@@ -22,14 +25,24 @@ class Setting:
 
     A "content" setting is a switch that matters only where the items have content. A "confidence" setting is None or
     the user's confidence level. A "choice" is one of ``choices``. A "count" is a whole number, or None for automatic.
+    A "number" is positive, a "switch" is on or off, and an "array" can only be given in Python.
     """
 
     name: str
     title: str
     help: str
-    kind: Literal["content", "confidence", "choice", "count"]
+    kind: Literal["content", "confidence", "choice", "count", "number", "switch", "array"]
     default: Any = None
     choices: tuple[Any, ...] = ()
+    _: KW_ONLY
+    least: int = 1
+    """The lowest count."""
+    takes_array: bool = False
+    """In Python, an array may stand in for the name of a choice."""
+    about: str | None = None
+    """What a run must read for the setting to matter: "pixels", or a kind of label."""
+    words: str = ""
+    """How a value other than the default is written in a run's title."""
 
 
 @dataclass(frozen=True)
@@ -57,11 +70,20 @@ class Method:
     """For a search of subsets, the error that it minimises."""
     program: Literal["pairwise", "distribution"] | None = None
     """For a search of subsets, the worst-case program that it always uses."""
+    loss: str | None = None
+    """For a training method, the ``module:function`` that replaces the usual loss of its kind of label."""
+    raw_votes: bool = False
+    """For a training method, that it reads the sources' votes itself, with no label model."""
 
     @property
     def function(self) -> Callable[..., Any]:
         """Imported on first use, so that reading the table loads neither torch nor a solver."""
         return resolve_name(f"wsui.{self.home}")
+
+    @property
+    def loss_function(self) -> Callable[..., Any]:
+        """From a batch's logits and labels to a loss per item."""
+        return resolve_name(f"wsui.{self.loss}")
 
     @property
     def trained(self) -> bool:
@@ -75,6 +97,7 @@ class Method:
 
 
 VOTES, GOLD, BOTH, BAGS, RULED_OUT = ("votes",), ("gold",), ("votes", "gold"), ("bags",), ("complementary",)
+ON_LOSSES = "learning.training:train_on_losses"
 
 # fmt: off
 CONTENT = Setting("use_content", "Use the items' content",
@@ -89,6 +112,9 @@ SHORTLIST = Setting("shortlist", "Sources to search", "How many of the most prom
 TABLE = {method.name: method for method in (
     Method("auto", "Auto", "Blends several views of the votes and the content, weighted by the gold.",
            "methods.auto:fit", (), colour="blue", settings=(CONTENT,), slow=True, refit=True),
+    Method("auto-certified", "Auto (certified)",
+           "Auto fitted on part of the gold, so that the rest tests these very labels.",
+           "certificates.auto_certified:fit", (), colour="sky", slow=True),
     Method("mv", "Majority vote", "The majority vote of all sources.",
            "methods.majority:fit_all", VOTES, colour="orange", baseline=True),
     Method("mv-flip", "Majority vote (flipped)", "The majority vote, with sources that are mostly wrong flipped.",
@@ -122,36 +148,36 @@ TABLE = {method.name: method for method in (
 
     Method("train-auto", "Auto (network)",
            "Uses every label at hand, tries self-training, and keeps what held-out weak labels favour.",
-           "learning.recipes:follow_recipe", (), colour="blue"),
+           "learning.auto:train_auto", (), colour="blue"),
     Method("end-model", "End model", "Fits a label model's probabilities.",
-           "learning.recipes:follow_recipe", VOTES, colour="indigo"),
+           ON_LOSSES, VOTES, colour="indigo"),
     Method("amcl", "AMCL (network)",
            "Lowers the worst-case risk over all labelings that fit the sources' risks on the gold.",
-           "learning.recipes:follow_recipe", BOTH, colour="red"),
+           "learning.amcl:train_amcl", BOTH, colour="red", raw_votes=True),
     Method("llp", "Proportion matching", "Matches each bag's mean prediction to its proportions.",
-           "learning.recipes:follow_recipe", BAGS, colour="green"),
+           ON_LOSSES, BAGS, colour="green"),
     Method("llp-vat", "Proportions with VAT",
            "Matches the proportions, and resists small adversarial changes of the input.",
-           "learning.recipes:follow_recipe", BAGS, colour="olive"),
+           "learning.llp:train_vat", BAGS, colour="olive"),
     Method("llp-ot", "Proportions with optimal transport",
            "Assigns labels within each bag to match its proportions, then fits them.",
-           "learning.recipes:follow_recipe", BAGS, colour="sky"),
+           "learning.llp:train_transport", BAGS, colour="sky"),
     Method("ure", "Unbiased risk", "The unbiased risk estimator, which can go negative and overfit.",
-           "learning.recipes:follow_recipe", RULED_OUT, colour="wine"),
+           ON_LOSSES, RULED_OUT, colour="wine", loss="learning.losses:ure"),
     Method("ure-nn", "Unbiased risk (non-negative)", "The unbiased estimator, with each class's risk clipped at zero.",
-           "learning.recipes:follow_recipe", RULED_OUT, colour="pink"),
+           ON_LOSSES, RULED_OUT, colour="pink", loss="learning.losses:ure_nn"),
     Method("ure-ga", "Unbiased risk (gradient ascent)",
            "The unbiased estimator, climbing back where a class's risk is negative.",
-           "learning.recipes:follow_recipe", RULED_OUT, colour="wine"),
+           ON_LOSSES, RULED_OUT, colour="wine", loss="learning.losses:ure_ga"),
     Method("scl-nl", "Surrogate loss (log)", "Maximises the likelihood of the classes that are not ruled out.",
-           "learning.recipes:follow_recipe", RULED_OUT, colour="orange"),
+           ON_LOSSES, RULED_OUT, colour="orange", loss="learning.losses:scl_nl"),
     Method("scl-exp", "Surrogate loss (exponential)",
            "Minimises the exponential of the ruled-out classes' probability.",
-           "learning.recipes:follow_recipe", RULED_OUT, colour="red"),
+           ON_LOSSES, RULED_OUT, colour="red", loss="learning.losses:scl_exp"),
     Method("forward", "Forward correction", "Models how the labels arise, for biased or noisy complementary labels.",
-           "learning.recipes:follow_recipe", RULED_OUT, colour="pink"),
+           ON_LOSSES, RULED_OUT, colour="pink"),
     Method("supervised", "Gold only (network)", "The baseline: the gold alone.",
-           "learning.recipes:follow_recipe", GOLD, colour="grey"),
+           ON_LOSSES, GOLD, colour="grey"),
 )}
 # fmt: on
 
@@ -161,6 +187,9 @@ TRAINING_METHODS = {name.removeprefix("train-"): method for name, method in TABL
 METHODS = LABEL_MODELS
 
 DEFAULT_METHOD = "auto"
+GOLD_BASELINE = "supervised"
+UNBIASED, SURROGATES = "ure", ("scl-nl", "scl-exp")
+"""The losses that the diagnostics of complementary labels compare."""
 DEFAULT_SWEEP = ("auto", "mv", "dawid-skene", "gold-only")
 DEFAULT_SWEEP_WITHOUT_SOURCES = ("scl-nl", "llp", "supervised")
 THESIS_SWEEP = ("mv", "mv-flip", "dawid-skene", "all", "pgmv", "pgmv-p", "pgmv-d", "auto")

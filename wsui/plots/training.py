@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from wsui.methods.table import title
 from wsui.plots import theme
 
 __all__ = ["gradient_error", "run_comparison", "training_curve", "training_risk"]
@@ -21,7 +22,7 @@ MOST_MARKERS = 12
 def training_curve(history: pd.DataFrame, quantity: str = "loss") -> theme.Figure:
     """One of the ``QUANTITIES`` by epoch, with a line per stage, from a model's ``history``."""
     traces = [
-        _curve(rows, quantity, stage, theme.nth_look(number))
+        _curve(rows, quantity, title(str(stage)), theme.nth_look(number))
         for number, (stage, rows) in enumerate(history.groupby("stage", sort=False))
         if rows[quantity].notna().any()
     ]
@@ -41,7 +42,10 @@ def run_comparison(histories: Mapping[str, pd.DataFrame], quantity: str = "accur
 
 def training_risk(risks: pd.DataFrame) -> theme.Figure:
     """The training risk of URE beside SCL's, from ``risk_curves``. No true risk lies below the line at zero."""
-    traces = [_curve(rows, "risk", name, theme.look(str(name))) for name, rows in risks.groupby("method", sort=False)]
+    traces = [
+        _curve(rows, "risk", title(str(name)), theme.look(str(name)))
+        for name, rows in risks.groupby("method", sort=False)
+    ]
     zero: theme.Spec = {"zeroline": True, "zerolinecolor": theme.INK, "zerolinewidth": 1, "rangemode": "tozero"}
     return theme.figure(
         traces, "Training risk of URE and SCL", height=340, xaxis=theme.axis("Epoch"), yaxis=theme.axis("Risk", **zero)
@@ -50,7 +54,10 @@ def training_risk(risks: pd.DataFrame) -> theme.Figure:
 
 def gradient_error(errors: pd.DataFrame, part: str = "variance") -> theme.Figure:
     """One of the ``GRADIENT_PARTS`` by epoch, from ``gradient_errors``."""
-    traces = [_curve(rows, part, name, theme.look(str(name))) for name, rows in errors.groupby("method", sort=False)]
+    traces = [
+        _curve(rows, part, title(str(name)), theme.look(str(name)))
+        for name, rows in errors.groupby("method", sort=False)
+    ]
     return theme.figure(
         traces,
         f"{GRADIENT_PARTS[part]} of the gradient",
@@ -67,7 +74,7 @@ def _curve(rows: pd.DataFrame, column: str, name: object, look: theme.Look) -> t
     return {"type": "scatter", "name": theme.escape(name), **values, **style}
 
 
-def _by_epoch(traces: list[theme.Spec], quantity: str, title: str, showlegend: bool) -> theme.Figure:
+def _by_epoch(traces: list[theme.Spec], quantity: str, heading: str, showlegend: bool) -> theme.Figure:
     yaxis = theme.axis(QUANTITIES[quantity].split(" on ")[0], percent=quantity == "accuracy")
     height = 400 if len(traces) > 2 else 320  # In half a page's width, the legend takes a line for each.
-    return theme.figure(traces, title, height=height, showlegend=showlegend, xaxis=theme.axis("Epoch"), yaxis=yaxis)
+    return theme.figure(traces, heading, height=height, showlegend=showlegend, xaxis=theme.axis("Epoch"), yaxis=yaxis)

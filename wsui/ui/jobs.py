@@ -88,7 +88,7 @@ def _heading(job: Job) -> None:
 
 def _made_dataset(job: Job, made: str) -> None:
     store = state.workspace()
-    there = made in {entry.id for entry in store.datasets()}
+    there = made != job.dataset_id and made in {entry.id for entry in store.datasets()}
     opened = there and st.button("Open the dataset", key=f"open-{job.id}", type="primary", size="small")
     if opened:
         state.open_dataset(made)

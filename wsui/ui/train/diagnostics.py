@@ -9,6 +9,8 @@ from wsui.data.dataset import Dataset
 from wsui.jobs import Job, runs
 from wsui.jobs.recipe import Recipe
 from wsui.learning import options
+from wsui.learning.supervision import kinds_in
+from wsui.methods.table import SURROGATES, UNBIASED
 from wsui.plots.training import gradient_error, training_risk
 from wsui.ui import state
 from wsui.ui.chart import chart
@@ -23,9 +25,9 @@ def show_diagnostics(data: Dataset) -> None:
         "Two ways to learn from complementary labels (“not this class”). **URE**, the unbiased risk estimator, is "
         "right on average but noisy. **SCL**, the surrogate complementary loss, is biased but steady."
     )
-    own = "complementary" in options.supervision(data)
+    own = "complementary" in kinds_in(data)
     if options.input_kind(data) and (own or data.truth is not None or len(data.gold_items)):
-        _form(data, Recipe("ure", complementary=None if own else {"kind": "uniform"}))
+        _form(data, Recipe(UNBIASED, complementary=None if own else {"kind": "uniform"}))
     else:
         needs = "items with images, features or text, and either complementary labels or true labels to make them from"
         st.info(f"This needs {needs}. Every demo has them.", icon=":material/info:")
@@ -56,14 +58,14 @@ def _results(data: Dataset, job: Job) -> None:
     if tables and job.fingerprint != data.fingerprint:
         st.caption(":material/history: Made with older gold or data.")
     if (risks := tables.get("risks")) is not None:
-        below = risks.loc[(risks["method"] == "ure") & (risks["risk"] < 0), "epoch"]
+        below = risks.loc[(risks["method"] == UNBIASED) & (risks["risk"] < 0), "epoch"]
         course = f"goes negative at epoch {below.min():.0f}" if len(below) else "stays above zero in this run"
         st.markdown(f"**URE's training risk {course}.** No true risk is below zero: going there is overfitting.")
         chart(training_risk(risks), f"risk-{job.id}")
     if (errors := tables.get("gradients")) is not None:
         variance = errors.groupby("method")["variance"].mean()
-        if variance.get("scl-nl", 0) > 0 and "ure" in variance:
-            ratio = variance["ure"] / variance["scl-nl"]
+        if variance.get(SURROGATES[0], 0) > 0 and UNBIASED in variance:
+            ratio = variance[UNBIASED] / variance[SURROGATES[0]]
             st.markdown(f"**URE's gradient has {ratio:,.{0 if ratio >= 10 else 1}f} times the variance of SCL's.**")
         for column, part in zip(st.columns(2), ("bias", "variance"), strict=True):
             with column:

@@ -5,20 +5,21 @@ from typing import Any
 
 import streamlit as st
 
+from wsui.content.embeddings import BACKBONES, backbones_for
 from wsui.data.dataset import Dataset
 from wsui.data.weak import BAG_KINDS, COMPLEMENTARY_KINDS
 from wsui.errors import InputError, counted
 from wsui.jobs.recipe import Recipe
 from wsui.jobs.runs import launch_run
 from wsui.learning import options
-from wsui.methods.table import METHODS as LABEL_MODELS
+from wsui.learning.settings import SETTINGS
+from wsui.learning.supervision import SUPERVISION, kinds_fitted, kinds_in, methods_on
+from wsui.methods.table import TRAINING_METHODS, title
 from wsui.ui import state
 from wsui.ui.text import refusal
 from wsui.ui.train.device import show_device
 
 BAGS, COMPLEMENTARY = "Simulated bags", "Simulated complementary labels"
-OWN = {"votes": "votes", "bags": "bags", "complementary": "complementary labels", "gold": "gold"}
-EPOCHS_HELP = "Passes over the items. auto trains several candidates, so it makes more in all."
 LEARN_FROM_HELP = (
     "The dataset's own labels, or weak ones made from its true labels, to see how far they would get you. A **bag** is "
     "a group of items of which only the class proportions are known. A **complementary label** names a class that an "
@@ -34,7 +35,7 @@ def show_form(data: Dataset) -> None:
         with st.container(horizontal=True):
             state.page_link("data")
             state.page_link("labels")
-    elif not options.supervision(data) and data.truth is None:
+    elif not kinds_in(data) and data.truth is None:
         st.info("This dataset has no labels of any kind to learn from. Add some gold first.", icon=":material/info:")
         state.page_link("annotate")
     else:
@@ -62,49 +63,76 @@ def explained(summaries: dict[str, str]) -> str:
     return "\n".join(f"- **{name}**: {summary}" for name, summary in summaries.items())
 
 
+def backbone_help() -> str:
+    """What a backbone is, and which there are."""
+    return f"{SETTINGS['backbone'].help}\n{explained({name: one.summary for name, one in BACKBONES.items()})}"
+
+
+def setting_widget(name: str, key: str) -> Any:
+    """Ask for one of the settings of training."""
+    setting = SETTINGS[name]
+    common = {"label": setting.title, "help": setting.help, **widget(key)}
+    if setting.kind == "switch":
+        return st.checkbox(value=setting.default, **common)
+    if setting.kind == "choice":
+        index = None if setting.default is None else setting.choices.index(setting.default)
+        shown = title if setting.about == "votes" else str
+        return st.selectbox(options=setting.choices, index=index, format_func=shown, **common)
+    common |= {"value": setting.default, "placeholder": "Chosen for the data"}
+    if setting.kind == "count":
+        return st.number_input(min_value=setting.least, max_value=2**31, **common)
+    return st.number_input(min_value=1e-7, step=1e-3, format="%g", **common)
+
+
 def backbone_choice(data: Dataset, name: str) -> str | None:
     """Ask for a frozen backbone."""
     chosen = st.selectbox(
         "Backbone",
-        ["none", *options.backbones_for(data)],
-        disabled=not options.backbones_for(data),
-        help="For images: a frozen, pretrained network, on whose features the model is trained. Its weights are "
-        "downloaded once.\n" + explained({name: about.summary for name, about in options.BACKBONES.items()}),
+        ["none", *backbones_for(data)],
+        disabled=not backbones_for(data),
+        help=backbone_help(),
         **widget(name),
     )
     return None if chosen == "none" else chosen
 
 
 def _form(data: Dataset) -> None:
-    source, method, model, backbone = st.columns([1.7, 1, 1, 1])
+    source, method, model, backbone = st.columns([1.7, 1.7, 1, 1])
     with source:
         made = _learn_from(data)
     recipe = _made_labels(data, made) if made in (BAGS, COMPLEMENTARY) else Recipe()
     with st.spinner("Making the labels"):
-        names = state.cached(("train methods", repr(recipe)), lambda: options.methods_for(recipe.outline(data)))
-    methods = {name: options.METHODS[name].summary for name in names}
+        present = state.cached(("kinds of label", repr(recipe)), lambda: kinds_in(recipe.outline(data)))
+    methods = {name: TRAINING_METHODS[name] for name in methods_on(present)}
+    about = explained({method.title: method.summary for method in methods.values()})
     with backbone:
         frozen = backbone_choice(data, "backbone")
     models = {name: options.MODELS[name] for name in options.models_for(data, frozen)}
     recipe = replace(
         recipe,
-        method=method.selectbox("Method", methods, help=explained(methods), **widget(f"method {list(methods)}")),
+        method=method.selectbox(
+            "Method",
+            methods,
+            format_func=lambda name: methods[name].title,
+            help=about,
+            **widget(f"method {list(methods)}"),
+        ),
         model=model.selectbox("Model", models, help=explained(models), **widget(f"model {list(models)}")),
         backbone=frozen,
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         clicked = st.button("Train", type="primary", icon=":material/play_arrow:")
         with st.popover("More settings", icon=":material/tune:"):
-            recipe = replace(recipe, **_more_settings(data, recipe))
+            recipe = replace(recipe, **_more_settings(data, recipe, present))
         with st.container(gap=None):
-            st.caption(f"**{recipe.method}**: {methods[recipe.method]}")
+            st.caption(methods[recipe.method].summary)
             show_device(recipe.device)
     if clicked:
         launch(recipe)
 
 
 def _learn_from(data: Dataset) -> str:
-    own = [OWN[kind] for kind in options.supervision(data)]
+    own = [SUPERVISION[kind].title for kind in kinds_in(data)]
     choices = [" and ".join(filter(None, (", ".join(own[:-1]), own[-1]))).capitalize()] if own else []
     if data.truth is not None or len(data.gold_items) > 1:
         choices += [BAGS, COMPLEMENTARY]
@@ -141,23 +169,13 @@ def _complementary(data: Dataset) -> dict[str, Any]:
     return settings
 
 
-def _more_settings(data: Dataset, recipe: Recipe) -> dict[str, Any]:
-    chosen: dict[str, Any] = {"value": None, "placeholder": "Chosen for the data"}
-    settings: dict[str, Any] = {
-        "epochs": st.number_input("Epochs", 1, 100_000, help=EPOCHS_HELP, **chosen, **widget("epochs")),
-        "batch_size": st.number_input("Batch size", 2, 1_000_000, **chosen, **widget("batch size")),
-        "learning_rate": st.number_input(
-            "Learning rate", 1e-7, 10.0, step=1e-3, format="%g", **chosen, **widget("rate")
-        ),
-        "seed": st.number_input("Seed", 0, 2**31, **widget("seed")),
-        "device": st.selectbox(
-            "Device", options.DEVICES, help="auto takes CUDA, then Apple's MPS, then the CPU.", **widget("device")
-        ),
-    }
+def _more_settings(data: Dataset, recipe: Recipe, present: tuple[str, ...]) -> dict[str, Any]:
+    """Ask for the settings that the form has not asked for, where they matter to this run."""
+    read = {None, *kinds_fitted(TRAINING_METHODS[recipe.method], present)}
     if options.input_kind(data, recipe.model) == "images" and recipe.backbone is None:
-        about = "Also train on images flipped left to right. Good for photographs, and bad for digits or letters."
-        settings["mirror"] = st.checkbox("Mirror the images", help=about, **widget("mirror"))
-    if recipe.method == "end-model":
-        about = "The model is fitted to this label model's probabilities."
-        settings["label_model"] = st.selectbox("Label model", LABEL_MODELS, help=about, **widget("label model"))
-    return settings
+        read.add("pixels")
+    return {
+        name: setting_widget(name, name)
+        for name, setting in SETTINGS.items()
+        if name not in ("model", "backbone") and setting.about in read and setting.kind != "array"
+    }

@@ -1,4 +1,4 @@
-"""Jobs that turn images into a new dataset: a backbone's features, or sources trained on a folder."""
+"""Jobs on images: a backbone's features, or sources trained on a folder."""
 
 from pathlib import Path
 from typing import Any
@@ -6,17 +6,18 @@ from typing import Any
 import streamlit as st
 
 from wsui import jobs
+from wsui.content.embeddings import BACKBONES
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.io.awa2 import read_awa2
 from wsui.io.domainnet import read_domains
-from wsui.learning.options import BACKBONES
+from wsui.jobs.datasets import has_own_features
 from wsui.ui import state
 from wsui.ui.jobs import follow
 from wsui.ui.paths import allowed_folders, path_input
 from wsui.ui.text import refusal
 from wsui.ui.train.device import show_device
-from wsui.ui.train.form import explained
+from wsui.ui.train.form import backbone_help
 
 ATTRIBUTES, DOMAINS = "Attribute detectors", "A classifier per domain"
 LAYOUTS = {
@@ -32,7 +33,7 @@ def show_images(data: Dataset) -> None:
     """Both forms, each with its jobs."""
     st.subheader("Features for the label models")
     if data.has_images:
-        _features()
+        _features(data)
     else:
         st.caption("This dataset has no images to compute features from.")
     follow(state.dataset_id(), "features")
@@ -45,11 +46,12 @@ def show_images(data: Dataset) -> None:
     follow(None, "attribute-sources", "domain-sources")
 
 
-def _features() -> None:
+def _features(data: Dataset) -> None:
     with st.container(border=True):
+        copy = " This dataset keeps its own features, so a copy of it gets these." if has_own_features(data) else ""
         st.caption(
-            "A frozen, pretrained network describes each image far better than its pixels do. This makes a copy of the "
-            "dataset, with its gold, whose label models and runs use those features."
+            "A frozen, pretrained network describes each image far better than its pixels do. Label models and runs "
+            f"then use those features.{copy}"
         )
         backbone, clicked = _launcher("features", list(BACKBONES), "Compute features")
     if clicked:
@@ -103,11 +105,8 @@ def _choices(layout: str, folder: Path) -> dict[str, list[str]]:
 
 
 def _launcher(key: str, backbones: list[str], label: str) -> tuple[str, bool]:
-    about = explained({name: backbone.summary for name, backbone in BACKBONES.items()})
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        backbone = st.selectbox(
-            "Backbone", backbones, key=f"{key}-backbone", width=220, help=f"Its weights are downloaded once.\n{about}"
-        )
+        backbone = st.selectbox("Backbone", backbones, key=f"{key}-backbone", width=220, help=backbone_help())
         clicked = st.button(label, type="primary", icon=":material/play_arrow:")
         show_device()
     return backbone, clicked
