@@ -1,8 +1,12 @@
+import errno
 import json
 import os
 import subprocess
 import sys
+import threading
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 import pytest
@@ -11,6 +15,8 @@ from tests.jobs.functions import register, until
 from tests.support import ROOT, planted
 from wsui import jobs
 from wsui.errors import InputError
+from wsui.jobs.kinds import queue_for
+from wsui.jobs.status import Status
 from wsui.workspace import Workspace
 
 
@@ -137,3 +143,62 @@ def test_a_failure_shows_its_cause_and_a_damaged_job_leaves_the_rest(ws):
 def test_only_known_kinds_run(ws):
     with pytest.raises(InputError, match="no kind of job"):
         jobs.submit(ws, "os:system", {}, title="A")
+
+
+def test_a_job_starts_where_a_folder_with_an_open_file_cannot_be_renamed(ws, monkeypatch):
+    """Windows' rule, imitated."""
+    rename = Path.rename
+
+    def as_on_windows(folder, target):
+        for process in (psutil.Process(), *psutil.Process().children()):
+            with suppress(psutil.Error):
+                if any(Path(file.path).is_relative_to(folder) for file in process.open_files()):
+                    raise PermissionError(errno.EACCES, "The process cannot access the file")
+        return rename(folder, target)
+
+    monkeypatch.setattr(Path, "rename", as_on_windows)
+    job = jobs.submit(ws, "hold", {}, title="A")
+    holding(job)
+    jobs.delete(ws, job)
+    assert jobs.list_jobs(ws) == []
+
+
+def test_a_job_whose_process_was_never_started_can_be_resumed(ws, monkeypatch):
+    with monkeypatch.context() as killed:
+        killed.setattr("wsui.jobs.control._start", lambda workspace, job: None)
+        job = jobs.submit(ws, "hold", {}, title="A")
+    assert job.state == "queued"
+    os.utime(job.folder / "status.json", (0, 0))
+    assert jobs.cancel(job).state == "interrupted"
+    assert release(jobs.resume(ws, job)).state == "done"
+
+
+@pytest.mark.parametrize(
+    ("params", "queue"),
+    [
+        ({"methods": ["mv"]}, "cores"),
+        ({"methods": ["mv", "llp"]}, "device"),
+        ({"methods": ["llp"], "training": {"device": "cpu"}}, "cores"),
+        ({"methods": ["llp"], "dask": "tcp://cluster:8786"}, "cores"),
+    ],
+)
+def test_a_sweep_that_may_use_the_gpu_waits_for_the_device(params, queue):
+    assert queue_for("sweep", params) == queue
+
+
+def test_the_status_is_written_where_a_file_that_is_being_read_cannot_be_replaced(tmp_path, monkeypatch):
+    """Windows' rule, imitated: a page has the status open for a moment."""
+    replace_file, path = Path.replace, tmp_path / "status.json"
+    path.write_text(json.dumps({"state": "queued", "message": "", "seconds": 0}))
+
+    def as_on_windows(source, target):
+        if not reader.closed:
+            threading.Timer(0.05, reader.close).start()
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return replace_file(source, target)
+
+    status = Status(tmp_path)
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    with path.open() as reader:
+        status.end("done", "Done")
+    assert json.loads(path.read_text())["state"] == "done"

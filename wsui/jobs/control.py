@@ -4,18 +4,17 @@ import secrets
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from wsui.errors import InputError, unknown
 from wsui.jobs.job import CANCEL, LOG, SPEC, STATUS, STOPPED, Job, jobs_folder, read_job
-from wsui.jobs.kinds import KINDS
+from wsui.jobs.kinds import KINDS, queue_for
 from wsui.jobs.process import end_worker, find_worker, start_worker
 from wsui.jobs.queue import POLL, take_ticket
 from wsui.jobs.task import freeze_dataset
 from wsui.progress import Progress, silent
 from wsui.workspace import Workspace
-from wsui.workspace.files import now, read_json, write_json, writing
+from wsui.workspace.files import now, patiently, read_json, write_json, writing
 
 LAUNCHES = "launches"
 """The workspace's lock under which a job changes hands."""
@@ -32,12 +31,12 @@ def submit(
         fingerprint = None if dataset_id is None else freeze_dataset(workspace, dataset_id, staged)
         spec = {"kind": kind, "title": title, "created": now(), "params": dict(params), "fingerprint": fingerprint}
         write_json(staged / SPEC, spec)
+        write_json(staged / STATUS, {"pid": None, **_queued(0, 0)})
         folder.parent.mkdir(exist_ok=True)
-        job = read_job(staged, dataset_id)
-        with workspace.lock(LAUNCHES):
-            write_json(staged / STATUS, _start(workspace, job, folder))
-            staged.rename(folder)
-            take_ticket(workspace, KINDS[kind].queue, folder)
+        with workspace.lock(LAUNCHES), writing(folder):
+            # Windows cannot rename a folder with an open file in it, so the process and its log come afterwards.
+            patiently(lambda: staged.rename(folder))
+            _start(workspace, read_job(folder, dataset_id))
     return read_job(folder, dataset_id)
 
 
@@ -50,8 +49,7 @@ def resume(workspace: Workspace, job: Job) -> Job:
         if job.state not in STOPPED or job.kind not in KINDS:
             raise InputError(f"A job that is {job.state} can't be resumed.")
         (job.folder / CANCEL).unlink(missing_ok=True)
-        write_json(job.folder / STATUS, _start(workspace, job, job.folder))
-        take_ticket(workspace, KINDS[job.kind].queue, job.folder)
+        _start(workspace, job)
     return job.refreshed()
 
 
@@ -79,10 +77,14 @@ def wait(job: Job, progress: Progress = silent) -> Job:
     return job
 
 
-def _start(workspace: Workspace, job: Job, folder: Path) -> dict[str, Any]:
-    """Start the process, which waits for ``LAUNCHES``, and give the status that makes it the job's own."""
-    launch, kind = secrets.token_hex(8), KINDS[job.kind]
+def _start(workspace: Workspace, job: Job) -> None:
+    """Start the job's process, which waits for ``LAUNCHES``, name it in the status, and put it in its queue."""
+    launch, home, queue = secrets.token_hex(8), KINDS[job.kind].home, queue_for(job.kind, job.params)
     with (job.folder / LOG).open("ab") as log:
-        pid = start_worker([str(folder), launch, str(workspace.root), job.dataset_id or "", kind.home, kind.queue], log)
-    progress = {"state": "queued", "done": job.done, "message": "Starting", "seconds": job.seconds}
-    return {"pid": pid, "launch": launch, **progress}
+        pid = start_worker([str(job.folder), launch, str(workspace.root), job.dataset_id or "", home, queue], log)
+    write_json(job.folder / STATUS, {"pid": pid, "launch": launch, **_queued(job.done, job.seconds)})
+    take_ticket(workspace, queue, job.folder)
+
+
+def _queued(done: float, seconds: float) -> dict[str, Any]:
+    return {"state": "queued", "done": done, "message": "Starting", "seconds": seconds}

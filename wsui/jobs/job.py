@@ -1,5 +1,6 @@
 """A job as its folder shows it at one moment."""
 
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -14,6 +15,8 @@ from wsui.workspace.files import StorageError, read_json, reading
 SPEC, STATUS, CANCEL, LOG = "job.json", "status.json", "cancel", "log.txt"
 ACTIVE = ("queued", "running")
 STOPPED = ("interrupted", "cancelled", "failed")
+START_SECONDS = 10
+"""A new job that still has no process after this long never will: whatever submitted it was killed."""
 
 
 @dataclass(frozen=True)
@@ -101,10 +104,16 @@ def read_job(folder: Path, dataset_id: str | None = None) -> Job:
 
 def _live_status(folder: Path) -> dict[str, Any]:
     status = read_json(folder / STATUS)
-    while status["state"] in ACTIVE and find_worker(folder, status) is None:
+    while status["state"] in ACTIVE and not _has_process(folder, status):
         status, before = read_json(folder / STATUS), status  # It may have ended well, or been resumed, just now.
         if status == before:
             status |= {"state": "cancelled" if (folder / CANCEL).exists() else "interrupted", "seconds_left": None}
     if status["state"] not in (*ACTIVE, *STOPPED, "done"):
         raise ValueError("its state is unknown")
     return status
+
+
+def _has_process(folder: Path, status: Mapping[str, Any]) -> bool:
+    if status["pid"] is None:
+        return abs(time.time() - (folder / STATUS).stat().st_mtime) < START_SECONDS
+    return find_worker(folder, status) is not None

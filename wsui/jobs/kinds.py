@@ -1,6 +1,10 @@
 """The table of jobs. A stored job names only its kind, so no file can choose the code that runs."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
+
+from wsui.methods.table import TABLE
 
 
 @dataclass(frozen=True)
@@ -20,3 +24,10 @@ KINDS = {
     "download": Kind("wsui.jobs.datasets:download", queue="network"),
     "sweep": Kind("wsui.jobs.sweep:run", queue="cores"),
 }
+
+
+def queue_for(kind: str, params: Mapping[str, Any]) -> str:
+    """The kind's own queue, or the device's for a sweep that may train on this machine's GPU."""
+    trains = any(TABLE[name].trained for name in params.get("methods", ()) if name in TABLE)
+    elsewhere = params.get("dask") or (params.get("training") or {}).get("device") == "cpu"
+    return "device" if trains and not elsewhere else KINDS[kind].queue

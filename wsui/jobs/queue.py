@@ -21,7 +21,8 @@ def take_ticket(workspace: Workspace, queue: str, folder: Path) -> None:
     line = workspace.root / "queues" / queue
     line.mkdir(parents=True, exist_ok=True)
     for old in line.glob(f"*-{folder.name}.json"):
-        old.unlink(missing_ok=True)
+        with suppress(FileNotFoundError, PermissionError):  # On Windows, while a waiting job reads it.
+            old.unlink()
     write_json(line / f"{time.time_ns():020}-{folder.name}.json", {"job": str(folder.relative_to(workspace.root))})
 
 
@@ -48,7 +49,7 @@ def _in_words(workspace: Workspace, ahead: list[Job], folder: Path) -> str:
 def _ahead(workspace: Workspace, line: Path, folder: Path) -> list[Job]:
     ahead = []
     for ticket in sorted(line.glob("*.json")):
-        with suppress(StorageError, KeyError):
+        with suppress(StorageError, KeyError, PermissionError):
             other = workspace.root / read_json(ticket)["job"]
             if other == folder:
                 break

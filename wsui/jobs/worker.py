@@ -22,7 +22,7 @@ def main(path: str, launch: str, root: str, dataset_id: str, home: str, queue: s
     folder, workspace = Path(path), Workspace(root)
     with workspace.lock(LAUNCHES):
         status = Status(folder)
-    if status.fields["launch"] != launch:
+    if status.fields.get("launch") != launch:
         return
     threading.Thread(target=_end_when_deleted, args=(status,), daemon=True).start()
     task = Task(workspace, dataset_id or None, folder, read_job(folder).params, status.progress)
