@@ -15,6 +15,7 @@ COMMANDS = {
     "label": "label every item, with a certified error",
     "train": "train a classifier from weak labels",
     "sweep": "compare methods across label budgets",
+    "device": "check and time training on this machine, in about three minutes",
 }
 
 
