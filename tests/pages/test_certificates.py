@@ -18,6 +18,11 @@ from tests.support import planted
 IMPORT = "Import and export"
 
 
+@pytest.fixture(autouse=True)
+def fixed_queue_order(monkeypatch):
+    monkeypatch.setattr("wsui.workspace.annotator.orders.new_secret", lambda: 0)
+
+
 @pytest.fixture
 def downloads(monkeypatch):
     """By the end of its file's name, what a click on each download button gives."""

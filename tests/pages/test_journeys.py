@@ -50,7 +50,7 @@ def test_rules_with_a_biased_split_are_audited_and_exported(open_page, workspace
     assert app.segmented_control[0].value == "Repeats" and "68% of the votes of **source 3**" in words(app)
 
     app = open_page("annotate")
-    assert "these labels are not certified" in words(app.main.radio[0].set_value("audit").run())
+    assert "Without it nothing is certified" in words(app.main.radio[0].set_value("audit").run())
     next(field for field in app.number_input if field.label == "Items to audit").set_value(100)
     click(app, "Start the audit")
     annotator = Annotator(workspace, identifier)

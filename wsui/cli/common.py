@@ -51,7 +51,7 @@ def check_outputs(
         if _in_workspace(target) or _in_workspace(path.parent.resolve() / path.name):
             raise InputError(f"{name} is among the files that a workspace keeps. Name another output.")
         if path.exists() and any(map(path.samefile, _input_files(args))):
-            raise InputError(f"{name} is itself an input, so it is never replaced. Name another output.")
+            raise InputError(f"{name} is itself an input, or in a folder that is one. Name another output.")
         if os.path.lexists(path) and path != resumed and not args.overwrite:
             raise InputError(f"{name} exists. Name another output, or add --overwrite.")
 

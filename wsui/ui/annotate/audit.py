@@ -98,11 +98,7 @@ def _offer(annotator: Annotator, result: Result, error: float, target: float) ->
             annotator.start_audit(result, planned)
             st.rerun()
     bound = result.bound
-    now = (
-        f"the certified error is {percent(bound.certified)}"
-        if bound.beats_guessing
-        else "these labels are not certified"
-    )
+    now = f"the certified error is {percent(bound.certified)}" if bound.beats_guessing else "nothing is certified"
     st.caption(f"Without it {now}. A finished audit replaces that, even if it certifies less. It can't be taken back.")
 
 
@@ -111,11 +107,8 @@ def show_open(annotator: Annotator) -> bool:
     data = annotator.data
     audit = data.annotation.audits[-1]
     reached = len(audit.draws) >= audit.planned
-    lead = (
-        "The audit has reached its planned size."
-        if reached
-        else f"Auditing the labels of {sentence(title(audit.method))}."
-    )
+    whose = sentence(title(audit.method))
+    lead = "The audit has reached its planned size." if reached else f"Auditing the labels of {whose}."
     st.caption(f"{lead} Its answers enter no fit until you close it. What it has certified stays true.")
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Close the audit", type="primary" if reached else "secondary"):

@@ -7,7 +7,7 @@ from wsui.certificates.planning import labels_needed
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Audit
 from wsui.errors import InputError, counted
-from wsui.experiments.standing import Standing, modest_target
+from wsui.experiments.standing import CurrentError, modest_target
 from wsui.plots.annotate import certificate_trail
 from wsui.ui import state
 from wsui.ui.annotate.keyboard import ERROR_PANEL
@@ -62,7 +62,7 @@ def _panel(annotator: Annotator, queue: str, refitter: Refitter) -> None:
         chart(certificate_trail(refitter.errors), "annotate-trail")
 
 
-def _metrics(data: Dataset, audit: Audit | None, latest: Standing | None) -> None:
+def _metrics(data: Dataset, audit: Audit | None, latest: CurrentError | None) -> None:
     whose = "the audited labels" if audit else "the default label model"
     count, estimated, certified = st.columns((0.95, 1.2, 1.15), gap=None)
     if audit:
@@ -99,7 +99,7 @@ def _unanswered(queue: str, skipped: int, lent: int, owed: int) -> None:
         st.rerun()
 
 
-def _label_outlook(latest: Standing) -> str:
+def _label_outlook(latest: CurrentError) -> str:
     """Whether the labels still depend much on the gold."""
     if latest.moved is None:
         return ""
@@ -110,7 +110,7 @@ def _label_outlook(latest: Standing) -> str:
     )
 
 
-def _certificate_outlook(data: Dataset, latest: Standing) -> str:
+def _certificate_outlook(data: Dataset, latest: CurrentError) -> str:
     """What a clearly better certificate would take."""
     error, bound = latest.error, latest.bound
     if error is None or bound.certified - error < 0.02:

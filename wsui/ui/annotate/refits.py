@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from wsui.experiments.standing import Standing, audit_standing, model_standing
+from wsui.experiments.standing import CurrentError, audit_standing, model_standing
 from wsui.progress import Progress
 from wsui.ui import state
 from wsui.ui.background import Worker
@@ -26,14 +26,14 @@ class Refitter:
         self._revision: object = None
         self._changes = 0
         self.worker: Worker[int, None] = Worker()
-        self.errors: list[Standing] = []
+        self.errors: list[CurrentError] = []
         """The outcome of each refit, in order of the number of gold labels."""
         self.problem = ""
         """Why the last refit failed, if it did."""
         self.targets = np.empty(0, np.intp)
 
     @property
-    def latest(self) -> Standing | None:
+    def latest(self) -> CurrentError | None:
         return self.errors[-1] if self.errors and not self.problem else None
 
     def refresh(self, seconds: float = 0.0) -> bool:
