@@ -1,8 +1,11 @@
 """Each derived form of the votes against its definition on the dense table."""
 
+import re
+
 import numpy as np
 import pytest
 
+from tests.support import ROOT
 from wsui.data import votes as module
 from wsui.data.votes import Votes
 
@@ -43,3 +46,10 @@ def test_only_distinct_tells_probabilities_apart():
     votes = Votes.from_dense(soft.argmax(axis=2), 2, soft)
     assert votes.patterns.sizes.tolist() == [3]
     assert sorted(votes.distinct().sizes) == [1, 2]
+
+
+def test_no_other_module_knows_the_encoding():
+    private = re.compile(r"\._matrix\b|\._by_source\b|\bVotes\(")
+    files = [*(ROOT / "wsui").rglob("*.py"), *(ROOT / "pages").glob("*.py")]
+    knowing = [path for path in files if private.search(path.read_text(encoding="utf-8"))]
+    assert knowing == [ROOT / "wsui/data/votes.py"]

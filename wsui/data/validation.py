@@ -79,11 +79,11 @@ def hold_votes(checked: Any, n_items: int, n_classes: int) -> Votes:
     """Checked votes as ``Votes``."""
     check_limit("items times classes", n_items * n_classes)
     if checked is None:
-        return Votes(sp.csr_array((n_items, 0), dtype=np.int16), n_classes)
+        return Votes.from_sparse(sp.csr_array((n_items, 0), dtype=np.int16), n_classes)
     if sp.issparse(checked):
         index = np.int32 if checked.nnz < 2**31 else np.int64
         entries = (checked.data.astype(np.int16), checked.indices.astype(index), checked.indptr.astype(index))
-        return Votes(sp.csr_array(entries, shape=checked.shape), n_classes)
+        return Votes.from_sparse(sp.csr_array(entries, shape=checked.shape), n_classes)
     if checked.ndim == 2:
         return Votes.from_dense(checked, n_classes)
     return Votes.from_dense(np.where(checked.any(axis=2), checked.argmax(axis=2), -1), n_classes, checked)

@@ -45,8 +45,8 @@ class Patterns:
 class Votes:
     """Immutable votes. Derived forms are computed once, so never write into one.
 
-    ``matrix`` holds class + 1, and nothing where a source abstains. ``soft`` holds the items x sources x classes
-    probabilities where sources give them (all zero to abstain); ``matrix`` then holds the likeliest class.
+    ``soft`` holds the items x sources x classes probabilities where sources give them (all zero to abstain). The hard
+    votes are then the likeliest classes.
 
     >>> votes = Votes.from_dense(np.array([[0, 1, 1], [-1, -1, 0]]), n_classes=2)
     >>> votes.counts.tolist()
@@ -55,7 +55,8 @@ class Votes:
     [[0], [-1]]
     """
 
-    matrix: sp.csr_array
+    _matrix: sp.csr_array
+    """Class + 1, and nothing where a source abstains. No other module reads it."""
     n_classes: int
     soft: np.ndarray | None = None
 
@@ -88,23 +89,27 @@ class Votes:
         return cls(sp.csr_array(votes, dtype=np.int16), n_classes, soft)
 
     @property
+    def matrix(self) -> sp.csr_array:
+        return self._matrix
+
+    @property
     def shape(self) -> tuple[int, int]:
-        return self.matrix.shape
+        return self._matrix.shape
 
     @property
     def complete(self) -> bool:
         """Whether every source votes on every item."""
-        return bool(self.matrix.nnz == self.shape[0] * self.shape[1])
+        return bool(self._matrix.nnz == self.shape[0] * self.shape[1])
 
     @property
     def count(self) -> int:
         """How many votes there are in all."""
-        return self.matrix.nnz
+        return self._matrix.nnz
 
     @property
     def per_item(self) -> np.ndarray:
         """How many votes each item has."""
-        return np.diff(self.matrix.indptr)
+        return np.diff(self._matrix.indptr)
 
     @property
     def hard(self) -> Votes:
@@ -113,7 +118,7 @@ class Votes:
 
     @cached_property
     def _without_soft(self) -> Votes:
-        return Votes(self.matrix, self.n_classes)
+        return Votes(self._matrix, self.n_classes)
 
     def to_list(self, items: Selection = None) -> VoteList:
         """The hard votes on some items, which are numbered from 0 in the order given.
@@ -122,8 +127,8 @@ class Votes:
         [[0], [1], [0]]
         """
         part = self.hard.take(items)
-        item = np.repeat(np.arange(part.shape[0], dtype=part.matrix.indices.dtype), part.per_item)
-        return VoteList(item, part.matrix.indices, part.matrix.data - 1)
+        item = np.repeat(np.arange(part.shape[0], dtype=part._matrix.indices.dtype), part.per_item)
+        return VoteList(item, part._matrix.indices, part._matrix.data - 1)
 
     def keep(self, kept: np.ndarray) -> Votes:
         """Only the votes that ``kept``, a mask over ``to_list()``, marks. The others become abstentions."""
@@ -132,11 +137,11 @@ class Votes:
             soft = soft.copy()
             soft[cast.item[~kept], cast.source[~kept]] = 0
         remaining = VoteList(*(part[kept] for part in cast))
-        return Votes(Votes.from_list(remaining, self.shape, self.n_classes).matrix, self.n_classes, soft)
+        return Votes(Votes.from_list(remaining, self.shape, self.n_classes)._matrix, self.n_classes, soft)
 
     def reindexed(self, rows: np.ndarray) -> Votes:
         """The votes of these rows, where -1 gives an item on which every source abstains."""
-        matrix = sp.vstack([self.matrix, sp.csr_array((1, self.shape[1]), dtype=np.int16)], format="csr")
+        matrix = sp.vstack([self._matrix, sp.csr_array((1, self.shape[1]), dtype=np.int16)], format="csr")
         soft = None if self.soft is None else np.pad(self.soft, ((0, 1), (0, 0), (0, 0)))
         return Votes(matrix, self.n_classes, soft).take(rows)
 
@@ -147,39 +152,39 @@ class Votes:
             check_limit("cells in a table", self.shape[0] * (self.shape[1] + other.shape[1]) * self.n_classes)
             dense = [part.mass.toarray().reshape(*part.shape, self.n_classes) for part in parts]
             soft = np.concatenate(dense, axis=1, dtype=np.float32)
-        return Votes(sp.hstack([part.matrix for part in parts], format="csr"), self.n_classes, soft)
+        return Votes(sp.hstack([part._matrix for part in parts], format="csr"), self.n_classes, soft)
 
     def to_sparse(self) -> sp.csr_array:
         """The hard votes in the sparse form that ``Dataset.from_arrays`` takes and that files store."""
-        return self.matrix
+        return self._matrix
 
     @cached_property
-    def by_source(self) -> sp.csc_array:
-        """``matrix`` stored column by column."""
-        return self.matrix.tocsc()
+    def _by_source(self) -> sp.csc_array:
+        """``_matrix`` stored column by column."""
+        return self._matrix.tocsc()
 
     def of_source(self, source: int) -> tuple[np.ndarray, np.ndarray]:
         """The items that a source votes on, and its class for each."""
-        columns = self.by_source
+        columns = self._by_source
         cast = slice(columns.indptr[source], columns.indptr[source + 1])
         return columns.indices[cast].astype(np.intp), columns.data[cast] - 1
 
     def take(self, items: Selection = None, sources: Selection = None) -> Votes:
         """The votes of some sources on some items."""
-        matrix, soft = self.matrix, self.soft
+        matrix, soft = self._matrix, self.soft
         if items is not None:
             rows = _index(items)
             matrix, soft = matrix[rows], None if soft is None else soft[rows]
         if sources is not None:
             columns = _index(sources)
-            matrix = (self.by_source if items is None else matrix.tocsc())[:, columns].tocsr()
+            matrix = (self._by_source if items is None else matrix.tocsc())[:, columns].tocsr()
             soft = None if soft is None else soft[:, columns]
         return Votes(matrix, self.n_classes, soft)
 
     def renumbered(self, source_of: np.ndarray, class_of: np.ndarray, n_sources: int, n_classes: int) -> Votes:
         """The votes under new numbers for the sources and classes. A source numbered -1 is dropped."""
         kept, named = np.flatnonzero(source_of >= 0), np.flatnonzero(class_of >= 0)
-        cast = self.by_source[:, kept].tocoo()
+        cast = self._by_source[:, kept].tocoo()
         entries = ((class_of[cast.data - 1] + 1).astype(np.int16), (cast.row, source_of[kept][cast.col]))
         soft = None
         if self.soft is not None:
@@ -189,14 +194,14 @@ class Votes:
 
     def dense(self, items: Selection = None, sources: Selection = None) -> np.ndarray:
         """Class numbers, with -1 to abstain. Select first where the crowd is large."""
-        labels = self.hard.take(items, sources).matrix.toarray()
+        labels = self.hard.take(items, sources)._matrix.toarray()
         labels -= 1
         return labels
 
     @cached_property
     def one_hot(self) -> sp.csr_array:
         """Items x (sources * classes): a 1 in column ``source * n_classes + class`` for each vote."""
-        matrix = self.matrix
+        matrix = self._matrix
         columns = matrix.indices * self.n_classes
         columns += matrix.data
         columns -= 1
@@ -283,7 +288,7 @@ class Votes:
 
     def _blocks(self) -> Iterator[tuple[slice, np.ndarray, np.ndarray, np.ndarray]]:
         """For runs of items: their rows, where each one's votes start, and those votes' sources and class + 1."""
-        matrix, n_items = self.matrix, self.shape[0]
+        matrix, n_items = self._matrix, self.shape[0]
         for rows in row_blocks(
             n_items, max(1, _VOTES_AT_ONCE * n_items // max(matrix.nnz, n_items * self.n_classes, 1))
         ):

@@ -18,7 +18,7 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError, counted
 from wsui.methods.majority import require_gold, require_sources, subset_model
 from wsui.methods.model import FittedLabelModel
-from wsui.methods.subsets.greedy import Candidate, search
+from wsui.methods.subsets.greedy import SearchNode, search
 from wsui.methods.subsets.shortlist import shortlist_order
 from wsui.methods.subsets.statistics import count_patterns, coverage, disagreements, error_rates
 from wsui.methods.subsets.steps import DistributionStep, PairwiseStep
@@ -72,17 +72,12 @@ def _fit(data: Dataset, kind: str, largest: int, shortlist: int | None, progress
         if len(sources) < len(ranked):
             notes.insert(0, f"Searched a shortlist of {len(sources)} of the {len(ranked):,} sources: {how}.")
         # A subset that is feasible on a sample of the items need not be so on all of them.
-        for candidate in reached:
-            if model := _model(data, [sources[list(step.members)] for step in candidate.path], kind):
+        for node in reached:
+            if model := _model(data, [sources[list(step.members)] for step in node.path], kind):
                 return replace(model, notes=(*left_out, *notes))
     cause = "There are fewer than three sources" if length < 3 or len(ranked) < 3 else "No three sources were feasible"
-    return replace(
-        _best_small(data, ranked[:length], kind),
-        notes=(
-            *left_out,
-            f"{cause}, so this is the best smaller subset.",
-        ),
-    )
+    note = f"{cause}, so this is the best smaller subset."
+    return replace(_best_small(data, ranked[:length], kind), notes=(*left_out, note))
 
 
 def _limits(data: Dataset, shortlist: int | None) -> tuple[int, float]:
@@ -104,7 +99,7 @@ def _shortlists(ranked: np.ndarray, length: int) -> Iterator[tuple[np.ndarray, s
 
 def _search(
     data: Dataset, sources: np.ndarray, kind: str, largest: int, most_work: float, progress: Progress
-) -> tuple[list[Candidate], list[str]]:
+) -> tuple[list[SearchNode], list[str]]:
     everyone = Subset(tuple(sources.tolist()), with_flips(data, sources).flipped)
     patterns = count_patterns(data, everyone) if kind == "distribution" else None
     step = (

@@ -72,7 +72,7 @@ def read_dataset(path: Path) -> Dataset:
         return Dataset(
             ids=pd.Index(parts["ids"], dtype=str),
             all_sources=sources,
-            all_votes=Votes(matrix, len(names["classes"]), parts.get("soft")),
+            all_votes=Votes.from_sparse(matrix, len(names["classes"]), parts.get("soft")),
             versions=Versions(**{key: int(version) for key, version in about["versions"].items()}),
             has_ids=bool(about["has_ids"]),
             name=str(about["name"]),

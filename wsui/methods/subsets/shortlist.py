@@ -22,6 +22,3 @@ def shortlist_order(data: Dataset) -> np.ndarray:
     support = np.bincount(cast.source, votes.counts[cast.item, cast.label], len(right))
     beyond_chance = coverage * ((right + 2 / classes) / (measured + 2) - 1 / classes)
     return np.lexsort((np.array(data.sources), -support, -coverage, -beyond_chance))
-
-
-by_promise = shortlist_order

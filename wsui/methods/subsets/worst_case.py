@@ -42,10 +42,6 @@ class WorstCase:
     errors: ErrorPatterns | None = field(default=None, repr=False)
 
     @property
-    def wins(self) -> ErrorPatterns | None:
-        return self.errors
-
-    @property
     def infeasible(self) -> bool:
         return self.remark.startswith(INFEASIBLE)
 
@@ -138,13 +134,11 @@ def _distribution(data: Dataset, subset: Subset) -> WorstCase:
         cause = _contradiction(data, subset, patterns.rates, conflicts / total, over)
         return WorstCase("distribution", None, cause + _sampling_remark(patterns))
     shares = patterns.sizes / total
-    worst = _worst_first(labeling.wrong * shares)
-    errors = ErrorPatterns(
-        patterns.votes[worst], (labeling.wrong * shares)[worst], shares[worst], labeling.labels[worst]
-    )
-    return WorstCase(
-        "distribution", labeling.value, (_no_vote_remark(patterns) + _sampling_remark(patterns)).strip(), errors
-    )
+    wrong = labeling.wrong * shares
+    worst = _worst_first(wrong)
+    errors = ErrorPatterns(patterns.votes[worst], wrong[worst], shares[worst], labeling.labels[worst])
+    remark = _no_vote_remark(patterns) + _sampling_remark(patterns)
+    return WorstCase("distribution", labeling.value, remark.strip(), errors)
 
 
 def _worst_first(wrong: np.ndarray) -> np.ndarray:
