@@ -84,7 +84,7 @@ def test_the_methods_follow_the_labels_that_are_made(open_page, workspace):
     app = open_page("train")
     assert labeled(app.selectbox, "Method").options == titles("auto", "end-model", "amcl", "supervised")
     labeled(app.selectbox, "Learn from").select("Simulated complementary labels").run()
-    assert {"ure", "scl-nl", "forward"} <= set(labeled(app.selectbox, "Method").options)
+    assert set(titles("ure", "scl-nl", "forward")) <= set(labeled(app.selectbox, "Method").options)
     labeled(app.selectbox, "Learn from").select("Simulated bags").run()
     labeled(app.checkbox, "Use the 100 gold labels too").uncheck().run()
     assert labeled(app.selectbox, "Method").options == titles("auto", "llp", "llp-vat", "llp-ot")
@@ -109,7 +109,7 @@ def test_a_finished_run_shows_its_results_and_says_when_the_gold_has_changed(ope
     labeled(app.button, "Train again").click().run()
     newest = jobs.list_jobs(workspace, dataset_id)[0]
     assert (newest.title, newest.fingerprint) == (
-        "Run 3: end-model on auto, linear, seed 2",
+        "Run 3: end-model, linear, seed 2",
         workspace.load(dataset_id).fingerprint,
     )
 
