@@ -41,6 +41,11 @@ def test_words_and_json(capsys):
     assert len(json.loads(capsys.readouterr().out)["rows"]) == 4
 
 
+def test_the_settings_of_training_reach_the_sweep(capsys):
+    assert main(["sweep", "demo:odd-even", "--methods", "supervised", "--device", "cpu", "--batch-size", "1"]) == 2
+    assert "batch_size must be" in capsys.readouterr().err
+
+
 def test_bad_input_is_one_line(capsys):
     assert main(["sweep", "demo:odd-even", "--budgets", "many"]) == 2
     assert capsys.readouterr().err.count("\n") == 1

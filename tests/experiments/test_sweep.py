@@ -209,6 +209,8 @@ def test_datasets_are_grouped_by_committee_potential():
         ({"repeats": 0}, "repeats"),
         ({"prices": {"gold": 0}}, "positive"),
         ({"training": {"epoch": 1}}, "epochs"),
+        ({"training": {"epochs": 0}}, "at least 1"),
+        ({"training": {"seed": 1}}, "training option"),
         ({"workers": 0}, "workers"),
         ({"dask": "nonsense://"}, "Dask"),
         ({"data": "votes.csv"}, "wsui.load"),

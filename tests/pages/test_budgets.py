@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 
+from tests.experiments.test_sweep import with_features
 from tests.experiments.test_sweep_answers import weak_rows
 from tests.support import planted
 from wsui import demo, jobs
@@ -49,6 +50,18 @@ def test_a_second_click_on_run_starts_no_second_sweep(open_page, workspace):
         labeled(app.button, "Run the sweep").click().run()
     (job,) = jobs.list_jobs(workspace, workspace.datasets()[0].id, "sweep")
     assert jobs.wait(job).state == "done"
+
+
+def test_trained_methods_get_their_settings(open_page, monkeypatch):
+    asked = []
+    monkeypatch.setattr(jobs, "submit", lambda workspace, kind, params, **_: asked.append(params))
+    app = open_page("budgets", with_features())
+    labeled(app.multiselect, "Methods").set_value(["llp"]).run()
+    labeled(app.selectbox, "Device").set_value("cpu")
+    labeled(app.selectbox, "Model").set_value("linear")
+    labeled(app.button, "Run the sweep").click().run()
+    assert asked[0]["training"] == {"backbone": None, "model": "linear", "device": "cpu", "epochs": None}
+    assert asked[0]["methods"] == ["llp:16", "gold-only"]
 
 
 def test_bad_budgets_start_no_job(open_page, workspace):

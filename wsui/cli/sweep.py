@@ -14,9 +14,10 @@ from wsui.cli.common import (
     progress_bar,
 )
 from wsui.cli.reading import add_reading_arguments, read
+from wsui.cli.train import add_settings, given_settings
 from wsui.errors import InputError
 from wsui.experiments.sweep import answers, sweep
-from wsui.experiments.sweep.plan import HALF, default_budgets, read_budgets
+from wsui.experiments.sweep.plan import HALF, TRAINING, default_budgets, read_budgets
 from wsui.experiments.sweep.series import PRICES, default_methods, series_named
 from wsui.experiments.sweep.summary import MEASURES, failures, group_names, mean_curves, summary_table
 from wsui.jobs.sweep import CELLS
@@ -41,9 +42,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--target", type=float, default=0.9, help="the accuracy to find the labels needed for (default 0.9)")
     for kind, price in PRICES.items():
         add(f"--price-{kind}", type=float, default=price, metavar="PRICE", help=f"of one (default {price:g})")
-    add("--model", help="of trained methods")
-    add("--backbone", help="of trained methods")
-    add("--epochs", type=int, help="of trained methods")
     add("--workers", type=int, help="processes (default: one per core)")
     add("--dask", metavar="ADDRESS", help="of a running Dask scheduler")
     add("-o", "--output", type=Path, metavar="FOLDER", help="write the rows, the table and a figure per group here")
@@ -51,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_confidence_argument(parser)
     add_overwrite_argument(parser)
     add_json_argument(parser)
+    add_settings(parser.add_argument_group("for trained methods"), TRAINING)
     add_reading_arguments(parser, budget=False)
 
 
@@ -68,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
             read_budgets(" ".join(args.budgets)) if args.budgets else budgets,
             args.repeats,
             prices={kind: getattr(args, f"price_{kind}") for kind in PRICES},
-            training={name: value for name in ("model", "backbone", "epochs") if (value := getattr(args, name))},
+            training=given_settings(args, TRAINING),
             keep=(args.output or Workspace().root) / CELLS,
             progress=progress,
             **{name: getattr(args, name) for name in ("seed", "confidence", "groups", "workers", "dask")},

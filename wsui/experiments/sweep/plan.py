@@ -16,10 +16,11 @@ from wsui.errors import InputError, listed, unknown
 from wsui.experiments.sweep.cells import SCORES, Cell, Scores
 from wsui.experiments.sweep.draws import Replay, known_labels
 from wsui.experiments.sweep.series import PRICES, series_named
+from wsui.learning.settings import SETTINGS, TrainingSettings
 
 HALF = "half"
 """As a budget: half of each dataset's known labels, as in the thesis's Table 1."""
-TRAINING = ("model", "backbone", "device", "epochs", "batch_size", "learning_rate", "label_model")
+TRAINING = [name for name, setting in SETTINGS.items() if name != "seed" and setting.kind != "array"]
 COLUMNS = (
     *("method", "budget", "repeat", *SCORES, "failure", "buys", "labels", "cost"),
     *("dataset", "group", "potential", "basis", "known", "scored"),
@@ -72,6 +73,7 @@ class Plan:
                 raise InputError(f"{name} must be a whole number, at least {least}, not {number!r}.")
         for name in set(self.training) - set(TRAINING):
             raise unknown("training option", name, TRAINING)
+        TrainingSettings(**self.training)
         full_prices(self.prices)
         alpha_of(self.confidence)
 

@@ -1,19 +1,22 @@
 """The form that starts a sweep."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 
 from wsui import jobs
+from wsui.content.embeddings import backbones_for
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, counted
 from wsui.experiments.sweep.plan import HALF, Plan, default_budgets, read_budgets
 from wsui.experiments.sweep.series import BAG_SIZE, PRICES, default_methods, series_named
 from wsui.learning import options
+from wsui.learning.settings import SETTINGS
 from wsui.methods.table import DEFAULT_METHOD, TABLE, Method, title
 from wsui.ui import state
 from wsui.ui.text import refusal
+from wsui.ui.train.device import show_device
 
 _PRICED = {
     "gold": "Price of a gold label",
@@ -117,19 +120,18 @@ def _trained(
     data: Dataset, methods: list[str], before: list[str], last: Mapping[str, Any], key: str
 ) -> tuple[list[str], dict[str, Any]]:
     """The methods with their bag sizes, and the parameters that trained ones need."""
-    earlier = last.get("training", {})
+    earlier, training = last.get("training", {}), dict[str, Any]()
+
+    def choose(name: str, choices: Sequence[str | None]) -> None:
+        place = choices.index(earlier.get(name)) if earlier.get(name) in choices else 0
+        setting, own = SETTINGS[name], f"{key}-{name}-{choices}"
+        training[name] = st.selectbox(setting.title, choices, place, lambda one: one or "none", own, setting.help)
+
     with st.container(horizontal=True):
-        backbones = [None, *options.backbones_for(data)]
-        backbone = st.selectbox(
-            "Backbone",
-            backbones,
-            _place(backbones, earlier.get("backbone")),
-            key=f"{key}-backbone",
-            format_func=lambda name: name or "none",
-        )
-        models = options.models_for(data, backbone)
-        model = st.selectbox("Model", models, _place(models, earlier.get("model")), key=f"{key}-model-{backbone}")
-        epochs = st.number_input(
+        choose("backbone", [None, *backbones_for(data)])
+        choose("model", options.models_for(data, training["backbone"]))
+        choose("device", SETTINGS["device"].choices)
+        training["epochs"] = st.number_input(
             "Epochs", 1, None, earlier.get("epochs"), placeholder="Chosen for the data", key=f"{key}-epochs"
         )
         if bagged := [method for method in methods if series_named(method).bag_size]:
@@ -137,13 +139,10 @@ def _trained(
             typed = read_budgets(st.text_input("Bag sizes", " ".join(map(str, sizes)), key=f"{key}-sizes"))
             methods = [name for name in methods if name not in bagged]
             methods += [f"{name}:{size}" for name in bagged for size in typed or [BAG_SIZE]]
+    show_device(training["device"])
     st.caption("A budget buys as many weak labels as its gold labels would cost:")
     prices = price_inputs(key, {**PRICES, **last.get("prices", {})})
-    return methods, {"training": {"model": model, "backbone": backbone, "epochs": epochs}, "prices": prices}
-
-
-def _place(choices: list[Any], chosen: Any) -> int:
-    return choices.index(chosen) if chosen in choices else 0
+    return methods, {"training": training, "prices": prices}
 
 
 def _more(last: Mapping[str, Any], key: str) -> tuple[list[str], dict[str, Any]]:
