@@ -44,7 +44,7 @@ def compute(replays: Mapping[str, Replay], cells: Sequence[Cell], workers: int |
 
 
 def _uses_gpu(cell: Cell) -> bool:
-    from wsui.learning.devices import open_device
+    from wsui.content.devices import open_device
 
     return open_device(cell.training.get("device", "auto")).type != "cpu"
 
