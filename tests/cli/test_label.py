@@ -85,6 +85,6 @@ def test_bad_input_is_one_line_and_loses_nothing(votes, capsys, words, reason):
     votes.with_name("old.csv").write_text("kept")
     before = {path: path.read_bytes() for path in votes.parent.iterdir()}
     assert main(["label", "votes.csv", *words.split()]) == 2
-    (line,) = (line for line in capsys.readouterr().err.splitlines() if not line.startswith("Read "))
+    (line,) = (line for line in capsys.readouterr().err.splitlines() if "has a row per item" not in line)
     assert reason in line
     assert {path: path.read_bytes() for path in votes.parent.iterdir()} == before

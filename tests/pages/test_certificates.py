@@ -148,6 +148,16 @@ def test_an_audit_that_refutes_a_certificate_leads_the_page_and_the_record(open_
         assert "withdrawn" in record["withdrawn"]
 
 
+def test_the_latest_finished_audit_leads_beside_the_lowest_certificate(open_page, workspace):
+    annotator = wsui.Annotator(workspace, workspace.add(data := planted(800, 7, gold=0)))
+    for planned, answered in ((150, 150), (40, 40), (90, 5)):
+        annotator.start_audit(wsui.fit(annotator.data, "mv"), planned)
+        annotator.answer("audit", items := annotator.upcoming("audit", answered), data.truth[items])
+    app = filled(open_page("labels"), "Python")
+    assert re.search(r"Audit 2 of Majority vote found \d+ of 40 labels wrong. With 95%", headline(app))
+    assert app.metric[0].label == "Wrong in the audit" and app.metric[0].delta.endswith("of 150")
+
+
 def test_where_every_item_has_gold_nothing_was_checked(open_page):
     app = filled(open_page("labels", weak(60, lambda truth: np.arange(60), random_gold=True)[0]))
     assert "nothing was checked" in headline(app) and not app.metric

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from wsui import jobs
 from wsui.errors import InputError, counted
 from wsui.ui import state
 from wsui.ui.bundle import export_button
@@ -72,6 +73,8 @@ def _delete(entry: Entry) -> None:
     with st.container(horizontal=True):
         delete, cancel = st.button("Delete for good", type="primary"), st.button("Keep it")
     if delete:
+        for job in jobs.list_jobs(state.workspace(), entry.id):  # Windows can't delete a log that a job has open.
+            jobs.cancel(job)
         state.workspace().delete(entry.id)
         if _is_open(entry):
             left = [other.id for other in state.workspace().datasets() if not other.problem]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from operator import itemgetter
 
 import streamlit as st
 
@@ -41,26 +42,28 @@ def show(chosen: Selection, result: Result, scores: Mapping[str, Score], kind: s
             download.buttons(lambda: result, data.name, "labels", kind)
         return
     score = scores.get(result.method) or Score(result.method, bound, None, coverage(result), 0, plug_in_loss(result))
-    audited = _best_audit() if bound.audit else None
-    st.markdown(f"##### {_audit_headline(audited) if audited else _headline(result, score.estimate)}", anchors=False)
+    audits = _audits() if bound.audit else []
+    # Each audit has its own share of the failure probability, so the lowest of their certificates holds.
+    audited = min(audits, key=lambda each: each.bound.certified, default=None)
+    st.markdown(f"##### {_audit_headline(audits[-1]) if audits else _headline(result, score.estimate)}", anchors=False)
     if bound.withdrawn:
         st.warning(sentence(bound.withdrawn), icon=":material/warning:")
     own, other = st.columns(2, border=True)[:: -1 if audited else 1]
     with own:
         role = "Most accurate" if _is_most_accurate(score, scores) else "Chosen"
         _card(role, score, lambda: result, "labels", kind, primary=not audited, pending=result.method not in scores)
+    best, so_far = _better_certified(bound, scores), " so far" * (len(scores) < len(LABEL_MODELS))
     with other:
         if audited:
-            frozen = Score(audited.method, audited.bound)
-            _card(_AUDITED, frozen, lambda: audited, "audited labels", kind, primary=True)
-        elif best := _better_certified(bound, scores):
-            role = "Best certified" + " so far" * (len(scores) < len(LABEL_MODELS))
-            _card(role, best, partial(chosen.fits.result, Candidate(best.method), silent), "certified labels", kind)
-        else:
-            heading = "These are also the best certified labels" if bound.beats_guessing else "To certify these labels"
-            _how_to_certify(result, score.estimate, heading)
-    if audited and not bound.beats_guessing:
-        _how_to_certify(result, score.estimate, "To certify the new labels")
+            _card(_AUDITED, Score(audited.method, audited.bound), lambda: audited, "audited labels", kind, primary=True)
+        elif best:
+            fitted = partial(chosen.fits.result, Candidate(best.method), silent)
+            _card(f"Best certified{so_far}", best, fitted, "certified labels", kind)
+        elif bound.beats_guessing:
+            _how_to_certify(result, score.estimate, f"These are also the best certified labels{so_far}")
+    if not bound.beats_guessing:
+        with st.container() if audited or best else other:
+            _how_to_certify(result, score.estimate, f"To certify the labels of {title(result.method)}")
     if score.estimate:
         _warnings(score.estimate, scores, data.classes)
 
@@ -85,21 +88,17 @@ def _promise(bound: Bound) -> str:
     return promise if bound.beats_guessing else ""
 
 
-def _best_audit() -> Result:
-    """Each audit has its own share of the failure probability, so the lowest of their certificates holds."""
-    audits = (download.audited(audit.number) for audit in state.dataset().annotation.audits)
-    return min(audits, key=lambda audited: audited.bound.certified)
+def _audits() -> list[Result]:
+    """The labels of the finished audits, oldest first, or of all the audits while none has finished."""
+    results = [download.audited(audit.number) for audit in state.dataset().annotation.audits]
+    return [result for result in results if result.bound.audit and result.bound.audit.finished] or results
 
 
 def _better_certified(bound: Bound, scores: Mapping[str, Score]) -> Score | None:
     """The label model with the lowest certified error, if that is worth having and below this bound."""
-    useful = {
-        each.bound.certified: each
-        for each in reversed(list(scores.values()))
-        if each.bound and each.bound.beats_guessing
-    }
-    lowest = min(useful, default=1.0)
-    return useful[lowest] if lowest < bound.certified - _VISIBLY_LOWER else None
+    useful = [(each.bound.certified, each) for each in scores.values() if each.bound and each.bound.beats_guessing]
+    lowest, best = min(useful, key=itemgetter(0), default=(1.0, None))
+    return best if lowest < bound.certified - _VISIBLY_LOWER else None
 
 
 def _is_most_accurate(score: Score, scores: Mapping[str, Score]) -> bool:
