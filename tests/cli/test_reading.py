@@ -1,9 +1,11 @@
 import argparse
+import re
+import shlex
 
 import pytest
 
 import wsui
-from tests.io.files import WIDE, assert_is_wide, write
+from tests.io.files import WIDE, assert_is_wide, load, tricky_cases, write
 from tests.support import planted
 from wsui.cli import main
 from wsui.cli.reading import add_reading_arguments, read
@@ -73,3 +75,19 @@ def test_a_whole_dataset_that_cannot_be_used_is_refused(workspace, capsys, names
         workspace.add(planted(40, gold=0, name=name))
     assert main(["label", *words]) == 2
     assert said in capsys.readouterr().err
+
+
+def test_each_question_names_flags_that_answer_it():
+    for (path, *_), answer, check in (case for case in tricky_cases().values() if case[1]):
+        with pytest.raises(wsui.InputError) as caught:
+            read_with(path)
+        flag, values = re.fullmatch(r".* Set (--\w+) to (.*)", str(caught.value)).groups()
+        (typed,) = [way.partition(" (")[0] for way in values.split(", or to ") if answer in way]
+        check(read_with(path, flag, *shlex.split(typed)))
+
+
+def test_random_gold_is_the_users_word_for_any_input(workspace, tmp_path):
+    identifier = workspace.add(load(path := write(tmp_path / "a.csv", WIDE)))
+    export_bundle(workspace, identifier, tmp_path / "sent.wsui")
+    for given in (path, f"workspace:{identifier}", tmp_path / "sent.wsui"):
+        assert (read_with(given).random_gold, read_with(given, "--random-gold").random_gold) == (None, True)

@@ -2,12 +2,14 @@
 
 import json
 import warnings
+from functools import partial
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import wsui
+from tests.support import shared
 
 WIDE = """id,text,rule,model,crowd,gold
 007,"café, 5 € only",spam,spam,ham,spam
@@ -40,6 +42,13 @@ def answered(error, choice, *args):
     return load(*args, **{error.question.option: value})
 
 
+def asked(*args, **options):
+    """The question with which a load is refused."""
+    question = refused(*args, match=None, **options).question
+    assert question is not None
+    return question
+
+
 def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     content = content if isinstance(content, str | bytes) else json.dumps(content)
@@ -65,3 +74,21 @@ def assert_is_wide(data):
     order = [[name.lower() for name in data.sources].index(name) for name in ("rule", "model", "crowd")]
     assert (list(data.ids), len(data.sources), [name.lower() for name in data.classes]) == (IDS, 3, ["ham", "spam"])
     assert (data.votes.dense()[:, order].tolist(), data.gold.tolist()) == (VOTES, GOLD)
+
+
+def tricky_cases():
+    """For each of the shared tricky cases: its files, words of the right answer if it is asked about, and a check."""
+    answers = {"gaps-as-na.csv": "empty cell", "gaps-as-unknown.csv": "empty cell", "zero-abstains.npz": "empty cell"}
+    answers |= {"stray-quotes.tsv": "each line", "long-answer-and-label.csv": "true classes"}
+    answers |= {"descriptive-columns.csv": "'rating': votes", "text-without-header.csv": "'column 1': votes"}
+
+    def check(case, data):
+        split = sum(len(set(row) - {-1}) > 1 for row in votes(data))
+        seen = [len(data), len(data.sources), len(data.classes), len(data.gold_items), split]
+        assert seen == [case[key] for key in ("items", "sources", "classes", "gold", "split_items")]
+
+    cases = json.loads((folder := shared("inputs/tricky")).joinpath("expected.json").read_text())
+    return {
+        name: ([folder / file for file in case["files"]], answers.get(name), partial(check, case))
+        for name, case in cases.items()
+    }

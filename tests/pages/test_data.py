@@ -1,10 +1,15 @@
+from pathlib import Path
+
+import numpy as np
 import pytest
 from streamlit import config
 
-from tests.io.files import WIDE, assert_is_wide, picture, write
+from tests.io.files import WIDE, assert_is_wide, picture, tricky_cases, write
 from tests.support import planted
 from wsui.data.demos import DEMOS
 from wsui.data.images import item_image
+from wsui.io.options import Options
+from wsui.ui.data.intake import Intake
 from wsui.workspace.bundle import export_bundle
 
 
@@ -121,11 +126,6 @@ def test_a_server_for_others_reads_only_the_named_folder(app, served_at, monkeyp
     assert "Read 5 items" in said(ran(app.text_input("data-path").input("a.csv")))
 
 
-def sources_tab(app):
-    app.session_state["data-tab"] = "Change the sources"
-    return app
-
-
 def test_renaming_and_deleting_which_asks_first(app, workspace):
     widget(click(app, "Rename"), "text_input", "New name").input("*second*")
     assert "` *second* ` has" in said(click(app, "Save"))
@@ -145,3 +145,47 @@ def test_a_damaged_dataset_can_be_deleted(app, workspace):
     for path in workspace.folder(workspace.add(planted(name="broken"))).glob("*.json"):
         path.write_text("{")
     assert [button.label for button in ran(app).button].count("Delete") == 2 and "first has" in said(app)
+
+
+def test_each_question_is_answered_with_a_click(app, workspace):
+    for paths, answer, check in (case for case in tricky_cases().values() if case[1]):
+        upload(app, {path.name: path.read_bytes() for path in paths})
+        assert app.dataframe and "Set " not in said(app)
+        ran(
+            app.radio[0].set_value(
+                next(words for words in app.radio[0].options if answer in words.replace("` ", "").replace(" `", ""))
+            )
+        )
+        check(app.session_state["data-intake"].result.data)
+        click(app, "Discard")
+
+
+def test_raw_texts_ask_for_their_classes(app):
+    upload(app, {"a.csv": "text\nsee you soon\nwin a prize now\n"})
+    assert not app.error and "Read 2 items, 0 sources, 2 classes" in said(ran(app.text_input[0].input("spam, ham")))
+
+
+def test_messages_name_the_pages_controls(app):
+    upload(app, {"a.csv": "a,b\n" + "spam,ham\nham,spam\n" * 5 + "spma,ham\n"})
+    assert "set “Merge the value”" in said(app)
+
+
+def test_a_second_upload_of_the_same_name_is_another_file(app, workspace):
+    for labels in ("xy", "xx"):
+        upload(app, {"sheet.csv": f"id,label\n1,{labels[0]}\n2,{labels[1]}\n"})
+    data = newest(click(app, "Keep this dataset"), workspace)
+    assert (data.sources, data.votes.dense().tolist()) == (("sheet", "sheet (2)"), [[0, 0], [1, 0]])
+
+
+def test_added_sources_may_be_a_models_labels_and_bring_gold(app, workspace):
+    first = app.session_state["open_dataset"]
+    item = int(np.argmin(workspace.load(first).gold))
+    files = {
+        "net.csv": "id,text,label\n0,a b c,class 1\n1,d e f,class 0\n",
+        "more.csv": f"id,rule,gold\n{item},class 0,class 1\n",
+    }
+    app.session_state["data-intake"] = intake = Intake(first, Options(classes=["class 0", "class 1"]))
+    intake.paths = [write(Path(intake.scratch.name) / name, content) for name, content in files.items()]
+    assert "also adds the 1 gold label" in said(ran(app))
+    data = newest(click(app, "Add these sources"), workspace)
+    assert (data.sources[-2:], data.gold[item], data.seen_gold[-1]) == (("net", "rule"), 1, 101)

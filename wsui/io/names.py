@@ -19,6 +19,7 @@ COLUMNS = {
     "origin": "origin goldorigin",
     "text": "text texts sentence content body document message review tweet utterance",
     "heading": "title question comment",
+    "maybe gold": "true majority consensus aggregate aggregated adjudicated mv",
     "model": "model pred preds prediction predicted llm gpt classifier",
     "confidence": "confidence conf score probability proba prob",
     "image": "image imagepath imagefile img filename filepath file path",

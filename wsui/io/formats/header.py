@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from wsui.data.spelling import folded
 from wsui.errors import InputError, counted, listed
 from wsui.io.names import is_known
 from wsui.io.options import ask
-from wsui.io.reading import Report
+from wsui.io.reading import Preview, Report
 from wsui.io.table import Table
 
 Rows = Sequence[Sequence[str]]
@@ -23,6 +24,7 @@ def find_header(rows: Rows, file: str, report: Report) -> int:
     rows = [[cell.strip() for cell in row] for row in rows[:HEAD_ROWS]]
     if not any(map(any, rows)):
         raise InputError(f"{file!r} has no rows of data. Export it again.")
+    report.previews[file] = Preview(file, pd.DataFrame(rows[:8]).fillna("").rename(columns=str), {})
     given = report.option("header", file)
     if given is not None:
         if not isinstance(given, int) or not 0 <= given <= len(rows):

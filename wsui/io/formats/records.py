@@ -71,9 +71,21 @@ def read_json(parsed: Json, report: Report) -> list[Table]:
             value = [{"id": key, **(row if isinstance(row, dict) else {"label": row})} for key, row in value.items()]
     if not isinstance(value, list) or not value or not all(isinstance(row, dict) for row in value):
         raise InputError(f"{file!r} holds no table. It should be a list with an object for each item or answer.")
+    if nested := [name for name, cell in value[0].items() if _are_answers(cell)]:
+        with parsing(file, f"items with a list of answers in {nested[0]!r}"):
+            value = [row for place, item in enumerate(value) for row in _a_row_per_answer(item, nested[0], place)]
     names = list(dict.fromkeys(name for row in value for name in row))
     check_limit("cells in a table", len(names) * len(value))
     return [python_table({name: [row.get(name) for row in value] for name in names}, file)]
+
+
+def _are_answers(cell: Any) -> bool:
+    return isinstance(cell, list) and bool(cell) and isinstance(cell[0], dict) and bool(named(cell[0], "worker"))
+
+
+def _a_row_per_answer(item: dict[str, Any], key: str, place: int) -> list[dict[str, Any]]:
+    answers, fields = item.pop(key, None) or [{}], item if named(item, "id") else {"item": place, **item}
+    return [fields | {f"{key}.{name}" if name in fields else name: it[name] for name in it} for it in answers]
 
 
 def _is_by_column(value: dict[str, dict[str, Any]], file: str, report: Report) -> bool:

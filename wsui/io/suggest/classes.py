@@ -159,7 +159,7 @@ def _check_words(labels: Labels, used: set[str], report: Report) -> None:
         for word, parts in lists.items()
         if len(parts) > 1 and all(parts) and not re.fullmatch(r"\d+,\d+", word)
     }
-    orders = Counter(frozenset(parts) for parts in lists.values())
+    orders = Counter(map(frozenset, set(map(tuple, lists.values()))))
     for word, parts in sorted(lists.items()):
         if set(parts) <= used or orders[frozenset(parts)] > 1:
             raise several_labels("A cell", labels.name(word))

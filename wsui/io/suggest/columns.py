@@ -84,7 +84,7 @@ def _of_wide(roles: Roles) -> None:
     if label and _labels_are_votes(roles, label):
         roles.of[label] = "vote"
         roles.give_all("ignore", named(roles.free, "confidence"))
-    numbers = [name for name in roles.free if columns[name].is_numeric]
+    numbers = [name for name in roles.free if columns[name].is_numeric and not columns[name].sample.share(r"^0\d")]
     first = next(iter(columns))
     if first in roles.free and may_be_ids(columns[first]):
         is_key = first not in numbers or _counts_up(columns[first]) or len(table) >= 30 or first in roles.others.names

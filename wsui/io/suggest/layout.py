@@ -43,7 +43,7 @@ def find_workers(roles: Roles) -> None:
 
 def find_answers(roles: Roles) -> None:
     """The answers are the column of few values that differs within an item, and not merely between the workers."""
-    columns, file = roles.table.columns, roles.table.file
+    columns = roles.table.columns
     roles.settle("id", [], "the item's id")
     roles.give("status", (name for name in named(roles.free, "status") if columns[name].share("^rejected$")))
     item, worker = roles.having("id")[0], roles.having("worker")[0]
@@ -63,13 +63,9 @@ def find_answers(roles: Roles) -> None:
         else:
             candidates = varying or candidates
     roles.settle("vote", candidates, "the answers")
-    for name in [] if roles.having("gold") else named(roles.free, "label"):
-        shared = class_words(columns[name], roles.options) & class_words(roles.having("vote")[0], roles.options)
-        if shared and columns[name].follows(item):
-            raise roles.question(
-                f"{name!r} in {file!r} is the same for all of an item's answers. What is it?",
-                {"The item's true class": {name: "gold"}, "Something else, such as their majority": {name: "ignore"}},
-            )
+    answers = set(class_words(roles.having("vote")[0], roles.options))
+    shared = [name for name in roles.free if answers & set(class_words(columns[name], roles.options))]
+    roles.ask_if_gold([name for name in shared if columns[name].follows(item)])
 
 
 def _answered_by_several(item: Column, worker: Column) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from wsui.data.ids import IMAGE_NAME
 from wsui.errors import InputError, listed
-from wsui.io.names import named
+from wsui.io.names import mentions, named
 from wsui.io.options import ONE_COLUMN, ROLES, ask
 from wsui.io.reading import Reading, Report
 from wsui.io.table import Column, Table
@@ -80,6 +80,15 @@ class Roles:
                 raise InputError(f"No column of {self.table.file!r} is left that holds {what}. Add one, or set roles.")
             raise self.question(f"Which column of {self.table.file!r} holds {what}?", choices)
         self.give(role, candidates)
+
+    def ask_if_gold(self, names: list[str]) -> None:
+        """Ask about a column of classes whose name hints at true labels, which is no evidence."""
+        for name in [] if self.having("gold") else names:
+            if any(mentions(name, kind) for kind in ("gold", "maybe gold")) or named([name], "label"):
+                choices = {"The items' true classes": "gold", "Something else, such as the votes' majority": "ignore"}
+                choices |= {} if self.having("worker") else {"A source's votes": "vote"}
+                text = f"What is {name!r} in {self.table.file!r}?"
+                raise self.question(text, {words: {name: role} for words, role in choices.items()})
 
     def question(self, text: str, choices: dict[str, dict[str, str]]) -> InputError:
         """A question that is answered with roles for some of these columns."""

@@ -80,17 +80,13 @@ def find_sources(roles: Roles) -> None:
         inside = [name for name in more if found.share(name, known) == 1]
         voters += inside or more
         known = known.union(*(found.words[name] for name in inside or more))
-    agrees = {name: found.agrees(name, labels + voters, fewest=100) for name in voters[:_MOST_COMPARED]}
-    doubtful = [name for name, verdict in agrees.items() if verdict is False and not roles.having("vote")]
-    if len(doubtful) > 1 and not any(agrees.values()):
-        choices = {"Sources": {voters[0]: "vote"}, "They describe the items": dict.fromkeys(voters, "ignore")}
-        raise roles.question(
-            f"{listed(voters, 3)} in {roles.table.file!r} agree only by chance. What are they?", choices
+    if not roles.having("vote"):
+        _check_agreement(
+            roles, voters, {name: found.agreement(name, labels + voters, 100) for name in voters[:_MOST_COMPARED]}
         )
-    if doubtful and any(agrees.values()):
-        roles.report.describe(f"{listed(doubtful)} may be no source: it agrees with the others only by chance.")
     silent = [name for name in roles.free if len(columns[name].sample.values) < 4 and name not in free]
     silent = [name for name in silent if not any(class_word(it, roles.options) for it in columns[name].values[:9])]
+    roles.ask_if_gold(voters * (len(voters) > 1 and not roles.having("truth")))
     roles.give_all("vote", voters + silent)
     ignored = [name for name in ignored if not named([name], "gold") + named([name], "label")]
     roles.left_out = [name for name in ignored if found.share(name, known) > 0.5]
@@ -125,38 +121,35 @@ class _Words:
             apart = not any(
                 self._written[name].keys() & self._written[other].keys() for other in self.words if other != name
             )
-            return not (
-                apart
-                and self.digits
-                and self.agrees(name, [it for it in self.words if self.share(it, known) == 1]) is False
-            )
+            alike = [other for other in self.words if apart and self.digits and self.share(other, known) == 1]
+            return not (alike and self.agreement(name, alike) < 1)
         has_classifier = any(len(self.words[other]) > 1 for other in voters)
+        much_gold = any(len(self.words[other]) > 1 and self.words[other].total() >= 20 for other in labels)
         if not share:  # A rule for a class of its own, or a remark.
             if len(words) > 1 or not known or all(map(is_whole, new)) != all(map(is_whole, known)):
                 return False
-            much_gold = any(len(self.words[other]) > 1 and self.words[other].total() >= 20 for other in labels)
             is_open = not (has_classifier or much_gold or self._roles.options.classes)
             return "-1" in column.values or (is_open and 1 < words.total() < len(column))
         if share >= 0.5 and not column.is_numeric:
             return True
         unshared = sum(self._columns_with[word] == 1 for word in new)
-        counts = column.is_numeric and (len(words) > 2 * len(known) + 2 or unshared > 1)
-        if (agrees := self.agrees(name, others)) is None:
-            return 2 * unshared <= len(words) and not counts
-        return agrees and not (counts and has_classifier)
+        is_a_count = column.is_numeric and (len(words) > 2 * len(known) + 2 or unshared > 1)
+        if np.isnan(agreement := self.agreement(name, others)):
+            return 2 * unshared <= len(words) and not is_a_count
+        return agreement > (3 if much_gold else 2) and not (is_a_count and (has_classifier or unshared > 1))
 
-    def agrees(self, name: str, others: Sequence[str], fewest: int = 30) -> bool | None:
-        """Whether a column agrees with others beyond chance; None if ``fewest`` rows can't be compared."""
+    def agreement(self, name: str, others: Sequence[str], fewest: int = 30) -> float:
+        """By how many standard errors a column agrees with others beyond chance; NaN without ``fewest`` common rows."""
         others = [other for other in others if other != name][:_MOST_COMPARED]
         own, theirs = self._sample(name), np.array([*map(self._sample, others)], int).reshape(-1, len(self._rows))
         rows = (own >= 0) & (theirs >= 0).any(axis=0)
         own, theirs = own[rows], theirs[:, rows]
         if len(own) < fewest or np.ptp(own) == 0 or np.ptp(theirs[theirs >= 0]) == 0:
-            return None
+            return np.nan
         weights = (theirs >= 0) / (theirs >= 0).sum(axis=0)
         chance = np.bincount(theirs.ravel() + 1, weights.ravel(), len(self._numbers))[1:] / len(own)
         surplus = ((theirs == own) * weights).sum(axis=0) - chance[own]
-        return bool(surplus.sum() > 2 * np.linalg.norm(surplus))
+        return float(surplus.sum() / max(np.linalg.norm(surplus), 1e-9))
 
     def _sample(self, name: str) -> np.ndarray:
         if name not in self._coded:
@@ -165,6 +158,22 @@ class _Words:
             numbers = [self._numbers.setdefault(self.digits.get(word, word), len(self._numbers) - 1) for word in words]
             self._coded[name] = np.array([*numbers, -1])[column.codes]
         return self._coded[name]
+
+
+def _check_agreement(roles: Roles, voters: list[str], agreement: dict[str, float]) -> None:
+    """Weak sources too agree little. So ask only if the table has other content, or if they plainly disagree."""
+    doubtful, best = [name for name, it in agreement.items() if it < 1], np.nanmax([-np.inf, *agreement.values()])
+    if len(doubtful) > 1 and best < (1 if _has_text(roles) else -2):
+        choices = {"Sources": {voters[0]: "vote"}, "They describe the items": dict.fromkeys(voters, "ignore")}
+        raise roles.question(
+            f"{listed(voters, 3)} in {roles.table.file!r} agree only by chance. What are they?", choices
+        )
+    if doubtful and best > 4:
+        roles.report.describe(f"Check that {listed(doubtful)} holds votes: it agrees with the others only by chance.")
+
+
+def _has_text(roles: Roles) -> bool:
+    return bool(roles.having("text")) or any(roles.table.columns[name].is_prose for name in roles.free)
 
 
 def _first_classes(roles: Roles, words: dict[str, Counter[str]], known: set[str]) -> set[str]:
@@ -180,11 +189,9 @@ def _first_classes(roles: Roles, words: dict[str, Counter[str]], known: set[str]
     groups += [[name for name in rules if words[name].total() < len(roles.table) or len(roles.table) <= 2]]
     most = {name: 20 if columns[name].is_numeric else max(2, 0.7 * columns[name].filled) for name in words}
     groups = [group for group in groups if len(group) > 1 or (group and len(words[group[0]]) <= most[group[0]])]
-    expected = roles.others.adds_sources or bool(roles.others.copies)
-    sure = expected or not (roles.having("text") or any(columns[name].is_prose for name in roles.free))
-    likely = [
-        group for group in groups if len(group) > 1 or mentions(group[0], "answer") or mentions(group[0], "model")
-    ]
+    expected = (roles.others.adds_sources or bool(roles.others.copies)) and not roles.having("gold")
+    sure = expected or not _has_text(roles)
+    likely = [group for group in groups if _look_like_sources(group, words)]
     if len(known) > 1:  # Beside other classes, numbers are votes only if they may all be class numbers.
         numeric = {name for name in roles.free if columns[name].is_numeric}
         numbers = set().union(*(words.get(name) or range(len(known) + 1) for name in numeric))
@@ -204,3 +211,11 @@ def _first_classes(roles: Roles, words: dict[str, Counter[str]], known: set[str]
     several = [name for name in group if len(words[name]) > 1]
     uses = Counter(word for name in several or group for word in words[name])
     return {word for word, count in uses.items() if count >= max(len(several) / 2, min(2, len(several)))} or set(uses)
+
+
+def _look_like_sources(group: list[str], words: dict[str, Counter[str]]) -> bool:
+    """Whether there are several that are no counts, which share small numbers too, or one whose name agrees."""
+    if len(group) == 1:
+        return mentions(group[0], "answer") or mentions(group[0], "model")
+    alike = len({frozenset(words[name]) for name in group}) < len(group)
+    return alike or any(len(words[name]) <= 2 or not all(map(is_whole, words[name])) for name in group)

@@ -81,6 +81,9 @@ def _layout(intake: Intake, file: str, report: Report) -> None:
 
 def _preview(intake: Intake, preview: Preview) -> None:
     roles = preview.roles
+    if not roles:  # The file's first rows, as they are before its columns are known.
+        st.dataframe(preview.rows.iloc[:, :MOST_COLUMNS], hide_index=True, row_height=28)
+        return
     usual = Counter(roles.values()).most_common(1)[0][0]
     unusual = [name for name in roles if roles[name] != usual]
     first = set([*unusual, *(name for name in roles if roles[name] == usual)][:MOST_COLUMNS])
