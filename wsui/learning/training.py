@@ -98,7 +98,7 @@ def train_on_losses(trainer: Trainer, labels: TrainingLabels, stage: StageSettin
 def _record(trainer: Trainer, encoder: Encoder, stage: StageSettings, reads_votes: bool) -> dict[str, Any]:
     """The data and the settings as they were used, in plain values. A checkpoint resumes only under the same."""
     settings, backbone = trainer.settings, trainer.settings.backbone
-    record = {"method": stage.name, "model": trainer.model, "input": encoder.kind, "backbone": backbone}
+    record: dict[str, Any] = {"method": stage.name, "model": trainer.model, "input": encoder.kind, "backbone": backbone}
     record |= {"weights": backbone and BACKBONES[backbone].weights, "side": encoder.side or None}
     for name, given in settings.keywords().items():
         value = getattr(stage, name, given)
