@@ -8,7 +8,7 @@ import pytest
 import wsui
 from tests.support import planted, true_error
 from wsui.data.dataset import Dataset
-from wsui.methods.table import METHODS
+from wsui.methods.table import LABEL_MODELS
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -18,7 +18,8 @@ WITHOUT_GOLD = {"auto", "mv", "mv-flip", "constant", "dawid-skene"}
 def changed(data, change, gold=None, **extra):
     """The dataset with its dense votes passed through `change`."""
     gold = data.gold if gold is None else gold
-    return Dataset.from_arrays(change(data.votes.dense()), gold, classes=data.classes, truth=data.truth, **extra)
+    votes = change(data.votes.dense())
+    return Dataset.from_arrays(votes, gold, random_gold=True, classes=data.classes, truth=data.truth, **extra)
 
 
 def good(sources, classes=2, gold=40, items=160, **options):
@@ -86,7 +87,7 @@ def may_refuse(method, data):
 
 
 @pytest.mark.parametrize("name", CASES)
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", LABEL_MODELS)
 def test_awkward_data_gives_sound_labels_or_a_plain_reason(method, name):
     data, most_error = case(name), CASES[name][1]
     try:
@@ -126,7 +127,7 @@ REORDERED = {
 
 
 @pytest.mark.parametrize("name", REORDERED)
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", LABEL_MODELS)
 def test_the_order_of_rows_and_columns_changes_nothing(method, name):
     data, rng = REORDERED[name], np.random.default_rng(0)
     if may_refuse(method, data):
@@ -134,7 +135,7 @@ def test_the_order_of_rows_and_columns_changes_nothing(method, name):
     rows, columns = rng.permutation(len(data)), rng.permutation(len(data.sources))
     names = [data.sources[column] for column in columns]
     shuffled = Dataset.from_arrays(
-        data.votes.dense(rows, columns), data.gold[rows], classes=data.classes, sources=names
+        data.votes.dense(rows, columns), data.gold[rows], random_gold=True, classes=data.classes, sources=names
     )
     first, second = wsui.fit(data, method), wsui.fit(shuffled, method)
     assert second.proba == pytest.approx(first.proba[rows], abs=1e-4)
@@ -142,14 +143,16 @@ def test_the_order_of_rows_and_columns_changes_nothing(method, name):
     assert set(second.sources) == set(first.sources)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", LABEL_MODELS)
 def test_hidden_truth_does_not_reach_the_fit(method):
     data = good(5)
-    misled = Dataset.from_arrays(data.votes.dense(), data.gold, classes=data.classes, truth=1 - data.truth)
+    misled = Dataset.from_arrays(
+        data.votes.dense(), data.gold, random_gold=True, classes=data.classes, truth=1 - data.truth
+    )
     assert np.array_equal(wsui.fit(data, method).proba, wsui.fit(misled, method).proba)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", LABEL_MODELS)
 def test_a_dataset_without_sources_is_labeled_or_refused_plainly(method):
     content = with_content()
     data = Dataset.from_arrays(None, content.gold, features=content.features)

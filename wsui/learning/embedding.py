@@ -10,7 +10,6 @@ from wsui.content.embeddings import (
     image_features,
     unreadable_notes,
 )
-from wsui.content.embeddings import cached_backbones as cached_backbones
 from wsui.data.dataset import Dataset
 from wsui.progress import Progress, silent
 
