@@ -10,7 +10,7 @@ def main():
     tasks = [real(f"awa2_pairs/{path.stem}") for path in sorted(shared("data/awa2_pairs").glob("*.npz"))]
     rows = []
     for data in (task.reveal(gold, seed) for task in tasks for gold in (25, 100) for seed in range(3)):
-        for method in ("pgmv-certified", "pgmv", "auto"):
+        for method in ("pgmv-certified", "pgmv", "auto", "auto-certified"):
             result = wsui.fit(data, method)
             error, bound = true_error(data, result.labels), result.bound
             figures = {"true": error, "certified": bound.certified, "certificate exceeded": error > bound.certified}

@@ -16,7 +16,7 @@ from wsui.workspace.sheets import import_labels, sheet_bytes
 
 pytestmark = pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 IDS = ["007", "008", "a,b", "=1+1"]
-CSV_IDS = ["a7", "a8", "a,b", "1+1"]
+CSV_IDS = IDS
 TEXTS = ["café, 5 € only", "=SUM(A1:A2)", 'two\nlines with "quotes"', "猫 @home"]
 SEMICOLONS = "csv:Text - txt - csv (StarCalc):59,34,76"
 

@@ -146,9 +146,6 @@ def test_answers_survive_new_sources_and_are_never_stored_twice(workspace):
     ruling = annotator.rule_out("random", annotator.upcoming("random"), 0)
     before = workspace.load(dataset_id)
     workspace.replace(dataset_id, before.take_sources(before.sources[:2]))
-    copy = workspace.add(workspace.stored(dataset_id), gold_from=dataset_id)
-    assert_same(workspace.load(copy), workspace.load(dataset_id))
-    assert Annotator(workspace, copy).upcoming("random") == annotator.upcoming("random")
     assert np.array_equal(workspace.load(dataset_id).origin, before.origin)
     with pytest.raises(InputError, match="new dataset"):
         workspace.replace(dataset_id, workspace.load(dataset_id).take(np.arange(600)[::-1]))

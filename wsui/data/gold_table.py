@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from wsui.data.dataset import Dataset
+from wsui.data.ids import locate
 from wsui.data.provenance import ELSEWHERE, Annotation, Origin
 from wsui.data.spelling import folded, match_classes
 from wsui.errors import InputError, listed
@@ -75,7 +76,7 @@ def read_gold_rows(data: Dataset, table: pd.DataFrame) -> GoldRows:
     table = table.rename(columns=folded).astype(str).fillna("")
     if list(table.columns).count("id") != 1 or list(table.columns).count("label") != 1:
         raise InputError(f"The table needs one column 'id' and one column 'label', but has {listed(table.columns)}.")
-    items, labels = data.ids.get_indexer(table["id"]), match_classes(table["label"], data.classes)
+    items, labels = _items_named(table["id"], data), match_classes(table["label"], data.classes)
     if (strange := (labels == -2) & (items >= 0)).any():
         row = table[strange].iloc[0]
         raise InputError(
@@ -98,6 +99,12 @@ def read_gold_rows(data: Dataset, table: pd.DataFrame) -> GoldRows:
         origin[origin == Origin.AUDIT] = Origin.TARGETED
         record = replace(record, draw_versions=np.full(len(record.draws), ELSEWHERE))
     return GoldRows(gold, origin, record, True, unknown_ids)
+
+
+def _items_named(ids: pd.Series, data: Dataset) -> np.ndarray:
+    """Each row's item or -1, also where a spreadsheet has rewritten its id."""
+    codes, distinct = pd.factorize(ids)
+    return locate(pd.Index(distinct, dtype="str"), data.ids)[codes]
 
 
 def _labeled_by_model(table: pd.DataFrame, labels: np.ndarray, classes: tuple[str, ...]) -> np.ndarray:

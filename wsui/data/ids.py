@@ -76,6 +76,6 @@ def locate(wanted: pd.Index, among: pd.Index) -> np.ndarray:
 
 def _keys(ids: pd.Index, rewrite: list[tuple[str, str]]) -> pd.Index:
     keys = pc.utf8_lower(pc.utf8_normalize(pc.replace_substring(pa.array(ids, pa.large_string()), "\\", "/"), "NFKD"))
-    for pattern, replacement in [*rewrite, (_NUMBER, r"\1")]:
+    for pattern, replacement in [("^'", ""), *rewrite, (_NUMBER, r"\1")]:
         keys = pc.replace_substring_regex(keys, pattern, replacement)
     return pd.Index(keys.to_pandas(), dtype="str")

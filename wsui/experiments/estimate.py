@@ -79,9 +79,6 @@ def every_basis(data: Dataset) -> dict[str, np.ndarray]:
     return bases | ({BIASED: untargeted} if len(untargeted) >= max(FOLDS, len(bases.get(GOLD, ())) + 1) else {})
 
 
-random_gold = testing_gold
-
-
 def chosen_basis(data: Dataset, basis: str | None) -> str:
     """The basis that was asked for, or else the first that the data allows."""
     if basis not in (None, TRUTH, GOLD, BIASED):

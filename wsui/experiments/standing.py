@@ -121,6 +121,3 @@ def modest_target(data: Dataset, error: float, confidence: float = 0.95) -> floa
     """A certified error, in whole percent, that an audit of labels with this error can reach at a moderate cost."""
     targets = (whole / 100 for whole in range(ceil(140 * error + 5), 100))
     return next((target for target in targets if labels_needed(data, error, target, confidence) is not None), 1.0)
-
-
-Standing = CurrentError

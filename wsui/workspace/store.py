@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from filelock import FileLock, Timeout
@@ -98,21 +98,10 @@ class Workspace:
         """A dataset's records of one kind, such as "subsets" or "figures"."""
         return Records(self.folder(dataset_id) / kind)
 
-    def add(self, data: Dataset, progress: Progress = silent, *, gold_from: str | None = None) -> str:
-        """Keep a dataset, with its image files, and give its new id.
-
-        ``gold_from`` is the id of a dataset with the same stored items and gold, whose budget and answers are copied.
-        """
-        manifest: dict[str, Any] = {"name": data.name, "created": files.now()}
+    def add(self, data: Dataset, progress: Progress = silent) -> str:
+        """Keep a dataset, with its image files, and give its new id."""
         with self.staging() as folder:
-            if gold_from is not None:
-                with self.lock(gold_from):
-                    manifest["gold_budget"] = read_manifest(self.folder(gold_from)).get("gold_budget")
-                    if (log := self.folder(gold_from) / ANSWERS).exists():
-                        files.write_atomically(folder / ANSWERS, log.read_bytes())
-                    for name, setting in self.records(gold_from, "settings").all().items():
-                        Records(folder / "settings").save(name, setting)
-            write_stored(folder, data, manifest, progress)
+            write_stored(folder, data, {"name": data.name, "created": files.now()}, progress)
             return self.adopt(folder)
 
     def stored(self, dataset_id: str) -> Dataset:
