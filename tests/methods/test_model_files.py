@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,11 @@ import wsui
 from tests.support import ROOT, planted
 from wsui.methods.files import FORMAT, from_record, read_arrays, to_record, write_arrays
 from wsui.methods.majority import Constant
+from wsui.methods.model import FixedLabels
 from wsui.methods.table import LABEL_MODELS
 
+FROZEN = Path(__file__).parent / "format-2"
+"""Files as users hold them, never rewritten. They name classes and fields, so a renaming must still open them."""
 LOAD_ALL = """
 import pickle, sys, pathlib, numpy as np, wsui
 for folder in pathlib.Path(sys.argv[1]).iterdir():
@@ -103,6 +107,16 @@ def test_a_loaded_auto_labels_votes_without_content(fitted, name, tmp_path):
     assert wsui.load_model(tmp_path / "model").predict_proba(votes) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(("name", "expected"), json.loads((FROZEN / "expected.json").read_text()).items())
+def test_stored_files_still_give_their_probabilities(name, expected):
+    content = {"features": [[0, 1, 0, 2], [2, 2, 1, 3]], "texts": ["x p", "z é3"]}
+    images = np.arange(150, dtype=np.uint8).reshape(2, 5, 5, 3)
+    model = wsui.load_model(FROZEN / name)
+    votes = np.array([[0, 1, 0, -1, 0], [1, 1, 1, 0, -1]])[:, : len(model.sources)]
+    items = wsui.Dataset.from_arrays(votes, classes=model.classes, images=images, **content)
+    assert model.predict_proba(items)[:, 0] == pytest.approx(expected, abs=1e-5)
+
+
 def test_a_file_does_not_grow_with_the_items(tmp_path):
     for items in (200, 20_000):
         wsui.fit(planted(items, 5, 2, 40)).save(tmp_path / str(items))
@@ -163,3 +177,12 @@ def test_what_cannot_be_opened_again_is_not_saved(tmp_path):
     with pytest.raises(wsui.InputError, match="cannot be written"):
         result.save(tmp_path / "no folder" / "model")
     assert not list(tmp_path.iterdir())
+
+
+def test_fixed_labels_neither_predict_nor_save(tmp_path):
+    data = planted(60, 3, 2, 10)
+    model = FixedLabels.of(data, data.truth)
+    assert np.array_equal(model.decide(model.proba), data.truth)
+    for use, argument in ((model.predict, data), (model.save, tmp_path / "model")):
+        with pytest.raises(wsui.InputError, match="keeps its labels, not the model"):
+            use(argument)

@@ -15,7 +15,7 @@ from wsui.content.encoders import Encoder, Features, ImageEmbedding, Pixels, TfI
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, listed
 from wsui.methods.files import Arrays, from_record, read_arrays
-from wsui.methods.model import Model as AnyModel
+from wsui.methods.model import Model
 from wsui.progress import Progress
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class TrainedNetwork(AnyModel):
+class TrainedNetwork(Model):
     """A network's weights, with the encoder of its input."""
 
     state: dict[str, np.ndarray]
@@ -90,10 +90,7 @@ class TrainedNetwork(AnyModel):
         return inputs.logits(self.network).cpu().double().softmax(1).numpy()
 
 
-Model = TrainedNetwork.of
-
-
-def load_model(path: str | Path, device: str = "auto") -> AnyModel:
+def load_model(path: str | Path, device: str = "auto") -> Model:
     """Open a saved label model or trained network. No code in the file can run.
 
     Parameters
@@ -121,8 +118,8 @@ def load_model(path: str | Path, device: str = "auto") -> AnyModel:
     """
     arrays, record, version = read_arrays(path, "model")
     try:
-        model = _from_format_1(record, arrays) if version == 1 else from_record(record, arrays, AnyModel)
-        if not isinstance(model, AnyModel):
+        model = _from_format_1(record, arrays) if version == 1 else from_record(record, arrays, Model)
+        if not isinstance(model, Model):
             raise TypeError("The file holds no model.")
         if isinstance(model, TrainedNetwork):
             model = replace(model, device=device)

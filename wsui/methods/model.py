@@ -19,6 +19,8 @@ from wsui.errors import InputError, listed
 from wsui.methods.files import Arrays, to_record, write_arrays
 from wsui.progress import Progress, silent
 
+_NO_MODEL = "An audit keeps its labels, not the model that made them. Fit the method to label new items."
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Model(ABC):
@@ -146,7 +148,10 @@ class FixedLabels(FittedLabelModel):
         return cls(notes=tuple(notes)).fitted_to(data.for_fit(), np.eye(len(data.classes), dtype=np.float32)[labels])
 
     def probabilities(self, data: Dataset) -> np.ndarray:
-        raise InputError("An audit keeps its labels, not the model that made them. Fit the method to label new items.")
+        raise InputError(_NO_MODEL)
+
+    def save(self, path: str | Path) -> None:
+        raise InputError(_NO_MODEL)
 
 
 def label_table(ids: pd.Index, classes: Sequence[str], labels: np.ndarray, proba: np.ndarray) -> pd.DataFrame:
