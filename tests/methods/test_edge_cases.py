@@ -78,11 +78,11 @@ def case(name):
 
 def may_refuse(method, data):
     """Only what the method cannot do in principle."""
-    pairwise = len(data.classes) == 2 and data.votes.complete
+    pairwise = len(data.classes) == 2 and (data.votes.per_item == len(data.sources)).all()
     return (
         (not len(data.gold_items) and method not in WITHOUT_GOLD)
         or (method == "pgmv-p" and not pairwise)
-        or (not data.votes.matrix.nnz and method not in WITHOUT_GOLD)
+        or (not data.votes.count and method not in WITHOUT_GOLD)
     )
 
 

@@ -89,17 +89,8 @@ class Votes:
         return cls(sp.csr_array(votes, dtype=np.int16), n_classes, soft)
 
     @property
-    def matrix(self) -> sp.csr_array:
-        return self._matrix
-
-    @property
     def shape(self) -> tuple[int, int]:
         return self._matrix.shape
-
-    @property
-    def complete(self) -> bool:
-        """Whether every source votes on every item."""
-        return bool(self._matrix.nnz == self.shape[0] * self.shape[1])
 
     @property
     def count(self) -> int:
