@@ -25,5 +25,5 @@ def test_each_overlaid_run_is_named_once_and_literally():
 
 def test_the_diagnostics_draw_a_line_per_method():
     rows = pd.DataFrame({"method": ["ure", "scl-nl"], "epoch": 1, "risk": [-1.0, 0.1], "bias": [0.0, 2.0]})
-    assert lines(training_risk(rows)) == [("ure", [1], [-1]), ("scl-nl", [1], [0.1])]
-    assert lines(gradient_error(rows, "bias")) == [("ure", [1], [0]), ("scl-nl", [1], [2])]
+    assert lines(training_risk(rows)) == [("Unbiased risk", [1], [-1]), ("Surrogate loss (log)", [1], [0.1])]
+    assert lines(gradient_error(rows, "bias")) == [("Unbiased risk", [1], [0]), ("Surrogate loss (log)", [1], [2])]

@@ -70,7 +70,19 @@ def delete(workspace: Workspace, job: Job) -> None:
 
 
 def wait(job: Job, progress: Progress = silent) -> Job:
-    """Follow a job until it is no longer queued or running."""
+    """Follow a job until it is no longer queued or running.
+
+    Parameters
+    ----------
+    job : Job
+    progress : callable, optional
+        Called with the share done and the job's message.
+
+    Returns
+    -------
+    Job
+        As it ended. Its ``state`` says how, and after a failure its ``message`` says why.
+    """
     while (job := job.refreshed()).active:
         progress(job.done, job.message)
         time.sleep(POLL / 2)

@@ -3,13 +3,13 @@
 import sys
 
 from wsui.errors import InputError
-from wsui.jobs.process import output_of
+from wsui.io.access import run_module
 
 
 def describe_device(device: str = "auto") -> str:
     """The device in words, and why a GPU is passed over. Takes a few seconds."""
     try:
-        return output_of("wsui.jobs.device", device)
+        return run_module("wsui.jobs.device", device).strip()
     except ChildProcessError as error:
         raise InputError(f"The device could not be opened. {error}") from error
 
@@ -17,8 +17,5 @@ def describe_device(device: str = "auto") -> str:
 if __name__ == "__main__":
     from wsui.content.devices import describe, open_device, unused_gpus
 
-    try:
-        opened = open_device(sys.argv[1])
-    except InputError as refusal:
-        sys.exit(str(refusal))
+    opened = open_device(sys.argv[1])
     print(describe(opened), *unused_gpus(sys.argv[1], opened), sep=". ")

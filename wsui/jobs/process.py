@@ -24,7 +24,7 @@ def start_worker(arguments: Sequence[str], log: IO[bytes]) -> int:
         stdin=subprocess.DEVNULL,
         stdout=log,
         stderr=log,
-        env=_environment(),
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(str(Path(path).resolve()) for path in sys.path)},
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
@@ -33,20 +33,6 @@ def start_worker(arguments: Sequence[str], log: IO[bytes]) -> int:
             time.sleep(0.001)  # The command line, by which it is recognised, shows a moment after the start.
     threading.Thread(target=process.wait, daemon=True).start()
     return process.pid
-
-
-def output_of(module: str, *arguments: str) -> str:
-    """Run a module to its end, and give what it printed. If it fails, its last line is a ``ChildProcessError``."""
-    command = [sys.executable, "-P", "-m", module, *arguments]
-    ended = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", env=_environment())
-    if ended.returncode:
-        raise ChildProcessError(ended.stderr.strip().rpartition("\n")[2])
-    return ended.stdout.strip()
-
-
-def _environment() -> dict[str, str]:
-    paths = os.pathsep.join(str(Path(path).resolve()) for path in sys.path)
-    return os.environ | {"PYTHONPATH": paths, "PYTHONIOENCODING": "utf-8"}
 
 
 def find_worker(folder: Path, status: Mapping[str, Any]) -> psutil.Process | None:

@@ -43,7 +43,28 @@ def attribute_sources(
 ) -> Dataset:
     """The images of two unseen classes of an AwA2 folder, with a source for each attribute that tells them apart.
 
-    The detectors learn from the seen classes alone. Nothing is read outside the folders ``within``.
+    Parameters
+    ----------
+    folder : path
+        Laid out as Animals with Attributes 2 is. The detectors learn from its seen classes alone.
+    pair : two str
+        The unseen classes.
+    backbone : str or None, default="resnet18"
+        Whose features the detectors read. None reads pixels.
+    device, seed, progress
+        As for ``wsui.train``.
+    within : list of Path, optional
+        Nothing is read outside these folders.
+
+    Returns
+    -------
+    Dataset
+        With votes, hidden truth and the backbone's features.
+
+    Examples
+    --------
+    >>> attribute_sources("Animals_with_Attributes2", ("bat", "rat")).classes  # doctest: +SKIP
+    ('bat', 'rat')
     """
     animals = read_awa2(Path(folder), within=within)
     for name in pair:
@@ -112,7 +133,26 @@ def domain_sources(
 ) -> Dataset:
     """The images of one domain of a DomainNet folder, with the probabilities of a classifier from each other domain.
 
-    Without ``classes`` it takes them all or, where there are more than 25, the five with the most images.
+    Parameters
+    ----------
+    folder : path
+        Holds ``domain/class/image``.
+    held_out : str
+        The domain whose images are the items.
+    classes : list of str, optional
+        By default all or, where there are more than 25, the five with the most images.
+    backbone, device, seed, within, progress
+        As for ``attribute_sources``.
+
+    Returns
+    -------
+    Dataset
+        With probabilities as votes, hidden truth and the backbone's features.
+
+    Examples
+    --------
+    >>> domain_sources("domainnet", "clipart", classes=["bird", "vase"]).name  # doctest: +SKIP
+    'clipart'
     """
     listing = read_domains(Path(folder), within=within)
     if held_out not in listing.domains:

@@ -1,7 +1,5 @@
 """The models, and which suit a dataset. Loads no torch, so pages and commands may ask freely."""
 
-from wsui.content.embeddings import BACKBONES as BACKBONES
-from wsui.content.embeddings import backbones_for as backbones_for
 from wsui.content.fitting import content_kinds
 from wsui.data.dataset import Dataset
 

@@ -158,6 +158,3 @@ def label_table(ids: pd.Index, classes: Sequence[str], labels: np.ndarray, proba
     """A row per item: ``id``, ``label`` and a ``p_<class>`` column per class."""
     shares = {f"p_{name}": proba[:, number] for number, name in enumerate(classes)}
     return pd.DataFrame({"id": ids, "label": pd.Index(classes).take(labels), **shares})
-
-
-Fitted = FittedLabelModel

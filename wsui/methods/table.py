@@ -15,7 +15,7 @@ from typing import Any, Literal
 
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, unknown
-from wsui.methods.model import Fitted
+from wsui.methods.model import FittedLabelModel
 from wsui.progress import Progress, silent
 
 
@@ -184,7 +184,6 @@ TABLE = {method.name: method for method in (
 LABEL_MODELS = {name: method for name, method in TABLE.items() if not method.trained}
 TRAINING_METHODS = {name.removeprefix("train-"): method for name, method in TABLE.items() if method.trained}
 """By the names that ``wsui.train`` takes, where "train-auto" is "auto"."""
-METHODS = LABEL_MODELS
 
 DEFAULT_METHOD = "auto"
 GOLD_BASELINE = "supervised"
@@ -213,7 +212,7 @@ def method_named(name: str, among: dict[str, Method] = LABEL_MODELS) -> Method:
 
 def fit_model(
     data: Dataset, method: str, seed: int = 0, progress: Progress = silent, confidence: float = 0.95, **settings: Any
-) -> Fitted:
+) -> FittedLabelModel:
     """Fit a label model without certifying it, as folds and sweeps need."""
     function = method_named(method).function
     accepted = list(inspect.signature(function).parameters)[1:]

@@ -1,1 +1,0 @@
-from wsui.content.devices import open_device as open_device
