@@ -267,3 +267,12 @@ def test_auto_certified_returns_the_labels_that_were_tested():
     assert holds(tested) and tested.bound.certified < best.bound.certified
     assert "These are the same labels" in tested.bound.derivation
     assert true_error(data, tested.labels) < true_error(data, best.labels) + 0.03
+
+
+def test_exported_gold_does_not_test_a_source_that_was_made_with_it_however_often_it_travels(workspace):
+    annotator = wsui.Annotator(workspace, workspace.add(planted(gold=0)))
+    answer_next(annotator, "random", 100)
+    plain = imported(wsui.add_sources(annotator.data, memorising(annotator.data)), [])
+    for _ in range(2):
+        table, annotator = wsui.gold_table(annotator.data), wsui.Annotator(workspace, workspace.add(plain))
+        assert wsui.import_labels(annotator, table).restored and wsui.fit(annotator.data).bound.certified == 1

@@ -7,10 +7,11 @@ import pytest
 
 import wsui
 from tests.support import planted, true_error
+from wsui.certificates.evidence import testing_gold
 from wsui.certificates.result import Bound
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Audit, Origin
-from wsui.experiments.estimate import Estimate, estimate, random_gold
+from wsui.experiments.estimate import Estimate, estimate
 from wsui.experiments.explain import least_certain, threshold_table, votes_behind
 from wsui.experiments.leaderboard import ORDER, Score, leaderboard, rank_methods
 from wsui.methods.table import LABEL_MODELS
@@ -46,7 +47,7 @@ def test_targeted_gold_and_an_open_audit_are_not_scored():
     origin, (targeted, audited) = data.origin.copy(), np.split(data.gold_items[:20], 2)
     origin[targeted], origin[audited] = Origin.TARGETED, Origin.AUDIT
     record = replace(data.annotation, audits=(Audit(data.truth, audited, 10, "mv"),))
-    assert np.array_equal(random_gold(data.with_gold(data.gold, origin, record)), data.gold_items[20:])
+    assert np.array_equal(testing_gold(data.with_gold(data.gold, origin, record)), data.gold_items[20:])
 
 
 def test_gold_that_is_plainly_no_random_sample_is_not_scored():

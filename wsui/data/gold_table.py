@@ -138,8 +138,9 @@ def _checksum(data: Dataset, table: pd.DataFrame) -> str:
 
 
 def _inputs_checksum(data: Dataset) -> str:
-    """Empty once the sources or features have changed, as a table does not say which of its labels came before."""
-    return "" if data.versions.current else f"-{data.content_fingerprint(weak_labels=False)}"
+    """Empty unless all the draws came after all the inputs, as a table does not say which of them did."""
+    changed = data.versions.current or (data.annotation.draw_versions == ELSEWHERE).any()
+    return "" if changed else f"-{data.content_fingerprint(weak_labels=False)}"
 
 
 def _annotation(data: Dataset, table: pd.DataFrame, items: np.ndarray) -> Annotation:
