@@ -88,6 +88,8 @@ def test_a_models_labels_or_probabilities_can_be_added_as_a_source(tmp_path, rng
     ):
         added = wsui.add_sources(data, load(saved(tmp_path / "net.csv", frame[::-1]), classes=data.classes))
         assert added.sources[3:] == ("net",) and np.allclose(added.votes.soft[:, 3, 1], spam)
+    gap = load(scores[["id", "p_ham", "p_spam"]].assign(p_ham=scores["p_ham"].mask(scores.index == 0)))
+    assert gap.votes.per_item.tolist() == [0] + [1] * 119
     both = load(WIDE.assign(x_ham=1 - spam, x_spam=spam, z_ham=spam, z_spam=1 - spam))
     assert both.sources[3:] == ("x", "z") and np.allclose(both.votes.soft[:, 4, 0], spam) and both.features is None
 
@@ -141,10 +143,12 @@ def test_a_name_that_hints_at_gold_is_asked_about(name):
     assert_has_votes(answered(refused(frame, match=name), "true classes", frame))
 
 
-def test_a_long_table_is_known_by_its_values(rng):
+def test_a_long_table_is_known_by_its_values(tmp_path, rng):
     frame = LONG.set_axis(["doc", "who", "said"], axis=1).assign(seconds=rng.random(360), row=range(360))
     assert_has_votes(answered(refused(frame, match="What is a row"), "of 'who'", frame), -1)
     assert_has_votes(load(frame.rename(columns={"who": "rater_name", "row": "id"})), -1)
+    unnamed_last = frame.rename(columns={"who": "rater_name", "row": ""}).drop(columns="seconds")
+    assert_has_votes(load(saved(tmp_path / "a.csv", unnamed_last)), -1)
     by_text = load(frame[["who", "said"]].rename(columns={"who": "coder"}).assign(sentence=TEXTS * 3))
     assert by_text.texts.tolist() == TEXTS and votes(by_text) == VOTES.tolist()
 
@@ -153,6 +157,7 @@ def test_json_by_source_by_item_and_with_lists_of_answers(tmp_path):
     frame = WIDE.set_index("id")[["a", "b", "c"]]
     for orient in ("columns", "index"):
         assert_has_votes(load(write(tmp_path / "a.json", frame.to_json(orient=orient))), -1)
+    assert_has_votes(load(write(tmp_path / "a.json", frame.to_dict() | {"version": 2})), -1)
     items = [{"answers": [{"rater": who, "label": it} for who, it in row.items()]} for row in frame.to_dict("records")]
     assert_has_votes(load(write(tmp_path / "a.json", items)), -1)
     path = write(tmp_path / "a.json", frame[:3].to_json())

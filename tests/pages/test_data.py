@@ -9,7 +9,7 @@ from tests.support import planted
 from wsui.data.demos import DEMOS
 from wsui.data.images import item_image
 from wsui.io.options import Options
-from wsui.ui.data.intake import Intake
+from wsui.ui.data.pending import PendingFiles
 from wsui.workspace.bundle import export_bundle
 
 
@@ -156,7 +156,7 @@ def test_each_question_is_answered_with_a_click(app, workspace):
                 next(words for words in app.radio[0].options if answer in words.replace("` ", "").replace(" `", ""))
             )
         )
-        check(app.session_state["data-intake"].result.data)
+        check(app.session_state["data-pending"].result.data)
         click(app, "Discard")
 
 
@@ -184,8 +184,15 @@ def test_added_sources_may_be_a_models_labels_and_bring_gold(app, workspace):
         "net.csv": "id,text,label\n0,a b c,class 1\n1,d e f,class 0\n",
         "more.csv": f"id,rule,gold\n{item},class 0,class 1\n",
     }
-    app.session_state["data-intake"] = intake = Intake(first, Options(classes=["class 0", "class 1"]))
-    intake.paths = [write(Path(intake.scratch.name) / name, content) for name, content in files.items()]
+    app.session_state["data-pending"] = pending = PendingFiles(first, Options(classes=["class 0", "class 1"]))
+    pending.paths = [write(Path(pending.scratch.name) / name, content) for name, content in files.items()]
     assert "also adds the 1 gold label" in said(ran(app))
     data = newest(click(app, "Add these sources"), workspace)
     assert (data.sources[-2:], data.gold[item], data.seen_gold[-1]) == (("net", "rule"), 1, 101)
+
+
+def test_another_answer_takes_the_first_back(app):
+    upload(app, {"a.csv": "text,lang,mood\na b c,en,up\nd e f,fr,up\ng h i,en,down\n"})
+    for name in ("lang", "mood"):
+        ran(app.radio[0].set_value(f"'{name}': votes"))
+        assert app.session_state["data-pending"].result.data.sources == (name,)

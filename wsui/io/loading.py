@@ -47,7 +47,7 @@ def read_dataset(
 
 
 def _as_list(given: Input | Sequence[Input]) -> list[Input]:
-    return list(given) if isinstance(given, list | tuple) else [given]  # type: ignore[list-item]
+    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def _name(source: object) -> str:

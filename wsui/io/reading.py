@@ -31,6 +31,8 @@ class Reading:
     """Columns of votes that the user ignores. They are read and then left out, which certificates pay for."""
     kept: tuple[str, ...] = ()
     """Columns without a role that are kept with the items."""
+    split: int | None = None
+    """The split that the whole table is, beside tables of the others."""
     classes: tuple[str, ...] = ()
     vote_coding: Mapping[str, int] = field(default_factory=dict)
     """The class number of each vote as written. Any other value abstains."""

@@ -229,5 +229,5 @@ class Table:
 
     def frame(self, rows: int | None = None) -> pd.DataFrame:
         """The first ``rows`` rows, or all, as trimmed strings."""
-        shown = self if rows is None else self.take(np.arange(min(rows, len(self))))
-        return pd.DataFrame({name: column.strings() for name, column in shown.columns.items()}, dtype="str")
+        shown = (it if rows is None else Column(it.name, it.cells[:rows], it.escaped) for it in self.columns.values())
+        return pd.DataFrame({column.name: column.strings() for column in shown}, dtype="str")

@@ -14,13 +14,11 @@ from wsui.data.gold_table import with_gold_table
 from wsui.data.provenance import Origin
 from wsui.errors import InputError, counted, listed
 from wsui.io.build.attaching import attach_images, bags_and_shares
-from wsui.io.build.items import OTHER, Items
+from wsui.io.build.items import CONTENT, OTHER, Items
 from wsui.io.build.joining import joined
 from wsui.io.names import TEST, TRAIN, UNLABELED, VALIDATION
 from wsui.io.reading import Reading, Report
 from wsui.io.table import Table
-
-_CONTENT = {"features", "texts", "images", "image_paths"}
 
 
 def build(tables: Sequence[Table], readings: Sequence[Reading], images: Sequence[Path], report: Report) -> Dataset:
@@ -34,7 +32,7 @@ def build(tables: Sequence[Table], readings: Sequence[Reading], images: Sequence
 
     items = joined(tables, readings, report, find_images)
     columns, votes = items.columns, items.votes
-    if not items.sources and not columns.keys() & _CONTENT:
+    if not items.sources and not columns.keys() & CONTENT:
         raise InputError(
             f"Found no votes in {items.file!r}, and no text, images or features to learn from. If a column holds a "
             "source's votes, set roles to give it the role 'vote'."
@@ -58,7 +56,10 @@ def build(tables: Sequence[Table], readings: Sequence[Reading], images: Sequence
         proportions=shares,
         columns=_other_columns(items),
         random_gold=report.options.random_gold,
-        **{key: columns.get(key) for key in ("texts", "images", "image_paths", "complementary")},
+        texts=columns.get("texts"),
+        images=columns.get("images"),
+        image_paths=columns.get("image_paths"),
+        complementary=columns.get("complementary"),
     )
     if "chosen" in columns:
         origin = np.where(columns["chosen"] & (data.gold >= 0), Origin.TARGETED, data.origin)

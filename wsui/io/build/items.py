@@ -13,6 +13,7 @@ from wsui.data.votes import VoteList, Votes
 from wsui.errors import counted
 from wsui.io.reading import Report
 
+CONTENT = {"features", "texts", "images", "image_paths"}
 OTHER = "other column "
 """Starts the key of a column that is only kept with the items."""
 _BLANKS: dict[str, Any] = {"gold": -1, "truth": -1, "complementary": -1, "split": -1}

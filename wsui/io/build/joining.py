@@ -8,12 +8,11 @@ import pandas as pd
 from wsui.data import validation
 from wsui.data.ids import locate, rows_by_id, rows_in_order
 from wsui.data.limits import check_limit
-from wsui.data.votes import VoteList
+from wsui.data.votes import VoteList, Votes
 from wsui.errors import InputError, counted, listed
-from wsui.io.build.items import Items, is_given, single_votes, spread
+from wsui.io.build.items import CONTENT, Items, is_given, single_votes, spread
 from wsui.io.build.rows import table_items
-from wsui.io.names import SPLIT_NAMES, split_of
-from wsui.io.options import ask
+from wsui.io.names import SPLIT_NAMES
 from wsui.io.reading import Reading, Report
 from wsui.io.table import Table
 
@@ -22,58 +21,34 @@ def joined(
     tables: Sequence[Table], readings: Sequence[Reading], report: Report, prepare: Callable[[Items], None] | None = None
 ) -> Items:
     """All that the tables say about the items. ``prepare`` gets the items before further files are joined to them."""
-    pairs = zip(tables, readings, strict=True)
-    read = {table: table_items(table, reading, report) for table, reading in pairs if reading.holds != "proportions"}
-    if not read:
+    pairs = [pair for pair in zip(tables, readings, strict=True) if pair[1].holds != "proportions"]
+    if not pairs:
         raise InputError("There are no votes and no items in these files. Add a table of votes, or images.")
-    reading_of, n_classes = dict(zip(tables, readings, strict=True)), len(readings[0].classes)
-    main = [table for table in read if reading_of[table].holds == "votes"] or list(read)[:1]
-    splits = {table: split_of(table.stem) if table.split is None else table.split for table in main}
-    if len(splits) < 2 or None in splits.values() or len(set(splits.values())) < len(splits):
-        splits = {table: table.split for table in main if table.split is not None}
-    if (
-        len(set(splits.values())) < len(splits)
-        or sum(
-            table.numbered and "id" not in table.columns and table.split is None and len(read[table].sources) > 1
-            for table in main
-        )
-        > 1
-    ):
-        raise InputError(
-            f"{listed(sorted({table.file for table in main}))} are datasets of their own. Name one of them."
-        )
-    parts = [read[table] for table in main if table not in splits]
-    if splits:
-        parts.insert(0, _stacked({int(split or 0): read[table] for table, split in splits.items()}, n_classes, report))
-    voting = [part for part in parts if part.sources] or parts[:1]
-    first = (
-        parts[0]
-        if not parts[0].sources and parts[0].columns.keys() & {"texts", "image_paths", "features"}
-        else voting[0]
-    )
-    items = _merged([first, *(part for part in voting if part is not first)], n_classes, report)
+    read, n_classes = [(table_items(*pair, report), pair[1]) for pair in pairs], len(readings[0].classes)
+    splits = {reading.split: part for part, reading in read if reading.split is not None}
+    parts = [_stacked(splits, n_classes, report)] if splits else []
+    parts += [part for part, reading in read if reading.split is None and reading.holds == "votes"]
+    sides = [part for part, reading in read if reading.holds != "votes"]
+    main = [part for part in parts if part.sources or (part is parts[0] and part.columns.keys() & CONTENT)]
+    main = main or (parts + sides)[:1]
+    items = _merged(main, n_classes, report)
     if prepare:
         prepare(items)
-    for table, side in read.items():
-        if table not in main or (side in parts and side not in (first, *voting)):
-            _check_row_numbers(items, side, table, reading_of[table], report)
+    for side in parts + sides:
+        if side not in main:
             _copy_columns(items, side, _rows_of(items, side, report), report)
     return items
 
 
 def _rows_of(items: Items, other: Items, report: Report) -> np.ndarray:
-    """For each item, its row in another file, or -1. Ids of that file that match no item are named."""
+    """For each item, its row in another file, or -1: by id, else by text, else in order."""
+    texts = [pd.Index(part.columns["texts"], dtype="str") for part in (items, other) if "texts" in part.columns]
     if other.ids is not None:
         rows, notes = rows_by_id(items.names, other.ids, other.file)
-    elif "texts" in items.columns and not np.array_equal(
-        other.columns.get("texts", items.columns["texts"]), items.columns["texts"]
-    ):
-        ours, theirs = (pd.Index(part.columns["texts"], dtype="str") for part in (items, other))
-        if not ours.is_unique or not theirs.is_unique:
-            raise InputError(
-                f"{other.file!r} has no ids, and its texts are not the items' in order. Add a column 'id'."
-            )
-        rows, notes = rows_by_id(ours, theirs, other.file)
+    elif len(texts) == 2 and not texts[0].equals(texts[1]):
+        if not all(part.is_unique for part in texts):
+            raise InputError(f"{other.file!r} has no ids, and its texts are in another order. Add a column 'id'.")
+        rows, notes = rows_by_id(texts[0], texts[1], other.file)
     elif items.in_rows:
         rows, notes = rows_in_order(items.size, other.size, other.file)
     else:
@@ -81,22 +56,6 @@ def _rows_of(items: Items, other: Items, report: Report) -> np.ndarray:
     for note in notes:
         report.note(note)
     return rows
-
-
-def _check_row_numbers(items: Items, other: Items, table: Table, reading: Reading, report: Report) -> None:
-    """Items without ids are known by their row numbers, but shuffled ids of another file need not be those."""
-    if items.ids is not None or other.ids is None or other.size != items.size or other.ids.equals(items.names):
-        return
-    column = f"{table.file}:{next(iter(reading.columns(table, 'id', 'image'))).name}"
-    if (
-        not {column, column.removeprefix(f"{table.file}:")} & report.options.roles.keys()
-        and other.ids.isin(items.names).all()
-    ):
-        raise ask(
-            f"{items.file!r} has no ids, and {other.file!r} has its row numbers in another order. How do they match?",
-            "roles",
-            {"Those ids are its row numbers, from 0": {column: "id"}, "Row by row, in order": {column: "ignore"}},
-        )
 
 
 def _stacked(splits: dict[int, Items], n_classes: int, report: Report) -> Items:
@@ -114,13 +73,14 @@ def _merged(parts: Sequence[Items], n_classes: int, report: Report, overlap: boo
     main, *others = parts
     if not others:
         return main
+    for ids in (other.ids for other in others if other.ids is not None and other.size == main.size):
+        if main.ids is None and not ids.isin(main.names).any():  # Then the files can only match in order.
+            main.ids = ids
+            report.note(f"{main.file!r} has no ids, so its rows were matched to the items in order.")
     places = [np.arange(main.size)]
     for other in others:
-        if other.ids is None or (
-            main.ids is None and overlap and other.size == main.size and not other.ids.isin(main.names).any()
-        ):
-            ids, other.ids = other.ids, None
-            rows, main.ids = _rows_of(main, other, report), main.ids if ids is None else ids
+        if other.ids is None:
+            rows = _rows_of(main, other, report)
             place = np.full(other.size, -1)
             place[rows[rows >= 0]] = np.flatnonzero(rows >= 0)
         else:
@@ -133,28 +93,35 @@ def _merged(parts: Sequence[Items], n_classes: int, report: Report, overlap: boo
             rows[place] = np.arange(other.size)
         _copy_columns(main, other, rows, report)
         places.append(place)
-    sources = pd.Index([name for part in parts for name in part.sources], dtype="str").unique()
+    main.sources = list(dict.fromkeys(name for part in parts for name in part.sources))
     voting = [
-        (part.votes, place, sources.get_indexer(part.sources))
+        (
+            part.votes.take(np.flatnonzero(place >= 0)),
+            place[place >= 0],
+            pd.Index(main.sources).get_indexer(part.sources),
+        )
         for part, place in zip(parts, places, strict=True)
         if part.votes is not None
     ]
-    main.sources = sources.tolist()
-    if voting:
-        lists = [(votes.to_list(), place, source_of) for votes, place, source_of in voting]
-        answers = [
-            (place[cast.item], source_of[cast.source], np.where(place[cast.item] < 0, -1, cast.label))
-            for cast, place, source_of in lists
-        ]
-        main.votes = single_votes(VoteList(*map(np.concatenate, zip(*answers, strict=True))), main, n_classes, report)
-    if main.votes is not None and any(votes.soft is not None for votes, *_ in voting):
-        check_limit("cells in a table", main.size * len(sources) * n_classes)
-        soft = np.eye(n_classes + 1, n_classes, dtype=np.float32)[main.votes.dense()]
-        for votes, place, source_of in voting:
-            if votes.soft is not None:
-                soft[place[place >= 0, None], source_of] = votes.soft[place >= 0]
-        main.votes = validation.hold_votes(soft, main.size, n_classes)
+    main.votes = _all_votes(voting, main, n_classes, report) if voting else None
     return main
+
+
+def _all_votes(
+    parts: list[tuple[Votes, np.ndarray, np.ndarray]], items: Items, n_classes: int, report: Report
+) -> Votes:
+    """One matrix from several, each with the place of its items and of its sources."""
+    lists = [(votes.to_list(), rows, columns) for votes, rows, columns in parts]
+    answers = [(rows[cast.item], columns[cast.source], cast.label) for cast, rows, columns in lists]
+    hard = single_votes(VoteList(*map(np.concatenate, zip(*answers, strict=True))), items, n_classes, report)
+    if all(votes.soft is None for votes, *_ in parts):
+        return hard
+    check_limit("cells in a table", items.size * len(items.sources) * n_classes)
+    soft = np.eye(n_classes + 1, n_classes, dtype=np.float32)[hard.dense()]
+    for votes, rows, columns in parts:
+        if votes.soft is not None:
+            soft[rows[:, None], columns] = votes.soft
+    return validation.hold_votes(soft, items.size, n_classes)
 
 
 def _copy_columns(main: Items, other: Items, rows: np.ndarray, report: Report) -> None:

@@ -85,9 +85,10 @@ def _add_columns(items: Items, table: Table, reading: Reading, report: Report) -
             )
             shares = column.numbers(table.file, report.options.decimal)
             if label is not None:
-                soft[:, source, label] = np.nan_to_num(shares)
+                soft[:, source, label] = shares
             if label is not None and n_classes == 2 and list(reading.sources.values()).count(sources[source]) == 1:
-                soft[:, source, 1 - label] = np.nan_to_num(1 - shares)
+                soft[:, source, 1 - label] = 1 - shares
+        soft[np.isnan(soft).any(axis=2)] = 0
         held = validation.hold_votes(validation.votes(soft), len(table), n_classes)
         items.sources, items.votes = items.sources + sources, held if items.votes is None else items.votes.beside(held)
 
@@ -127,7 +128,9 @@ def _add_answers(items: Items, table: Table, reading: Reading, one: dict[str, Co
 
 
 def _per_row(table: Table, reading: Reading, one: dict[str, Column], report: Report) -> dict[str, np.ndarray]:
-    columns = {role: coded(one[role], reading.label_coding) for role in ("gold", "truth") if role in one}
+    columns: dict[str, np.ndarray] = {
+        role: coded(one[role], reading.label_coding) for role in ("gold", "truth") if role in one
+    }
     columns |= {key: one[role].strings() for role, key in (("image", "image_paths"), ("bag", "bags")) if role in one}
     columns |= {OTHER + name: table.columns[name].strings() for name in reading.kept}
     if "split" in one:

@@ -51,8 +51,9 @@ def read(source: File, report: Report) -> list[Table]:
     text = [line.decode(errors="ignore") for line in lines]
     separator = _separator("".join(text), file, report)
     with parsing(file, "a table"):
-        quoting = csv.QUOTE_NONE if quotes is False else csv.QUOTE_MINIMAL
-        parser = csv.reader(text, delimiter=separator, skipinitialspace=True, quoting=quoting)
+        parser = csv.reader(
+            text, delimiter=separator, skipinitialspace=True, quotechar=None if quotes is False else '"'
+        )
         head = [(row, parser.line_num) for row in islice(parser, HEAD_ROWS)]
     rows = [row for row, _ in head]
     header = find_header(rows, file, report)
@@ -61,7 +62,8 @@ def read(source: File, report: Report) -> list[Table]:
     if not any(rows[header:]):
         raise InputError(f"{file!r} has column names but no rows of data. Export it again.")
     width = Counter(map(len, below or [names])).most_common(1)[0][0]
-    check_limit("cells in a table", width * content.count(b"\n"))
+    line_ends = content.count(b"\n")
+    check_limit("cells in a table", width * line_ends)
     body = memoryview(content)[sum(map(len, lines[:names_end])) :]
     if (
         separator != " "
@@ -75,7 +77,8 @@ def read(source: File, report: Report) -> list[Table]:
         if quotes is None:
             _check_quotes(content, separator, len(names) or width, file)
         raise
-    if quotes is None and b'"' in content and any(pc.any(pc.match_substring(part, "\n")).as_py() for part in cells):
+    fewer_rows = len(cells[0]) + names_end < line_ends + (not content.endswith(b"\n"))
+    if quotes is None and fewer_rows and any(pc.any(pc.match_substring(part, "\n")).as_py() for part in cells):
         _check_quotes(content, separator, len(names) or width, file)
     if len(names) == width - 1 and below[0][-1]:
         names = ["", *names]  # R leaves the column of row names out of the header.

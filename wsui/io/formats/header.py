@@ -63,8 +63,8 @@ def _likeliest(rows: Rows) -> int:
         if gain >= 0 and _familiar_names(rows, place) > (gain == 0):
             return place
     for place in near:
-        index_column = len(rows[place]) > used[0] and not rows[place][used[0]]
-        if filled[place] + index_column == len(used):
+        index_column = len(used) > 3 or (len(rows[place]) > used[0] and not rows[place][used[0]])
+        if filled[place] + index_column >= len(used):
             return place
     return wide[0]
 

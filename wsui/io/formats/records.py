@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsui.data.limits import check_limit
-from wsui.errors import InputError
+from wsui.errors import InputError, listed
 from wsui.io.access import parsing
 from wsui.io.formats.delimited import as_utf8
 from wsui.io.names import is_known, named
@@ -58,6 +58,10 @@ def read_json(parsed: Json, report: Report) -> list[Table]:
     """A list of records, a mapping of ids to records or to labels, or a mapping of names to columns."""
     value, file = parsed.value, parsed.file.name
     if isinstance(value, dict) and value:
+        stray = [key for key, part in value.items() if not isinstance(part, dict | list)]
+        if 0 < 2 * len(stray) <= len(value):
+            report.describe(f"Left out {listed(stray)} of {file!r}, which is no row or column.")
+            value = {key: value[key] for key in value if key not in set(stray)}
         parts = list(value.values())
         records = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)]
         if len(records) == 1 and (len(parts) == 1 or "data" in value):

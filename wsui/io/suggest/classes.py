@@ -20,6 +20,7 @@ from wsui.io.suggest.labels import Labels
 from wsui.io.table import Table
 from wsui.io.words import is_whole, natural, several_labels
 
+_DECIMAL = re.compile(r"\d+,\d+")
 _SIGNS = {"-1", "0", "1"}
 
 
@@ -34,20 +35,8 @@ def with_classes(tables: Sequence[Table], readings: Sequence[Reading], report: R
     labels.drop_non_labels(set(map(labels.word, names or ())))
 
     def coded(classes: Sequence[str], number: dict[str, int], as_label: dict[str, int]) -> list[Reading]:
-        written = dict(labels.word_of)
-        for table, reading in zip(tables, readings, strict=True):
-            written |= {
-                value: labels.word(value)
-                for name in reading.left_out
-                for value in table.columns[name].values
-                if value not in written
-            }
-        votes, truths = (
-            {value: it[word] for value, word in written.items() if word in it} for it in (number, number | as_label)
-        )
-        return [
-            replace(reading, classes=tuple(classes), vote_coding=votes, label_coding=truths) for reading in readings
-        ]
+        votes, truths = labels.coding(number), labels.coding(number | as_label)
+        return [replace(it, classes=tuple(classes), vote_coding=votes, label_coding=truths) for it in readings]
 
     def as_three_classes() -> Items:
         return joined(tables, coded(sorted(_SIGNS), {"-1": 0, "0": 1, "1": 2}, {}), Report(report.options))
@@ -132,42 +121,30 @@ def _check_alike(labels: Labels, abstain: set[str], file: str) -> None:
         return
     values, names = (gold, votes) if numeric == [False, True] else (votes, gold)
     written, spelled = [labels.name(word) for word in sorted(values, key=natural)], labels.names(names)
-    orders = (
-        [dict(zip(written, order, strict=True)) for order in permutations(spelled)]
-        if len(names) == len(values) <= 3
-        else []
-    )
     option = "merge" if numeric[0] == numeric[1] else "classes"
     cause = f"The votes and the gold of {file!r} share no class: {listed(written)} against {listed(spelled)}."
-    choices = {
-        ", ".join(f"{value} is {name}" for value, name in order.items()): order
-        if option == "merge"
-        else list(order.values())
-        for order in orders
-    }
-    if choices:
-        raise ask(f"{cause} Which is which?", option, choices)
-    raise InputError(f"{cause} Say which is which with {option}.")
+    if not len(names) == len(values) <= 3:
+        raise InputError(f"{cause} Say which is which with {option}.")
+    choices = {}
+    for order in permutations(spelled):
+        pairs = dict(zip(written, order, strict=True))
+        choices[", ".join(map(" is ".join, pairs.items()))] = pairs if option == "merge" else list(order)
+    raise ask(f"{cause} Which is which?", option, choices)
 
 
 def _check_words(labels: Labels, used: set[str], report: Report) -> None:
     """Refuse cells that list several classes, and point out likely typing errors."""
     check_limit("classes", len(used), "Does a column of labels hold ids, free text or measurements?")
-    lists = {word: [folded(part) for part in re.split(r"[|;,#+&/]", word)] for word in used}
     lists = {
-        word: parts
-        for word, parts in lists.items()
-        if len(parts) > 1 and all(parts) and not re.fullmatch(r"\d+,\d+", word)
+        word: tuple(map(folded, re.split(r"[|;,#+&/]", word))) for word in used - set(filter(_DECIMAL.fullmatch, used))
     }
-    orders = Counter(map(frozenset, set(map(tuple, lists.values()))))
+    orders = Counter(map(frozenset, set(lists.values())))
     for word, parts in sorted(lists.items()):
-        if set(parts) <= used or orders[frozenset(parts)] > 1:
+        if len(parts) > 1 and all(parts) and (set(parts) <= used or orders[frozenset(parts)] > 1):
             raise several_labels("A cell", labels.name(word))
     odd, uses = sorted(word for word in used if not is_whole(word)), labels.votes + labels.gold
     if len(used) - len(odd) > max(len(odd), 1) and odd:
-        report.warn(
-            f"The class {listed(labels.names(odd))} stands among numbers. Correct it, or list it under abstain."
-        )
+        report.warn(f"The class {listed(labels.names(odd))} is no number. Correct it, or list it under abstain.")
         return
     common = [word for word in odd if uses[word] >= 8 and not word[-1].isdigit()]
     for word in [word for word in odd if uses[word] <= 2][:20]:
@@ -180,9 +157,7 @@ def _completed(labels: Labels, used: set[str], main: Table, report: Report) -> l
     """The classes in their order: at least two, and for arrays every number up to the largest."""
     if not used:
         text = f"{main.file!r} holds no votes and no labels. What are the classes?"
-        raise InputError(
-            f"{text} Name them with classes, or set roles if a column holds labels.", Question(text, "classes", {})
-        )
+        raise InputError(f"{text} Set classes, or set roles if a column holds labels.", Question(text, "classes", {}))
     if all(map(is_whole, used)):
         low, high = min(map(int, used)), max(map(int, used))
         if main.numbered and low < -1:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from unicodedata import normalize
 
 import numpy as np
@@ -42,6 +42,7 @@ class Labels:
                 check_limit("classes", len(column.values) // 100, f"{column.name!r} doesn't hold classes.")
                 cells.append(("weak", Counter(label for labels in ruled_out(column) for label in labels)))
             cells.append(("weak", Counter(reading.class_columns.values())))
+            cells += [("left out", _counts(table.columns[name], table.file)) for name in reading.left_out]
         written = {value for _, counts in cells for value in counts}
         spelled = {value: report.options.respelled(unwrapped(value.strip(), "A cell")) for value in written}
         codes = self._codes([[spelled[value] for value in counts] for _, counts in cells])
@@ -53,6 +54,8 @@ class Labels:
         self._spellings: dict[str, Counter[str]] = {}
         self.votes, self.gold, self.weak, self._columns_with = (Counter[str]() for _ in range(4))
         for kind, counts in cells:
+            if kind == "left out":
+                continue
             for value, count in counts.items():
                 if word := self.word_of[value]:
                     {"vote": self.votes, "gold": self.gold, "weak": self.weak}[kind][word] += count
@@ -63,6 +66,10 @@ class Labels:
     @property
     def used(self) -> set[str]:
         return {*self.votes, *self.gold, *self.weak}
+
+    def coding(self, number: Mapping[str, int]) -> dict[str, int]:
+        """The class number of each value as written, given that of each word."""
+        return {value: number[word] for value, word in self.word_of.items() if word in number}
 
     def word(self, name: str) -> str:
         """The word of a class's name."""
@@ -155,12 +162,8 @@ class Labels:
         if word in VAGUE and fills_gold and gold[word] / gold.total() > 1.5 * votes[word] / votes.total():
             return f"{name} fills most of the gold."
         from_one = all(map(is_whole, others)) and min(map(int, others)) > 0 and n_named in (0, len(others))
-        if (
-            word == "0"
-            and from_one
-            and not (gold["0"] or votes["-1"] or self.gaps["vote"])
-            and self._zero_abstains(others)
-        ):
+        unmarked = not (gold["0"] or votes["-1"] or self.gaps["vote"])
+        if word == "0" and from_one and unmarked and self._zero_abstains(others):
             return "The classes seem to be numbered from 1, and some votes are 0."
         return None
 
@@ -169,7 +172,7 @@ class Labels:
         if self.votes and (known := self.gold.total() - self.gold["-1"]):
             return others <= self.gold.keys() and (1 - self.votes["0"] / self.votes.total()) ** known < 0.01
         columns = max(self._voting, key=len, default=[])
-        if not columns or getattr(columns[0], "places", None) is not None:
+        if not columns or getattr(columns[0], "places", None) is not None or not self.votes["0"]:
             return False
         words = np.hstack([self._first_words(column) for column in columns[:200]])
         if words.shape[1] < 2 or len(words) < 20:

@@ -48,13 +48,13 @@ def find_probabilities(roles: Roles) -> None:
         label = class_in(name)
         cuts = [(label[: cut.start()], label[cut.end() :]) for cut in re.finditer(r"[_ .:]", label)]
         source, label = next((cut for cut in [("", label), *cuts] if folded(cut[1]) in known), ("", label))
-        if (folded(label) in known or label != name) and table.columns[name].sample.share(r"^[\d.,eE+-]+$") == 1:
+        if (folded(label) in known or label != name) and table.columns[name].is_numeric:
             groups.setdefault(source, {})[name] = label
     for source, classes in groups.items():
         shares = np.stack([table.columns[name].sample.numbers(table.file, roles.options.decimal) for name in classes])
         if len(classes) == 1 and len(known) == 2 and {*map(folded, classes.values())} <= known - classes.keys():
             shares = np.vstack([shares, abs(1 - shares)])
-        totals = np.nansum(shares, axis=0)
+        totals = np.nan_to_num(shares.sum(axis=0))
         if ((shares > 0) & (shares < 1)).any() and ((abs(totals - 1) <= ROUNDING) | (totals == 0)).all():
             roles.give_all("probability", classes)
             roles.probabilities |= {name: (source, label) for name, label in classes.items()}
@@ -70,7 +70,7 @@ def find_sources(roles: Roles) -> None:
     columns, labels = roles.table.columns, [column.name for column in roles.having("gold", "truth", "vote")]
     ignored = [column.name for column in roles.having("ignore") if column.name in roles.chosen]
     found = _Words(roles, [*labels, *ignored, *roles.free])
-    known = {found.digits.get(word, word) for word in roles.others.classes}.union(*map(found.words.get, labels))
+    known = {found.digits.get(word, word) for word in roles.others.classes}.union(*(found.words[it] for it in labels))
     free = [name for name in roles.free if found.words[name]]
     if not roles.having("vote", "probability") and not any(found.share(name, known) for name in free):
         differing = [name for name in free if roles.others.copies.get(name)]
@@ -153,10 +153,10 @@ class _Words:
 
     def _sample(self, name: str) -> np.ndarray:
         if name not in self._coded:
-            column = self._columns[name].take(self._rows)
-            words = (class_word(value, self._roles.options) for value in column.values)
+            codes, place = np.unique(self._columns[name].codes[self._rows], return_inverse=True)
+            words = (class_word(self._columns[name].values[it], self._roles.options) if it >= 0 else "" for it in codes)
             numbers = [self._numbers.setdefault(self.digits.get(word, word), len(self._numbers) - 1) for word in words]
-            self._coded[name] = np.array([*numbers, -1])[column.codes]
+            self._coded[name] = np.array(numbers)[place]
         return self._coded[name]
 
 

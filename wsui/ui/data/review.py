@@ -12,8 +12,8 @@ from wsui.data.ids import locate
 from wsui.errors import WARNING, InputError, Question, counted, listed
 from wsui.ui import state
 from wsui.ui.data import corrections
-from wsui.ui.data.intake import Intake, LoadResult, end, uploader
 from wsui.ui.data.overview import contents, show_notes
+from wsui.ui.data.pending import LoadResult, PendingFiles, end, uploader
 from wsui.ui.gold import bias_warning
 from wsui.ui.items import show_cards
 from wsui.ui.text import literal, refusal, sentence
@@ -23,27 +23,27 @@ from wsui.workspace.sheets import import_labels
 BUDGET = 100
 
 
-def show(intake: Intake) -> None:
+def show(pending: PendingFiles) -> None:
     with state.progress("Reading") as progress:
-        result = intake.read(progress)
+        result = pending.read(progress)
         data, error = result.data, result.error
-        if data is not None and intake.target is not None:
-            data, error = _with_sources(intake.target, data)
-    _lead(intake, result, data, error)
-    for question, choice in intake.answers.values():
+        if data is not None and pending.target is not None:
+            data, error = _with_sources(pending.target, data)
+    _lead(pending, result, data, error)
+    for question, choice in pending.answers.values():
         if choice is not None or not question.choices or (error is not None and error.question == question):
-            _ask(intake, question, choice)
+            _ask(pending, question, choice)
     try:
-        _decide(intake, data, result.data)
+        _decide(pending, data, result.data)
     except InputError as problem:
         refusal(problem)
     st.subheader("How it was read")
     show_notes([note for note in result.report.notes if note not in _warnings(result)])
     if result.data is not None and result.data.has_images:
         show_cards(result.data, np.unique(np.linspace(0, len(result.data) - 1, 6).astype(int)))
-    corrections.show(intake, result.report)
+    corrections.show(pending, result.report)
     if uploads := uploader("Add files: gold, more votes, features, proportions or images", "data-more"):
-        intake.add_uploads(uploads)
+        pending.add_uploads(uploads)
         st.rerun()
 
 
@@ -58,19 +58,19 @@ def _warnings(result: LoadResult) -> list[str]:
     return [note for note in result.report.notes if note.startswith(WARNING)]
 
 
-def _lead(intake: Intake, result: LoadResult, data: Dataset | None, error: InputError | None) -> None:
+def _lead(pending: PendingFiles, result: LoadResult, data: Dataset | None, error: InputError | None) -> None:
     if error is not None and error.question is not None:
         st.markdown("##### One question before these files can be read")
     elif error is not None:
         refusal(error)
-    elif data is not None and intake.target is None:
+    elif data is not None and pending.target is None:
         st.markdown(f"##### Read {contents(data)}.")
         st.markdown(sentence(f"The classes are {listed(data.classes, 12)}. Nothing is kept until you say so."))
         show_notes(_warnings(result))
         bias_warning(data)
-    elif data is not None and result.data is not None and intake.target is not None:
+    elif data is not None and result.data is not None and pending.target is not None:
         st.markdown(f"##### This adds {counted(len(result.data.sources), 'source')} to {literal(data.name)}.")
-        show_notes([*_warnings(result), *data.notes[len(state.workspace().stored(intake.target).notes) :]])
+        show_notes([*_warnings(result), *data.notes[len(state.workspace().stored(pending.target).notes) :]])
         if gold := len(_gold_rows(result.data, data)):
             st.markdown(
                 f"It also adds the {counted(gold, 'gold label')} in these files, except where an item has one. They "
@@ -85,15 +85,15 @@ def _gold_rows(read: Dataset, target: Dataset) -> pd.DataFrame:
     return pd.DataFrame({"id": target.ids[items[items >= 0]], "label": labels[items >= 0]})
 
 
-def _ask(intake: Intake, question: Question, choice: str | None) -> None:
-    choices, key = list(question.choices), f"{intake.key}-{question.text}"
+def _ask(pending: PendingFiles, question: Question, choice: str | None) -> None:
+    choices, key = list(question.choices), f"{pending.key}-{question.text}"
     with st.container(border=True):
         if not choices:
             st.text_input(
                 sentence(question.text),
                 key=key,
                 placeholder="Their names, with commas between them: spam, ham",
-                on_change=lambda: intake.set(question.option, _names(st.session_state[key])),
+                on_change=lambda: pending.set(question.option, _names(st.session_state[key])),
             )
             return
         st.radio(
@@ -102,7 +102,7 @@ def _ask(intake: Intake, question: Question, choice: str | None) -> None:
             index=None if choice is None else choices.index(choice),
             format_func=sentence,
             key=key,
-            on_change=lambda: intake.answer(question, st.session_state[key]),
+            on_change=lambda: pending.answer(question, st.session_state[key]),
         )
 
 
@@ -110,24 +110,24 @@ def _names(typed: str) -> list[str] | None:
     return [name.strip() for name in typed.split(",") if name.strip()] or None
 
 
-def _decide(intake: Intake, data: Dataset | None, read: Dataset | None) -> None:
-    new = data is not None and intake.target is None
-    budget = _budget(intake, data) if new and data is not None and is_fully_labeled(data) else None
+def _decide(pending: PendingFiles, data: Dataset | None, read: Dataset | None) -> None:
+    new = data is not None and pending.target is None
+    budget = _budget(pending, data) if new and data is not None and is_fully_labeled(data) else None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = (
-            st.text_input("Name", data.name, max_chars=80, key=f"{intake.key}-name", width=300) if new and data else ""
+            st.text_input("Name", data.name, max_chars=80, key=f"{pending.key}-name", width=300) if new and data else ""
         )
-        label = "Keep this dataset" if intake.target is None else "Add these sources"
+        label = "Keep this dataset" if pending.target is None else "Add these sources"
         keep = st.button(label, type="primary", icon=":material/check:", disabled=data is None)
         discard = st.button("Discard", icon=":material/close:")
     if keep and data is not None:
         store = state.workspace()
         with state.progress("Keeping") as progress:
-            if intake.target is not None and read is not None:
-                with store.lock(intake.target):
+            if pending.target is not None and read is not None:
+                with store.lock(pending.target):
                     if len(read.gold_items):  # First, so that it counts as known when the sources were made.
-                        import_labels(Annotator(store, intake.target), _gold_rows(read, data), name=read.name)
-                    store.update(intake.target, lambda now: add_sources(now, read), progress)
+                        import_labels(Annotator(store, pending.target), _gold_rows(read, data), name=read.name)
+                    store.update(pending.target, lambda now: add_sources(now, read), progress)
             else:
                 data = data if budget is None else hide_gold(data).reveal(budget)
                 state.open_dataset(store.add(replace(data, name=name.strip() or data.name), progress))
@@ -135,13 +135,13 @@ def _decide(intake: Intake, data: Dataset | None, read: Dataset | None) -> None:
         end()
 
 
-def _budget(intake: Intake, data: Dataset) -> int | None:
+def _budget(pending: PendingFiles, data: Dataset) -> int | None:
     """The gold budget of a fully labeled dataset, or None where the user wants every label as gold."""
     budget = min(BUDGET, len(data) // 2)
     hide = st.checkbox(
         f"Every item has a true label: keep them as hidden truth, and reveal {budget:,} random ones as gold",
         value=True,
-        key=f"{intake.key}-hide",
+        key=f"{pending.key}-hide",
         help="Hidden truth only scores the results, and no fit sees it. The sidebar's gold budget reveals more or "
         "fewer. With every label as gold, nothing is left to label.",
     )

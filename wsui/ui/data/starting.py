@@ -9,7 +9,7 @@ from wsui.data.demos import DEMOS, demo
 from wsui.errors import InputError
 from wsui.io.named import NAMED
 from wsui.ui import state
-from wsui.ui.data.intake import Intake, begin, uploader
+from wsui.ui.data.pending import PendingFiles, begin, uploader
 from wsui.ui.jobs import follow
 from wsui.ui.paths import path_input
 from wsui.ui.text import refusal
@@ -50,7 +50,7 @@ def _own_files() -> None:
             for bundle in bundles:
                 state.open_dataset(import_bundle(state.workspace(), bundle, progress))
     else:
-        begin(Intake(paths=[] if uploads else given), uploads)
+        begin(PendingFiles(paths=[] if uploads else given), uploads)
     del st.session_state["data-path"]
     st.rerun()
 

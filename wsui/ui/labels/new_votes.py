@@ -12,7 +12,7 @@ from wsui.io.options import Options
 from wsui.methods.table import title
 from wsui.progress import Progress
 from wsui.ui import state
-from wsui.ui.data.intake import Intake
+from wsui.ui.data.pending import PendingFiles
 from wsui.ui.labels import download
 from wsui.ui.text import refusal, sentence
 from wsui.workspace.export import label_new
@@ -51,10 +51,10 @@ def show(result: Result, score: Score | None) -> None:
 
 
 def _read(uploads: list[Any], like: Dataset, progress: Progress) -> Dataset:
-    def taken_in() -> Intake:
-        intake = Intake(options=Options(classes=like.classes))
-        intake.add_uploads(uploads)
-        return intake
+    def taken_in() -> PendingFiles:
+        pending = PendingFiles(options=Options(classes=like.classes))
+        pending.add_uploads(uploads)
+        return pending
 
     outcome = state.cached(("new votes", *(upload.file_id for upload in uploads)), taken_in).read(progress)
     if outcome.data is None:
