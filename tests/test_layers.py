@@ -24,7 +24,9 @@ LAYERS = [
     {"ui", "cli"},
 ]
 HOMES = {
-    "torch": ("learning/", "content/backbones.py", "content/devices.py"),
+    "torch": ("learning/", "content/backbones.py", "content/devices.py", "content/text_networks.py"),
+    "sentence_transformers": ("content/text_networks.py",),
+    "transformers": ("content/text_networks.py",),
     "timm": ("learning/", "content/backbones.py"),
     "plotly": ("plots/",),
     "streamlit": ("ui/", "cli/dashboard.py"),

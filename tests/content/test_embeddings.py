@@ -38,7 +38,7 @@ def test_each_image_is_computed_once_in_any_order(images_read):
     first = embed(data.take(np.arange(30)), "resnet18")
     turned = embed(data.take(np.arange(40)[::-1]), "resnet18")
     assert sum(images_read) == 40
-    np.testing.assert_array_equal(turned.features[::-1][:30], first.features)
+    np.testing.assert_array_equal(turned.embeddings.vectors[::-1][:30], first.embeddings.vectors)
     assert cached_backbones(data) == ["resnet18"]
     assert "resnet18.a1_in1k" in turned.notes[-1]
 
@@ -58,11 +58,11 @@ def test_a_changed_file_is_read_again_and_a_broken_one_is_reported(images_read, 
     for path in paths:
         Image.new("RGB", (9, 9), "red").save(path)
     data = wsui.Dataset.from_arrays(None, image_paths=paths)
-    before = embed(data, "resnet18").features
+    before = embed(data, "resnet18").embeddings.vectors
     Image.new("RGB", (30, 30), "blue").save(paths[0])
     paths[1].write_text("no image")
     after = embed(data, "resnet18")
-    assert (after.features[0] != before[0]).any() and (after.features[2] == before[2]).all()
+    assert (after.embeddings.vectors[0] != before[0]).any() and (after.embeddings.vectors[2] == before[2]).all()
     assert after.notes[-1] == f"1 of the images could not be read, and stayed blank: '{data.ids[1]}'."
 
 
@@ -86,7 +86,7 @@ def test_the_real_weights_where_they_are_on_disk(backbone, width, monkeypatch):
     digits = wsui.demo("shifted-domains")
     items = np.r_[np.flatnonzero(digits.truth == 1)[:2], np.flatnonzero(digits.truth == 2)[:2]]
     try:
-        features = embed(digits.take(items), backbone).features
+        features = embed(digits.take(items), backbone).embeddings.vectors
     except wsui.InputError as refusal:
         pytest.skip(str(refusal))
     distances = np.linalg.norm(features[:, None] - features, axis=2)

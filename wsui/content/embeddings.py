@@ -1,18 +1,20 @@
 """Features from a frozen backbone, computed once per image and kept on disk. torch loads only for new images."""
 
-import hashlib
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from wsui.content.vector_cache import as_blobs, as_vectors, cached_blobs, holds_all, key_of
 from wsui.data.cache import cache_folder
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, listed, unknown
 from wsui.progress import Progress
+
+if TYPE_CHECKING:
+    from wsui.content.backbones import Extractor
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,6 @@ CPU_WORK = 110_000
 """The billions of multiplications that two cores do in about ten minutes in bfloat16, and in thirty without."""
 CACHE_VERSION = 1
 """Part of each cache file's name. Raise it whenever ``backbones`` would give an image other features."""
-CHUNK = 512
 
 
 def backbones_for(data: Dataset) -> list[str]:
@@ -83,27 +84,22 @@ def image_features(
     data: Dataset, backbone: str, side: int, device: str, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
     """Items x features at ``side`` pixels, and which images were unreadable. Those get the mean features."""
-    keys = _image_keys(data)
-    with _cache(_cache_file(backbone, side)) as cache:
-        rows = [cache.execute("SELECT features FROM images WHERE key = ?", (key,)).fetchone() for key in keys]
-        blobs = [row[0] if row else b"" for row in rows]
-        if len(missing := np.flatnonzero([row is None for row in rows])):
-            from wsui.content.backbones import Extractor
 
-            progress(0, f"Loading {backbone}")
-            extractor = Extractor(backbone, side, device)
-        for start in range(0, len(missing), CHUNK):
-            progress(start / len(missing), f"Computing {backbone} features, {start:,} of {len(missing):,}")
-            items = missing[start : start + CHUNK]
-            computed, unreadable = extractor(data, items)
-            for row in np.setdiff1d(np.arange(len(items)), unreadable):
-                blobs[items[row]] = computed[row].astype("<f2").tobytes()
-            with cache:
-                cache.executemany("REPLACE INTO images VALUES (?, ?)", [(keys[item], blobs[item]) for item in items])
+    @cache
+    def extractor() -> "Extractor":
+        from wsui.content.backbones import Extractor
+
+        return Extractor(backbone, side, device)
+
+    def compute(items: np.ndarray) -> list[bytes]:
+        computed, unreadable = extractor()(data, items)
+        return [b"" if row in unreadable else blob for row, blob in enumerate(as_blobs(computed))]
+
+    blobs = cached_blobs(_cache_file(backbone, side), _image_keys(data), compute, progress, "Embedding the images")
     readable = np.array([bool(blob) for blob in blobs])
     unreadable_notes(data, np.flatnonzero(~readable))
-    found = np.frombuffer(b"".join(blobs), "<f2").reshape(readable.sum(), -1).astype(np.float32)
-    features = np.tile(found.mean(axis=0), (len(data), 1))
+    found = as_vectors([blob for blob in blobs if blob])
+    features = np.tile(found.mean(axis=0).astype(np.float16), (len(data), 1)).astype(np.float32)
     features[readable] = found
     return features, np.flatnonzero(~readable)
 
@@ -112,35 +108,19 @@ def _cache_file(backbone: str, side: int) -> Path:
     return cache_folder("features") / f"{BACKBONES[backbone].weights}-{side}px-v{CACHE_VERSION}.sqlite"
 
 
-@contextmanager
-def _cache(path: Path) -> Iterator[sqlite3.Connection]:
-    try:
-        with closing(sqlite3.connect(path, timeout=60)) as cache:
-            cache.execute("CREATE TABLE IF NOT EXISTS images (key BLOB PRIMARY KEY, features BLOB)")
-            yield cache
-    except (OSError, sqlite3.Error) as error:
-        raise InputError(
-            f"The cache of features {path} cannot be used: {error}. Delete it, or set WSUI_CACHE to another folder."
-        ) from error
-
-
 def cached_side(data: Dataset, backbone: str) -> int | None:
     """The largest side at which the features of every item are on disk, if any."""
-    for side in BACKBONES[backbone].sides:
-        if (path := _cache_file(backbone, side)).exists():
-            with _cache(path) as cache:
-                if all(cache.execute("SELECT 1 FROM images WHERE key = ?", (k,)).fetchone() for k in _image_keys(data)):
-                    return side
-    return None
+    files = {side: path for side in BACKBONES[backbone].sides if (path := _cache_file(backbone, side)).exists()}
+    return next((side for side, path in files.items() if holds_all(path, _image_keys(data))), None)
 
 
 def _image_keys(data: Dataset) -> list[bytes]:
     """A digest per image: of its pixels, or of its file's path, size and time."""
     if (images := data.images) is not None:
         shape = str(images.shape[1:]).encode()
-        return data.memo("image keys", lambda: [hashlib.sha256(shape + one.tobytes()).digest()[:16] for one in images])
+        return data.memo("image keys", lambda: [key_of(shape + one.tobytes()) for one in images])
     assert data.image_paths is not None
-    return [hashlib.sha256(ascii(_file_mark(Path(path))).encode()).digest()[:16] for path in data.image_paths]
+    return [key_of(ascii(_file_mark(Path(path))).encode()) for path in data.image_paths]
 
 
 def _file_mark(path: Path) -> tuple:

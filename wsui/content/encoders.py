@@ -14,13 +14,13 @@ import pandas as pd
 import scipy.sparse as sp
 
 from wsui.content.embeddings import BACKBONES, image_features, unreadable_notes
+from wsui.content.text_embeddings import CHARACTERS_READ, text_vectors
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, listed
 from wsui.progress import Progress, silent
 
 Matrix: TypeAlias = np.ndarray | sp.csr_array
 
-CHARACTERS_READ = 4_000
 _TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\w+|[^\w\s]")
 """A word, a punctuation mark, or one character of the scripts that are written without spaces."""
 _DIGITS = str.maketrans("123456789", "000000000")
@@ -93,18 +93,41 @@ class Pixels(Encoder):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ImageEmbedding(Encoder):
-    """The features that a frozen backbone gives images. Its weights are named, not held."""
+class Embedding(Encoder):
+    """The vectors of a frozen backbone, whose weights are named, not held. Items that lack them are embedded."""
 
+    @abstractmethod
+    def _computed(self, data: Dataset, backbone: str, device: str, progress: Progress) -> np.ndarray: ...
+
+    def _values(self, data: Dataset, device: str, progress: Progress) -> np.ndarray:
+        if (held := data.embeddings) is not None and (held.model, held.side) == (self.backbone, self.side):
+            vectors = held.vectors
+        else:
+            vectors = self._computed(data, str(self.backbone), device, progress)
+        if vectors.shape[1:] != self.shape:
+            raise InputError(f"The model {self.backbone} has changed since the fit. Embed the items and fit again.")
+        return vectors
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ImageEmbedding(Embedding):
     kind = "images"
 
     def __post_init__(self) -> None:
         if self.backbone not in BACKBONES or self.side not in BACKBONES[self.backbone].sides:
             raise ValueError(f"There is no backbone {self.backbone} at {self.side} px.")
 
-    def _values(self, data: Dataset, device: str, progress: Progress) -> np.ndarray:
-        assert self.backbone is not None
-        return image_features(data, self.backbone, self.side, device, progress)[0]
+    def _computed(self, data: Dataset, backbone: str, device: str, progress: Progress) -> np.ndarray:
+        return image_features(data, backbone, self.side, device, progress)[0]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TextEmbedding(Embedding):
+    kind = "texts"
+
+    def _computed(self, data: Dataset, backbone: str, device: str, progress: Progress) -> np.ndarray:
+        assert data.texts is not None
+        return text_vectors(data.texts.tolist(), backbone, device, progress)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -132,7 +155,7 @@ class TfIdf(Encoder):
 
 
 def has_content(data: Dataset, kind: str) -> bool:
-    """Whether the items have "features", "images" or "texts"."""
+    """Whether the items have "embeddings", "features", "images" or "texts"."""
     return data.has_images if kind == "images" else getattr(data, kind) is not None
 
 

@@ -1,11 +1,14 @@
-"""Which of a dataset's content is read, and its encoders, each fitted once and kept on the dataset's memo."""
+"""Which of a dataset's content is read, and its encoders, each fitted once and kept while the content stays."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from threading import Lock
+from typing import Any, TypeVar
 
 import numpy as np
 import scipy.sparse as sp
+from cachetools import LRUCache
 
 from wsui.content.embeddings import affordable_side, image_features, unreadable_notes
 from wsui.content.encoders import (
@@ -14,6 +17,7 @@ from wsui.content.encoders import (
     ImageEmbedding,
     Matrix,
     Pixels,
+    TextEmbedding,
     TfIdf,
     has_content,
     read_pixels,
@@ -24,12 +28,17 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.progress import Progress, silent
 
-PRECEDENCE = (("features", "images"), ("texts",))
+PRECEDENCE = (("embeddings",), ("features", "images"), ("texts",))
 """The first kind that the items have in each group is read. A model that takes one input takes the earliest."""
 THUMBNAIL_SIDE = 16
 NETWORK_SIDE = 64
 """Larger images are scaled down to these: for a linear model, and for a network without a backbone."""
 NETWORK_TERMS = 8_192
+
+T = TypeVar("T")
+_RECENT: LRUCache[Hashable, dict[Hashable, Any]] = LRUCache(4)
+"""What was fitted on the content that was used last, by its digest."""
+_RECENT_LOCK = Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +51,7 @@ class Content:
 
     @property
     def kind(self) -> str:
-        return self.encoder.kind
+        return "embeddings" if self.encoder.backbone else self.encoder.kind
 
     @cached_property
     def matrix(self) -> Matrix:
@@ -56,8 +65,13 @@ def content_kinds(data: Dataset) -> list[str]:
 
 
 def all_content(data: Dataset, progress: Progress = silent) -> list[Content]:
-    """The features (or else thumbnails) and the texts, as far as they tell the items apart."""
-    return [found for group in PRECEDENCE if (found := _first(data, group, progress))]
+    """The embeddings, the features and the texts, as far as they tell the items apart.
+
+    Thumbnails stand in for images that have neither features nor embeddings.
+    """
+    embedded = data.embeddings is not None and data.embeddings.kind == "images"
+    groups = (tuple(kind for kind in group if not (embedded and kind == "images")) for group in PRECEDENCE)
+    return [found for group in groups if (found := _first(data, group, progress))]
 
 
 def first_content(data: Dataset) -> Content | None:
@@ -89,8 +103,31 @@ def _first(data: Dataset, kinds: tuple[str, ...], progress: Progress) -> Content
 
 
 def _shared(data: Dataset, kind: str, progress: Progress) -> Content | None:
-    fit = {"features": _features, "images": _thumbnails, "texts": _tf_idf}[kind]
-    return data.memo(("content", kind), lambda: fit(data, progress))
+    fit = {"embeddings": _embeddings, "features": _features, "images": _thumbnails, "texts": _tf_idf}[kind]
+    if kind == "images":  # Their files may change under the same names.
+        return data.memo(("content", kind), lambda: fit(data, progress))
+    return content_memo(data, kind, "content", lambda: fit(data, progress))
+
+
+def content_memo(data: Dataset, kind: str, name: Hashable, compute: Callable[[], T]) -> T:
+    """Compute once for all datasets with the same content of a kind, whatever their sources, and however loaded."""
+
+    def recent() -> dict[Hashable, Any]:
+        key = kind, data.digest_of(kind)
+        with _RECENT_LOCK:
+            return _RECENT.setdefault(key, {})
+
+    memo = data.memo(("content", kind), recent)
+    if name not in memo:
+        memo[name] = compute()
+    return memo[name]
+
+
+def _embeddings(data: Dataset, progress: Progress) -> Content:
+    held = data.embeddings
+    assert held is not None
+    encoder = ImageEmbedding if held.kind == "images" else TextEmbedding
+    return Content(encoder(backbone=held.model, side=held.side, **_moments(held.vectors)), held.vectors)
 
 
 def _features(data: Dataset, progress: Progress) -> Content:

@@ -16,6 +16,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from wsui.data import validation
+from wsui.data.embeddings import Embeddings
 from wsui.data.provenance import Annotation, Origin, Versions
 from wsui.data.source import Source
 from wsui.data.votes import Votes
@@ -58,6 +59,8 @@ class Dataset:
     texts: np.ndarray | None = None
     images: np.ndarray | None = None
     image_paths: np.ndarray | None = None
+    embeddings: Embeddings | None = None
+    """Of the texts or the images, from ``wsui.embed``."""
     columns: pd.DataFrame | None = None
     """The other columns of the table that the items came from. No fit reads them."""
     complementary: np.ndarray | None = None
@@ -343,7 +346,7 @@ class Dataset:
         return self._with_memo(found[1], all_votes=found[0])
 
     def as_of(self, version: int) -> Dataset:
-        """The dataset with the sources and features that it had at a version, and with its present gold."""
+        """The dataset with the sources and content that it had at a version, and with its present gold."""
 
         def find() -> tuple[dict[Hashable, Any], dict[str, Any]]:
             used, parts = [source.in_use_at(version) for source in self.all_sources], dict[str, Any]()
@@ -352,6 +355,8 @@ class Dataset:
                 parts |= {"all_sources": sources, "all_votes": self.all_votes.take(sources=used)}
             if self.versions.features > version:
                 parts |= {"features": None, "feature_names": ()}
+            if self.versions.embeddings > version:
+                parts["embeddings"] = None
             return {}, parts
 
         if version >= self.versions.current:
@@ -364,6 +369,8 @@ class Dataset:
         parts: dict[str, Any] = {name: part[items] for name in PER_ITEM if (part := getattr(self, name)) is not None}
         if self.columns is not None:
             parts["columns"] = self.columns.iloc[items].reset_index(drop=True)
+        if self.embeddings is not None:
+            parts["embeddings"] = replace(self.embeddings, vectors=self.embeddings.vectors[items])
         parts["origin"] = np.where(parts["origin"] > Origin.IMPORTED, Origin.TARGETED, parts["origin"]).astype(np.int8)
         record = self.annotation
         taken = replace(self, all_votes=self.all_votes.take(items), annotation=Annotation(), has_ids=True, **parts)
@@ -403,6 +410,13 @@ class Dataset:
         versions = replace(data.versions, features=data.versions.current)
         return replace(data, features=features, feature_names=tuple(names), versions=versions)
 
+    def with_embeddings(self, embeddings: Embeddings) -> Dataset:
+        """The same items with these embeddings in place of any others. The present gold does not test them."""
+        if replace(self, embeddings=embeddings).digest_of("embeddings") == self.digest_of("embeddings"):
+            return self
+        data = self.restarted() if self.embeddings is not None else replace(self, versions=self.next_versions)
+        return replace(data, embeddings=embeddings, versions=replace(data.versions, embeddings=data.versions.current))
+
     @property
     def next_versions(self) -> Versions:
         """The ``versions`` after one more change."""
@@ -421,7 +435,7 @@ class Dataset:
         votes = self.votes.renumbered(pd.Index(sources).get_indexer(self.sources), class_of, len(sources), len(classes))
         none = np.full_like(self.gold, -1)
         content: dict[str, Any] = {
-            name: getattr(self, name) for name in (*CONTENT, "feature_names", "columns", "has_ids")
+            name: getattr(self, name) for name in (*CONTENT, "embeddings", "feature_names", "columns", "has_ids")
         }
         labels = (none, _imported(none), np.zeros_like(none))
         return Dataset(self.ids, tuple(classes), _new_sources(sources), votes, *labels, **content)
@@ -443,7 +457,15 @@ class Dataset:
         matrix = self.votes.to_sparse()
         votes = (matrix.shape, matrix.data, matrix.indices, matrix.indptr, self.votes.soft)
         weak = (self.complementary, self.bags, self.proportions) if weak_labels else ()
-        return _digest(self.sources, self.classes, *votes, *weak, *(getattr(self, name) for name in CONTENT))
+        content = [getattr(self, name) for name in CONTENT]
+        content += [] if self.embeddings is None else [self.digest_of("embeddings")]
+        return _digest(self.sources, self.classes, *votes, *weak, *content)
+
+    def digest_of(self, kind: str) -> str:
+        """Of one kind of content: "embeddings", "features" or "texts"."""
+        if kind == "embeddings" and (held := self.embeddings) is not None:
+            return _digest(len(self), held.model, held.side, held.vectors)
+        return _digest(len(self), getattr(self, kind), self.feature_names if kind == "features" else ())
 
     def _relabeled(self, **labels: Any) -> Dataset:
         return self._with_memo(self._memo, **labels)

@@ -70,7 +70,7 @@ class Annotation:
 
 @dataclass(frozen=True)
 class Versions:
-    """A dataset's version starts at 0, and rises whenever a source, the features or the set of items changes.
+    """A dataset's version starts at 0, and rises whenever a source, the content or the set of items changes.
 
     Each gold label and each source records the version at which it arrived. So it is known which came first.
     """
@@ -80,3 +80,10 @@ class Versions:
     """The version at which the features were added."""
     restart: int = 0
     """The latest version that discarded items or content. Only the user can vouch for older gold."""
+    embeddings: int = 0
+    """The version at which the embeddings were added."""
+
+    @property
+    def content(self) -> int:
+        """The version since which the features and the embeddings have been what they are now."""
+        return max(self.features, self.embeddings)

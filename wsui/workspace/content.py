@@ -13,6 +13,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from wsui.data.dataset import Dataset
+from wsui.data.embeddings import Embeddings
 from wsui.data.provenance import Annotation, Audit, Versions
 from wsui.data.source import Source
 from wsui.data.votes import Votes
@@ -48,6 +49,7 @@ def write_dataset(path: Path, data: Dataset) -> None:
             "soft": data.all_votes.soft,
             **{key: getattr(data, key) for key in ARRAYS},
             **{key: values.tolist() for key in STRINGS if (values := getattr(data, key)) is not None},
+            **_embedding_parts(data.embeddings),
             **_label_parts(data),
         },
     )
@@ -74,6 +76,7 @@ def read_dataset(path: Path) -> Dataset:
             all_sources=sources,
             all_votes=Votes.from_sparse(matrix, len(names["classes"]), parts.get("soft")),
             versions=Versions(**{key: int(version) for key, version in about["versions"].items()}),
+            embeddings=_embeddings(parts),
             has_ids=bool(about["has_ids"]),
             name=str(about["name"]),
             **names,
@@ -92,6 +95,20 @@ def read_labels(path: Path, data: Dataset) -> Dataset:
     """``data`` with what ``write_labels`` stored."""
     with reading(path):
         return replace(data, **_labels(upgraded_labels(_read(path))))
+
+
+def _embedding_parts(held: Embeddings | None) -> dict[str, Any]:
+    """Half precision loses nothing, as the vectors were cached in it."""
+    if held is None:
+        return {}
+    return {"embeddings": held.vectors.astype(np.float16), "embedded_by": {"model": held.model, "side": held.side}}
+
+
+def _embeddings(parts: dict[str, Any]) -> Embeddings | None:
+    if "embeddings" not in parts:
+        return None
+    maker = parts["embedded_by"]
+    return Embeddings(parts["embeddings"].astype(np.float32), str(maker["model"]), int(maker["side"]))
 
 
 def _label_parts(data: Dataset) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from wsui.content.embeddings import BACKBONES
 from wsui.data.dataset import PER_ITEM, Dataset
 from wsui.data.provenance import Origin
 
@@ -25,6 +26,18 @@ def check_sound(data: Dataset) -> None:
     if rebuilt.votes.count != votes.count or len({source.id for source in data.all_sources}) != len(sources):
         raise ValueError("its votes are not valid")
     _check_provenance(data)
+    _check_embeddings(data)
+
+
+def _check_embeddings(data: Dataset) -> None:
+    if (held := data.embeddings) is None:
+        return
+    if held.side:
+        fits = data.has_images and held.model in BACKBONES and held.side in BACKBONES[held.model].sides
+    else:
+        fits = data.texts is not None
+    if not (fits and held.vectors.ndim == 2 and len(held.vectors) == len(data) and np.isfinite(held.vectors).all()):
+        raise ValueError("its embeddings are not valid")
 
 
 def _check_provenance(data: Dataset) -> None:
