@@ -15,6 +15,7 @@ from wsui.experiments.explain import threshold_table
 from wsui.experiments.leaderboard import rank_methods, score_of
 from wsui.experiments.standing import CurrentError
 from wsui.experiments.subsets import assess, effects, side_by_side
+from wsui.methods.table import LABEL_MODELS
 
 
 def datasets(crowded):
@@ -22,10 +23,10 @@ def datasets(crowded):
     for classes in (2, 12 if crowded else 3):
         data = planted(300, 50 if crowded else 6, classes, gold=80, accuracy=(0.4, 0.85), name="reviews")
         if crowded:
+            long = "lf_keyword_MATCHES_<warranty> & money back guarantee, variant"
             data = replace(
-                data,
+                wsui.rename_sources(data, {name: f"{long} {n}" for n, name in enumerate(data.sources)}),
                 name="Customer reviews of WIRELESS headphones, collected in the third quarter (cleaned, version 12)",
-                sources=tuple(f"lf_keyword_MATCHES_<warranty> & money back guarantee, variant {n}" for n in range(50)),
                 classes=tuple(f"Complaint about the delivery of the order, type {n}" for n in range(classes)),
             )
         yield data
@@ -72,9 +73,11 @@ def _subsets(data, crowded):
 
 def _labels(two, many):
     results = [wsui.fit(two, method) for method in ("dawid-skene", "mv-flip", "best-source", "amcl-lr")]
-    scored = estimate(results[0])
+    scored, scores = estimate(results[0]), [score_of(result) for result in results]
     return {
-        "ranking": plots.ranking(rank_methods([score_of(result) for result in results])),
+        "ranking": plots.ranking(
+            rank_methods([replace(scores[n % 4], method=name) for n, name in enumerate(LABEL_MODELS)])
+        ),
         "source_weights": plots.source_weights(results[1]),
         "confusion_matrix": plots.confusion_matrix(estimate(wsui.fit(many, "best-source")), many.classes),
         "calibration_curve": plots.calibration_curve(scored),
