@@ -14,7 +14,7 @@ LAYERS = [
     {"io"},
     {"analysis"},
     {"content"},
-    {"data/weak"},
+    {"data/weak", "sources"},
     {"methods"},
     {"certificates"},
     {"learning"},

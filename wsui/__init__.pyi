@@ -15,10 +15,12 @@ from .certificates.result import Result as Result
 from .data.dataset import Dataset as Dataset
 from .data.demos import demo as demo
 from .data.editing import add_sources as add_sources
+from .data.editing import delete_sources as delete_sources
 from .data.editing import describe_gold as describe_gold
 from .data.editing import gold_as_source as gold_as_source
 from .data.editing import hide_gold as hide_gold
 from .data.editing import rename_sources as rename_sources
+from .data.editing import replace_source as replace_source
 from .data.gold_table import gold_table as gold_table
 from .data.weak import transition_matrix as transition_matrix
 from .data.weak import with_bags as with_bags
@@ -51,6 +53,7 @@ from .learning.training import train as train
 from .methods.model import Model as Model
 from .methods.targeting import targeted_items as targeted_items
 from .methods.targeting import targeting_advice as targeting_advice
+from .sources.rule import Rule as Rule
 from .workspace import Workspace as Workspace
 from .workspace.annotator import Annotator as Annotator
 from .workspace.bundle import export_bundle as export_bundle

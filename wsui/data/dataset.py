@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -68,6 +68,8 @@ class Dataset:
     bags: np.ndarray | None = None
     """A row of ``proportions`` per item, or -1."""
     proportions: np.ndarray | None = None
+    class_descriptions: Mapping[str, str] = field(default_factory=dict)
+    """What some of the classes mean, in the user's words, by name."""
     has_ids: bool = True
     """False where the items came without ids, and were numbered from 0."""
     name: str = "dataset"
@@ -201,7 +203,7 @@ class Dataset:
     @property
     def left_out(self) -> tuple[str, ...]:
         """Names of the sources that are left out. ``take_sources`` can bring them back."""
-        return tuple(source.name for source in self.all_sources if not source.in_use)
+        return tuple(source.name for source in self.all_sources if not source.in_use and not source.deleted)
 
     @cached_property
     def votes(self) -> Votes:
@@ -351,7 +353,9 @@ class Dataset:
         def find() -> tuple[dict[Hashable, Any], dict[str, Any]]:
             used, parts = [source.in_use_at(version) for source in self.all_sources], dict[str, Any]()
             if used != [source.in_use for source in self.all_sources]:
-                sources = tuple(replace(source, switched=()) for source in compress(self.all_sources, used))
+                sources = tuple(
+                    replace(source, switched=(), deleted=False) for source in compress(self.all_sources, used)
+                )
                 parts |= {"all_sources": sources, "all_votes": self.all_votes.take(sources=used)}
             if self.versions.features > version:
                 parts |= {"features": None, "feature_names": ()}
@@ -385,12 +389,12 @@ class Dataset:
         >>> data.sources, data.left_out, data.take_sources(["rule", "model"]).sources
         (('model',), ('rule',), ('rule', 'model'))
         """
-        position = {source.name: place for place, source in enumerate(self.all_sources)}
+        position = {source.name: place for place, source in enumerate(self.all_sources) if not source.deleted}
         for name in validation.names(names, len(names), "sources", ""):
             if name not in position:
                 raise unknown("source", name, position)
         chosen, versions = [position[name] for name in names], self.next_versions
-        used, order = np.zeros(len(position), bool), np.arange(len(position))
+        used, order = np.zeros(len(self.all_sources), bool), np.arange(len(self.all_sources))
         used[chosen] = True
         order[used] = chosen
         sources = tuple(

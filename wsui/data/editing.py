@@ -1,8 +1,9 @@
 """Changes to a dataset that has been read: further sources, other names, and what is known of its gold."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from functools import reduce
+from itertools import count, zip_longest
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,10 @@ from wsui.data.limits import check_limit
 from wsui.data.provenance import Origin
 from wsui.data.source import Source
 from wsui.data.spelling import match_classes
+from wsui.data.voters import Voter, as_voter, votes_of
 from wsui.data.votes import Votes
 from wsui.errors import WARNING, InputError, counted, listed, unknown
+from wsui.progress import Progress, part, silent
 
 
 def is_fully_labeled(data: Dataset) -> bool:
@@ -146,8 +149,8 @@ def rename_sources(data: Dataset, names: Mapping[str, str]) -> Dataset:
     return replace(data, all_sources=sources)
 
 
-def add_sources(data: Dataset, other: Dataset) -> Dataset:
-    """Add the sources of another dataset, joined by id. They abstain on the items that it lacks.
+def add_sources(data: Dataset, other: Dataset | Iterable[Voter | Callable], progress: Progress = silent) -> Dataset:
+    """Add rules, zero-shot and LLM sources and functions; or the sources of another dataset, joined by id.
 
     They may have been made with the present gold, so it neither tests nor weighs them. If they were not, say so with
     ``describe_gold``.
@@ -157,7 +160,12 @@ def add_sources(data: Dataset, other: Dataset) -> Dataset:
     data
         The dataset to add to.
     other
-        The new sources, as ``wsui.load(path, classes=data.classes)`` reads them.
+        A list of ``Rule``, ``ZeroShot``, ``LLM``, functions and Snorkel labeling functions. A function is given each
+        item as a row with ``text``, ``id``, the columns and the features. It returns a class's name or number, and
+        None or -1 to abstain. Or a dataset, as ``wsui.load(path, classes=data.classes)`` reads it, whose sources
+        abstain on the items that it lacks.
+    progress
+        Called with the share done and a few words.
 
     Returns
     -------
@@ -166,10 +174,120 @@ def add_sources(data: Dataset, other: Dataset) -> Dataset:
 
     Examples
     --------
-    >>> data = Dataset.from_arrays([[0], [1]], sources=["rule"], ids=["a", "b"])
+    >>> data = Dataset.from_arrays([[0], [1]], sources=["rule"], ids=["a", "b"], texts=["Hi", "Buy now"])
     >>> add_sources(data, Dataset.from_arrays([[0]], sources=["model"], ids=["b"])).votes.dense().tolist()
     [[0, -1], [1, 0]]
+    >>> add_sources(data, [lambda row: 1 if "Buy" in row.text else None]).votes.dense().tolist()
+    [[0, -1], [1, 1]]
     """
+    if isinstance(other, Dataset):
+        return _with_sources_of(data, other)
+    voters = [as_voter(one) for one in (other if isinstance(other, Iterable) else [other])]
+    if not voters:
+        raise InputError("The list of sources to add is empty.")
+    check_limit("sources", len(data.all_sources) + len(voters))
+    cast = [
+        votes_of(voter, data, part(progress, done / len(voters), (done + 1) / len(voters)))
+        for done, voter in enumerate(voters)
+    ]
+    columns, definitions = zip(*cast, strict=True)
+    return _with_more_sources(data, [voter.name for voter in voters], reduce(Votes.beside, columns), definitions)
+
+
+def replace_source(data: Dataset, name: str, new: Voter | Callable, progress: Progress = silent) -> Dataset:
+    """Put another source in the place of one, as when a rule is edited. The present gold does not test the new one.
+
+    Parameters
+    ----------
+    data
+        Any dataset.
+    name
+        The source to replace, which may be left out.
+    new
+        A ``Rule``, or anything else that ``add_sources`` takes in a list. The source takes its name, and is in use.
+    progress
+        Called with the share done and a few words.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> from wsui import Rule
+    >>> data = add_sources(Dataset.from_arrays(None, texts=["Hi", "Buy"]), [Rule("sells", "1", contains="sale")])
+    >>> replace_source(data, "sells", Rule("sells", "1", contains="buy")).votes.dense().tolist()
+    [[-1], [1]]
+    """
+    place, voter = _place_of(data, name), as_voter(new)
+    old, (votes, definition) = data.all_sources[place], votes_of(voter, data, progress)
+    if old.in_use and _same_votes(votes, data.all_votes.take(sources=[place])):
+        sources = (*data.all_sources[:place], replace(old, definition=definition), *data.all_sources[place + 1 :])
+        return rename_sources(replace(data, all_sources=sources), {name: voter.name})
+    rest = _with_deleted(data, [place])
+    order = np.insert(np.arange(len(rest.all_sources)), place + 1, len(rest.all_sources))
+    sources = (*rest.all_sources, Source(name, old.id, rest.versions.current, definition=definition))
+    edited = replace(rest, all_sources=sources, all_votes=rest.all_votes.beside(votes))
+    return rename_sources(_without_untested(edited, order), {name: voter.name})
+
+
+def delete_sources(data: Dataset, names: Collection[str]) -> Dataset:
+    """Remove sources for good. To leave them out for a while, use ``Dataset.take_sources``.
+
+    Parameters
+    ----------
+    data
+        Any dataset.
+    names
+        The sources, in use or left out.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> delete_sources(Dataset.from_arrays([[0, 1]], sources=["a", "b"]), ["a"]).sources
+    ('b',)
+    """
+    places = [_place_of(data, name) for name in ([names] if isinstance(names, str) else names)]
+    return _without_untested(_with_deleted(data, places), np.arange(len(data.all_sources)))
+
+
+def _place_of(data: Dataset, name: str) -> int:
+    places = {source.name: place for place, source in enumerate(data.all_sources) if not source.deleted}
+    if name not in places:
+        raise unknown("source", name, places)
+    return places[name]
+
+
+def _same_votes(one: Votes, other: Votes) -> bool:
+    return (one.mass != other.mass).nnz == 0
+
+
+def _with_deleted(data: Dataset, places: Collection[int]) -> Dataset:
+    """The next version, in which these sources are hidden under other names. ``as_of`` still finds them."""
+    versions, sources = data.next_versions, list(data.all_sources)
+    for place in set(places):
+        old = sources[place]
+        hidden = f"{old.name} (until version {versions.current})"
+        switched = (*old.switched, versions.current) if old.in_use else old.switched
+        sources[place] = replace(old, name=hidden, id=hidden, switched=switched, deleted=True)
+    return replace(data, all_sources=tuple(sources), versions=versions)
+
+
+def _without_untested(data: Dataset, order: np.ndarray) -> Dataset:
+    """The sources in this order, without the deleted ones that were not in use when any gold was drawn."""
+    record = data.annotation
+    sampled = np.r_[np.flatnonzero((data.gold >= 0) & (data.origin != Origin.TARGETED)), record.removed]
+    versions = np.unique(np.r_[data.gold_versions[sampled], record.draw_versions].clip(0)).tolist()
+    tested = [not source.deleted or any(map(source.in_use_at, versions)) for source in data.all_sources]
+    kept = [place for place in order if tested[place]]
+    sources = tuple(data.all_sources[place] for place in kept)
+    return replace(data, all_sources=sources, all_votes=data.all_votes.take(sources=kept))
+
+
+def _with_sources_of(data: Dataset, other: Dataset) -> Dataset:
     if not other.sources:
         raise InputError(f"{other.name!r} has no sources to add.")
     class_of, width = match_classes(other.classes, data.classes), len(other.sources)
@@ -209,10 +327,15 @@ def as_next_version(data: Dataset, earlier: Dataset) -> Dataset:
     return replace(data, all_sources=sources, versions=restarted.versions, random_gold=None)
 
 
-def _with_more_sources(data: Dataset, names: Sequence[str], votes: Votes) -> Dataset:
+def _with_more_sources(
+    data: Dataset, names: Sequence[str], votes: Votes, definitions: Sequence[Mapping[str, Any] | None] = ()
+) -> Dataset:
     check_limit("sources", len(data.all_sources) + len(names))
     versions, taken = data.next_versions, {word for source in data.all_sources for word in (source.name, source.id)}
-    added = tuple(Source(name, name, versions.current) for name in _numbered_apart(names, taken))
+    added = tuple(
+        Source(name, name, versions.current, definition=definition)
+        for name, definition in zip_longest(_numbered_apart(names, taken), definitions)
+    )
     return replace(
         data, all_sources=data.all_sources + added, all_votes=data.all_votes.beside(votes), versions=versions
     )
@@ -230,6 +353,6 @@ def _numbered_apart(names: Sequence[str], taken: set[str]) -> list[str]:
     used, apart = {*names, *taken}, []
     for name in names:
         numbered = (f"{name} ({number})" for number in count(2))
-        apart.append(next(new for new in numbered if new not in used) if name in taken else name)
+        apart.append(next(new for new in numbered if new not in used) if name in taken or name in apart else name)
         used.add(apart[-1])
     return apart

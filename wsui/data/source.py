@@ -22,7 +22,10 @@ class Source:
     switched: tuple[int, ...] = ()
     """The versions at which it was left out, taken back, left out again, and so on."""
     definition: Mapping[str, Any] | None = None
-    """Where wsui made the source: plain values from which it can vote on new items."""
+    """Where wsui made the source: its "kind", the "values" from which it can vote on new items, and the "classes"
+    that it was made with, each with its present name."""
+    deleted: bool = False
+    """A deleted source, or the earlier form of an edited one. It is hidden, and kept only as some gold tests it."""
 
     @property
     def in_use(self) -> bool:

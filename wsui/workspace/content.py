@@ -42,6 +42,7 @@ def write_dataset(path: Path, data: Dataset) -> None:
         {
             "about": about | {key: getattr(data, key) for key in NAMES},
             "ids": data.ids.tolist(),
+            "class_descriptions": dict(data.class_descriptions) or None,
             "sources": {part.name: [getattr(one, part.name) for one in data.all_sources] for part in fields(Source)},
             "vote_classes": matrix.data.astype(np.min_scalar_type(len(data.classes))),
             "vote_sources": matrix.indices.astype(np.min_scalar_type(len(data.all_sources))),
@@ -61,10 +62,11 @@ def read_dataset(path: Path) -> Dataset:
         parts = upgraded_content(_read(path))
         about, starts = parts["about"], parts["vote_starts"]
         names: dict[str, Any] = {key: tuple(map(str, about[key])) for key in NAMES}
+        stored = {"deleted": [False] * len(parts["sources"]["name"])} | parts["sources"]
         sources = tuple(
-            Source(str(name), str(id_), int(made), tuple(map(int, switched)), definition)
-            for name, id_, made, switched, definition in zip(
-                *(parts["sources"][part.name] for part in fields(Source)), strict=True
+            Source(str(name), str(id_), int(made), tuple(map(int, switched)), definition, deleted is True)
+            for name, id_, made, switched, definition, deleted in zip(
+                *(stored[part.name] for part in fields(Source)), strict=True
             )
         )
         entries = (parts["vote_classes"].astype(np.int16), parts["vote_sources"].astype(starts.dtype), starts)
@@ -77,6 +79,7 @@ def read_dataset(path: Path) -> Dataset:
             all_votes=Votes.from_sparse(matrix, len(names["classes"]), parts.get("soft")),
             versions=Versions(**{key: int(version) for key, version in about["versions"].items()}),
             embeddings=_embeddings(parts),
+            class_descriptions={str(name): str(text) for name, text in parts.get("class_descriptions", {}).items()},
             has_ids=bool(about["has_ids"]),
             name=str(about["name"]),
             **names,

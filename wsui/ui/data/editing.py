@@ -22,7 +22,7 @@ def show(data: Dataset) -> None:
             st.rerun()
         if data.sources:
             _rename(data)
-        if data.all_sources:
+        if data.sources or data.left_out:
             _leave_out(data)
     except InputError as error:
         refusal(error)
@@ -46,7 +46,7 @@ def _rename(data: Dataset) -> None:
 
 
 def _leave_out(data: Dataset) -> None:
-    identifier, everyone = state.dataset_id(), [source.name for source in data.all_sources]
+    identifier, everyone = state.dataset_id(), [*data.sources, *data.left_out]
     with st.form(f"leave-out-{identifier}", border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             chosen = set(st.multiselect("Sources left out", everyone, data.left_out, placeholder="None"))
