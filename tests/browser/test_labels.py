@@ -23,7 +23,7 @@ def test_from_upload_to_downloaded_labels(server, page, tmp_path):
     page.get_by_text("One question about the gold").wait_for(state="detached")
     settle(page)
     page.get_by_test_id("stSidebarNavLink").filter(has_text="Labels").click()
-    page.get_by_text("cross-validated on 80 random gold labels").first.wait_for()
+    page.get_by_text("Leaderboard, cross-validated on 80 random gold labels").first.wait_for()
     page.get_by_text("Why 1 label model could not be scored").wait_for()
     page.get_by_test_id("stProgress").wait_for(state="detached")
     settle(page)
