@@ -24,7 +24,7 @@ def test_clicks_on_a_source_and_on_cells_show_their_items(workspace, server, pag
     plots, dialog = page.locator(".js-plotly-plot"), page.get_by_role("dialog")
     best = wsui.source_report(data)["accuracy"].idxmax()
     click(page, plots.nth(0).locator(".point").first)
-    dialog.locator(".wsui-items img").first.wait_for()
+    dialog.locator(".wsui-item img").first.wait_for()
     assert best in dialog.inner_text()
     settle(page)
     click(page, dialog.locator(".point").first)

@@ -14,7 +14,7 @@ def words(app):
 
 
 def cards(app):
-    return next(element.proto.body for element in app.get("html") if "wsui-items" in element.proto.body)
+    return " ".join(element.proto.body for element in app.get("html") if 'class="wsui-item' in element.proto.body)
 
 
 def test_the_page_names_the_best_source_and_flags_a_copy(open_page):
