@@ -70,6 +70,28 @@ def test_a_classifier_trained_on_the_random_queue_is_neither_tested_nor_trusted(
     assert true_error(data, after.labels) <= true_error(data, before.labels) + 0.01
 
 
+@pytest.mark.parametrize("name", ["wrench_sms", "wrench_youtube"])
+def test_a_poor_late_source_does_not_distort_what_the_rules_say(name):
+    data = real(f"votes/{name}", gold=200)
+    before, after = wsui.fit(data), wsui.fit(wsui.add_sources(data, memorising(data, accuracy=0.55)))
+    assert true_error(data, after.labels) <= true_error(data, before.labels) + 0.01
+
+
+@pytest.mark.parametrize("memorised", [None, []])
+def test_a_good_late_source_helps(memorised):
+    data = real("votes/wrench_trec", gold=200)
+    after = wsui.fit(wsui.add_sources(data, memorising(data, accuracy=0.9, items=memorised)))
+    assert true_error(data, after.labels) < 0.15 < 0.35 < true_error(data, wsui.fit(data).labels)
+    assert after.predict_proba(after.data)[data.gold < 0] == pytest.approx(after.proba[data.gold < 0])
+
+
+def test_rules_that_are_written_after_the_first_labels_help():
+    rules = real("votes/wrench_youtube", gold=0, text=True)
+    data = wsui.Dataset.from_arrays(None, truth=rules.truth, texts=rules.texts).reveal(30)
+    after = wsui.fit(wsui.add_sources(data, wsui.Dataset.from_arrays(rules.votes.dense())))
+    assert true_error(data, after.labels) < true_error(data, wsui.fit(data).labels) - 0.02
+
+
 @pytest.mark.parametrize("method", ["auto", "best-source", "dawid-skene", "gold-only", "pgmv-p", "amcl-cc", "all"])
 def test_a_source_that_memorised_the_gold_makes_no_method_worse(method):
     data = planted(items=2000, sources=5, accuracy=(0.7, 0.8))

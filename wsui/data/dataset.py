@@ -77,6 +77,8 @@ class Dataset:
     """Plain sentences on what the data is and how it was read."""
     stored_as: tuple[str, str] | None = field(default=None, compare=False)
     """The id and the content file in a workspace from which this descends, by which a stale copy is recognised."""
+    seen_gold_votes: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    """By source id, of the votes that ``for_fit`` hid: how many were right, and how many there were."""
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -336,8 +338,12 @@ class Dataset:
         made = np.array([source.made for source in self.all_sources], np.int32)
         older = self.gold_items[self.gold_versions[self.gold_items] < made.max(initial=0)]
         cast = self.all_votes.to_list(older)
-        if not (self.gold_versions[older][cast.item] < made[cast.source]).any():
+        hidden = self.gold_versions[older][cast.item] < made[cast.source]
+        if not hidden.any():
             return self
+        right = hidden & (cast.label == self.gold[older][cast.item])
+        counts = np.transpose([np.bincount(cast.source[part], minlength=len(made)) for part in (right, hidden)])
+        seen = {self.all_sources[one].id: tuple(counts[one].tolist()) for one in np.flatnonzero(counts[:, 1])}
         latest, key = self.memo("without flattered votes", dict), _digest(older, self.gold_versions[older])
         if (found := latest.get(key)) is None:
             known, cast = np.full(len(self), made.max()), self.all_votes.to_list()
@@ -345,7 +351,7 @@ class Dataset:
             found = self.all_votes.keep(known[cast.item] >= made[cast.source]), {}
             latest.clear()
             latest[key] = found
-        return self._with_memo(found[1], all_votes=found[0])
+        return self._with_memo(found[1], all_votes=found[0], seen_gold_votes=seen)
 
     def as_of(self, version: int) -> Dataset:
         """The dataset with the sources and content that it had at a version, and with its present gold."""

@@ -33,6 +33,8 @@ class AutoModel(FittedLabelModel):
     content_slopes: tuple[np.ndarray, ...]
     views: dict[str, float]
     """How far each view is followed: its mean coefficient."""
+    late: np.ndarray | float = 0.0
+    """The log-odds of the votes of sources that came after the gold, as far as they enter no view."""
     gold_votes: GoldRows | None
     """With votes and content, the gold without its content. It is fitted only if new items come with votes alone."""
 
@@ -46,7 +48,9 @@ class AutoModel(FittedLabelModel):
 
     @cached_property
     def _of_votes_alone(self) -> Blend | None:
-        return None if self.gold_votes is None else weigh_priors(self.inputs, ContentViews(), self.gold_votes)[0]
+        if self.gold_votes is None:
+            return None
+        return weigh_priors(self.inputs, ContentViews(), self.gold_votes)[0].trusting(self.late)
 
     @property
     def details(self) -> dict[str, Any]:
@@ -65,6 +69,7 @@ def fit(data: Dataset, *, use_content: bool = True, progress: Progress = silent)
         projections=unsupervised.projections,
         content_slopes=found.content.slopes,
         views=dict(zip(names, coefficients.tolist(), strict=True)),
+        late=found.late,
         gold_votes=_gold_votes(data, unsupervised) if unsupervised.projections and data.sources else None,
         weights=_weights(found, coefficients),
         notes=_notes(data, unsupervised),

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from wsui.analysis.rows import Rows, gold_counts, probabilities, row_sums, systematic
 from wsui.data.dataset import Dataset
 from wsui.data.votes import row_blocks
+from wsui.methods.auto.late import late_sources, weigh_late
 from wsui.methods.auto.posterior import Design, Parameters, Prior, Regression
 from wsui.methods.auto.unsupervised import ContentViews, Unsupervised, VoteInputs, fit_unsupervised
 from wsui.progress import Progress, silent
@@ -50,6 +51,10 @@ class Blend:
                 proba[block] += share * probabilities(parameters.logits(part))
         return proba
 
+    def trusting(self, strengths: np.ndarray | float) -> Blend:
+        """The blend in which each source's vote adds these further log-odds."""
+        return Blend(self.shares, [replace(fit, trust=fit.trust + strengths) for fit in self.fits])
+
 
 @dataclass(frozen=True, eq=False)
 class AutoFit:
@@ -59,14 +64,32 @@ class AutoFit:
     content: ContentViews
     blend: Blend
     proba: np.ndarray
+    late: np.ndarray
+    """Per source that came after the gold and entered no view, the log-odds that the blend gives its vote."""
 
 
 def fit_blend(data: Dataset, use_content: bool = True, progress: Progress = silent) -> AutoFit:
+    """Fit without the sources that came after the gold, then let in those that the fit shows to be strong."""
+    late = late_sources(data)
+    found = _fit_without(late, data, use_content, progress)
+    if not late.any():
+        return found
+    strengths, strong = weigh_late(data, late, found.unsupervised.of_votes.votes, found.proba)
+    if strong.any():
+        late = late & ~strong
+        found = _fit_without(late, data, use_content, silent)
+        strengths = weigh_late(data, late, found.unsupervised.of_votes.votes, found.proba)[0]
+    blend = found.blend.trusting(strengths)
+    proba = blend.probabilities(found.unsupervised.design(found.content))
+    return replace(found, blend=blend, proba=proba, late=strengths)
+
+
+def _fit_without(aside: np.ndarray, data: Dataset, use_content: bool, progress: Progress) -> AutoFit:
     """Fit on the gold. With content, the improved beliefs then renew its views, and the fit is repeated.
 
     The priors are weighed only once: renewed views have seen the gold, and would flatter the content.
     """
-    unsupervised = fit_unsupervised(data, use_content, progress)
+    unsupervised = fit_unsupervised(data, use_content, aside, progress)
     progress(0.8, "Weighing the gold")
     content = unsupervised.content
     design = unsupervised.design(content)
@@ -80,7 +103,7 @@ def fit_blend(data: Dataset, use_content: bool = True, progress: Progress = sile
         design = unsupervised.design(content)
         blend = Blend(blend.shares, _solved(design.take(rows), counts, priors))
         proba = blend.probabilities(design)
-    return AutoFit(unsupervised, content, blend, proba)
+    return AutoFit(unsupervised, content, blend, proba, late=np.zeros(len(aside)))
 
 
 def weighing_sample(among: Unsupervised | Rows, rows: np.ndarray, counts: np.ndarray) -> np.ndarray:

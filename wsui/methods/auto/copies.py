@@ -13,21 +13,23 @@ ALIKE = 0.7
 """The correlation from which two sources start to count as one."""
 
 
-def originality(data: Dataset, rows: Rows) -> np.ndarray:
+def originality(data: Dataset, rows: Rows, among: np.ndarray | bool = True) -> np.ndarray:
     """Per source: 1 if it is unlike the rest, 1/4 if it is there four times, 0 if it never or always says the same.
+
+    Sources that are not ``among`` those compared get 0.
 
     >>> from wsui.analysis.rows import distinct_rows
     >>> data = Dataset.from_arrays([[0, 0, 1, 1], [1, 1, 1, 1], [1, 1, 0, 1]])
     >>> originality(data, distinct_rows(data)[0]).tolist()
     [0.5, 0.5, 1.0, 0.0]
     """
-    cast = rows.totals.sum(axis=1)
+    cast = rows.totals.sum(axis=1) * among
     useful = (cast > 0) & (rows.totals.max(axis=1, initial=0) < len(data))
     if not useful.any():
         useful = cast > 0
     telling = cast >= min(TELLING_VOTES, len(data) / 2)
     _, first, group, copies = np.unique(
-        _signatures(rows, telling | rows.rules), return_index=True, return_inverse=True, return_counts=True
+        _signatures(rows, (telling | rows.rules) & among), return_index=True, return_inverse=True, return_counts=True
     )
     alike = np.ones(len(first))
     busy = np.flatnonzero((useful & telling)[first])

@@ -82,12 +82,12 @@ class Unsupervised:
     """The views of a dataset and the design of its regression.
 
     The design has a row per vote pattern, or per item where soft votes or content tell a pattern's items apart.
-    ``of_item`` gives each item's row.
+    ``of_item`` gives each item's row. The sources that are set ``aside`` enter no view.
     """
 
-    def __init__(self, data: Dataset, contents: list[Content]) -> None:
+    def __init__(self, data: Dataset, contents: list[Content], aside: np.ndarray) -> None:
         patterns, pattern_of = distinct_rows(data)
-        weights, soft = originality(data, patterns), data.votes.soft is not None
+        weights, soft = originality(data, patterns, ~aside), data.votes.soft is not None
         inputs = VoteInputs(
             vote_views(patterns, weights, soft), weights, len(data.classes), soft, affords_tables(patterns)
         )
@@ -135,9 +135,9 @@ class Unsupervised:
         return replace(views, means=means)
 
 
-def fit_unsupervised(data: Dataset, use_content: bool, progress: Progress) -> Unsupervised:
+def fit_unsupervised(data: Dataset, use_content: bool, aside: np.ndarray, progress: Progress) -> Unsupervised:
     """Shared by all the dataset's budgets and folds."""
     progress(0, "Reading the items")
     contents = all_content(data, part(progress, 0, 0.4)) if use_content else []
     progress(0.4, "Comparing the sources")
-    return data.memo(("auto", len(contents)), lambda: Unsupervised(data, contents))
+    return data.memo(("auto", len(contents), aside.tobytes()), lambda: Unsupervised(data, contents, aside))

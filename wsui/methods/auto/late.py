@@ -1,0 +1,60 @@
+"""Sources that came after the gold. The gold cannot test them, so they are weighed against the model that it did test."""
+
+import numpy as np
+from scipy.special import bdtrc, expit
+
+from wsui.analysis.rows import Rows, distinct_rows, probabilities
+from wsui.data.dataset import Dataset
+from wsui.methods import confusion
+from wsui.methods.auto.copies import originality
+
+LEAST_SEEN = 10
+"""Fewer gold labels than this calibrate no model against which a source could be weighed."""
+ENOUGH_UNSEEN = 50
+STEPS = 30
+STRONG = 1.5
+"""The log-odds from which a late source joins the others. With two classes, that is an accuracy of 82%."""
+FLUKE = 0.05
+MEMORISED_SHARE = 0.4
+"""A source that was trained on the gold errs where the model does, so their agreement overstates its worth."""
+MOST_ODDS = 50
+"""A late source is taken to be wrong at least about once in this many votes."""
+
+
+def late_sources(data: Dataset) -> np.ndarray:
+    """Which sources have seen most of the gold. Rules are not among them: agreement cannot measure a rule."""
+    seen = data.seen_gold
+    unseen = len(data.gold_items) - seen
+    return (seen >= LEAST_SEEN) & (unseen < np.minimum(seen, ENOUGH_UNSEEN)) & ~distinct_rows(data)[0].rules
+
+
+def weigh_late(data: Dataset, late: np.ndarray, rows: Rows, proba: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The log-odds that each ``late`` source's vote adds to ``proba``, and which of them can join the other sources.
+
+    ``proba`` is a calibrated opinion of the ``rows``, formed without those sources.
+    """
+    weights = data.memo(("originality", late.tobytes()), lambda: originality(data, distinct_rows(data)[0], late))
+    sample, chosen = rows.sample()
+    strengths = _strengths(sample, proba[chosen], weights)
+    alone = strengths / np.maximum(weights, 1e-9)
+    trained = _memorised(data, alone)
+    return np.where(trained, MEMORISED_SHARE, 1) * strengths, (alone >= STRONG) & ~trained
+
+
+def _strengths(rows: Rows, proba: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """By EM on the sources' accuracies, with ``proba`` as each row's prior."""
+    logits, most = np.log(proba + 1e-12), np.log(MOST_ODDS * max(rows.n_classes - 1, 1))
+    strengths = weights * confusion.RULE_STRENGTH
+    for _ in range(STEPS):
+        shares = probabilities(logits + rows.weighted_votes(strengths)) * rows.sizes[:, None]
+        strengths, before = confusion.one_coin(rows, shares, weights).clip(-most * weights, most * weights), strengths
+        if np.abs(strengths - before).max() < 0.01:
+            break
+    return strengths
+
+
+def _memorised(data: Dataset, strengths: np.ndarray) -> np.ndarray:
+    """Which sources are right on more of the gold that they have seen than their ``strengths`` can explain."""
+    right, cast = np.array([data.seen_gold_votes.get(source, (0, 0)) for source in data.source_ids]).T
+    accuracy = expit(strengths - np.log(max(len(data.classes) - 1, 1)))
+    return (right > 0) & (bdtrc(right - 1, cast, accuracy) < FLUKE)
