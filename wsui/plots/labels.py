@@ -12,6 +12,7 @@ from wsui.experiments.estimate import Estimate
 from wsui.experiments.leaderboard import BEHIND, plug_in_loss
 from wsui.methods.table import title
 from wsui.plots import theme
+from wsui.plots.sources import click_layer
 
 __all__ = ["accuracy_by_coverage", "calibration_curve", "confusion_matrix", "convergence", "ranking", "source_weights"]
 
@@ -90,7 +91,7 @@ def confusion_matrix(estimate: Estimate, classes: Sequence[str]) -> theme.Figure
         "z": shares[cells],
         "text": counts[cells],
         "texttemplate": "%{text:,}" if len(shown) <= _MOST_CLASSES_WITH_COUNTS else "",
-        "hovertemplate": "Truly %{y}, labeled %{x}: %{text:,} (%{z:.1%})<extra></extra>",
+        "hoverinfo": "skip",
         "colorscale": theme.SEQUENTIAL,
         "zmin": 0,
         "zmax": 1,
@@ -99,12 +100,16 @@ def confusion_matrix(estimate: Estimate, classes: Sequence[str]) -> theme.Figure
         "colorbar": {"tickformat": ".0%", "thickness": 12, "outlinewidth": 0},
     }
     part = f" (the {len(shown)} most confused classes)" if len(shown) < len(classes) else ""
+    places = np.argwhere(np.ones_like(counts[cells]))
+    layer = click_layer(counts[cells], names, names, places, "Truly %{y}, labeled %{x}: ", ",")
+    side = [-0.5, len(shown) - 0.5]
     return theme.figure(
-        [trace],
+        [trace, layer | {"customdata": shown[places].tolist()}],
         f"Confusion matrix{part}",
+        hoverdistance=-1,
         height=max(380, 140 + 16 * len(shown)),
-        xaxis=theme.category_axis(names, "Label", most=16),
-        yaxis=theme.category_axis(names, "True class", most=16, autorange="reversed"),
+        xaxis=theme.category_axis(names, "Label", most=16, range=side),
+        yaxis=theme.category_axis(names, "True class", most=16, range=side[::-1]),
     )
 
 

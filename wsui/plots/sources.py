@@ -168,24 +168,33 @@ def source_confusion_matrix(confusion: np.ndarray, classes: Sequence[str]) -> th
 def _cells(
     values: np.ndarray, rows: Sequence[str], columns: Sequence[str], name: str, hover: str, form: str, scale: theme.Spec
 ) -> list[theme.Spec]:
-    """A heatmap under clear markers that take its clicks, each with its row and column as ``customdata``."""
+    """A heatmap that takes clicks. A large one takes them only on counts above 0."""
     y, x = theme.names(rows), theme.names(columns)
     cells = {"type": "heatmap", "name": name, "z": values, "x": x, "y": y, "hoverongaps": False, **scale}
     if len(rows) <= _MOST_NUMBERED:
         cells["texttemplate"] = f"%{{z:{form}}}"
-    if len(rows) > MOST_NAMED:
+    if len(rows) <= MOST_NAMED:
+        layer = click_layer(values, rows, columns, np.argwhere(np.ones(values.shape)), hover, form)
+        return [{**cells, "xgap": 1, "ygap": 1, "hoverinfo": "skip"}, layer]
+    if values.dtype.kind == "f":
         return [{**cells, "hovertemplate": f"{hover}%{{z:{form}}}<extra></extra>"}]
-    places = [list(place) for place in np.ndindex(values.shape)]
-    overlay = {
+    return [{**cells, "hoverinfo": "skip"}, click_layer(values, rows, columns, np.argwhere(values), hover, form)]
+
+
+def click_layer(
+    values: np.ndarray, rows: Sequence[str], columns: Sequence[str], places: np.ndarray, hover: str, form: str
+) -> theme.Spec:
+    """Clear markers on these cells of a heatmap, each with its row and column as ``customdata``."""
+    y, x = theme.names(rows), theme.names(columns)
+    return {
         "type": "scatter",
         "mode": "markers",
         "meta": "guide",
         "showlegend": False,
         "marker": {"color": "rgba(0,0,0,0)", "size": 4},
-        "x": x * len(y),
-        "y": [row for row in y for _ in x],
-        "customdata": places,
-        "text": ["no data" if np.isnan(value) else format(value, form) for value in values.flat],
+        "x": [x[column] for column in places[:, 1]],
+        "y": [y[row] for row in places[:, 0]],
+        "customdata": places.tolist(),
+        "text": ["no data" if np.isnan(value) else format(value, form) for value in values[tuple(places.T)]],
         "hovertemplate": f"{hover}%{{text}}<extra></extra>",
     }
-    return [{**cells, "xgap": 1, "ygap": 1, "hoverinfo": "skip"}, overlay]
