@@ -175,6 +175,30 @@ def test_a_copy_of_one_sheet_per_annotator_is_a_source_each(tmp_path, column, ke
     assert (data.sources, load(tmp_path / "deep").sources) == (("a", "b", "c"), ("a/x", "b/x", "c/x"))
 
 
+def test_copies_may_have_a_further_column_or_share_out_the_items(tmp_path):
+    sheet = MODEL.assign(text=TEXTS)
+    halves = [sheet.assign(label=sheet["label"].where(sheet.index % 2 == half)) for half in (0, 1)]
+    for pair in ([sheet, sheet.assign(remark="fine")], halves):
+        data = load([saved(tmp_path / f"{name}.csv", frame) for name, frame in zip("ab", pair, strict=True)])
+        assert (data.sources, len(data.gold_items)) == (("a", "b"), 0)
+
+
+def test_labels_with_their_texts_are_no_gold_by_their_name_alone(tmp_path):
+    other = saved(tmp_path / "other.csv", MODEL.assign(text=TEXTS))
+    assert load([other, saved(tmp_path / "a.csv", WIDE)]).gold.tolist() == DATA.gold.tolist()
+    main = saved(tmp_path / "a.csv", WIDE.drop(columns="gold"))
+    assert "What is 'label'" in asked([main, other]).text and len(load(other, votes=main).gold_items) == len(DATA)
+
+
+def test_a_file_of_class_numbers_beside_names_is_asked_about(tmp_path, rng):
+    spam = rng.random(len(DATA))
+    for frame in (pd.DataFrame({"y_pred": TRUTH}), pd.DataFrame({"id": IDS, "0": 100 - 100 * spam, "1": 100 * spam})):
+        paths = [saved(tmp_path / "a.csv", WIDE), saved(tmp_path / "net.csv", frame)]
+        data = answered(refused(paths, match="share no class"), "0 is ham", paths)
+        assert (len(data.sources), data.classes) == (4, ("ham", "spam"))
+    assert np.allclose(data.votes.soft[:, 3, 1], spam, atol=1e-6)
+
+
 def test_batches_of_other_items_keep_their_sources(tmp_path):
     assert_has_votes(load([saved(tmp_path / "1.csv", WIDE[:50]), saved(tmp_path / "2.csv", WIDE[50:])]))
 

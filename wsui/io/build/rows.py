@@ -89,6 +89,7 @@ def _add_columns(items: Items, table: Table, reading: Reading, report: Report) -
             if label is not None and n_classes == 2 and list(reading.sources.values()).count(sources[source]) == 1:
                 soft[:, source, 1 - label] = 1 - shares
         soft[np.isnan(soft).any(axis=2)] = 0
+        soft /= np.where(soft.sum(axis=2, keepdims=True) > 50, 100, 1)
         held = validation.hold_votes(validation.votes(soft), len(table), n_classes)
         items.sources, items.votes = items.sources + sources, held if items.votes is None else items.votes.beside(held)
 

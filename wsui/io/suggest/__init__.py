@@ -9,7 +9,15 @@ from wsui.io.reading import Preview, Reading, Report
 from wsui.io.suggest.classes import with_classes
 from wsui.io.suggest.columns import give_roles
 from wsui.io.suggest.roles import Others, Roles
-from wsui.io.suggest.several import are_true_labels, check_row_numbers, is_bare, part_of, repeated_columns, splits_of
+from wsui.io.suggest.several import (
+    are_alike,
+    are_true_labels,
+    check_row_numbers,
+    is_bare,
+    part_of,
+    repeated_columns,
+    splits_of,
+)
 from wsui.io.suggest.sources import class_word
 from wsui.io.table import Table
 
@@ -19,23 +27,25 @@ _NOUNS |= {"truth": "hidden truth", "feature": "features", "bag": "bags", "ignor
 
 
 def suggest(tables: Sequence[Table], has_images: bool, report: Report) -> list[Reading]:
-    """A reading for each table. Gold files come first, as they show the classes, and files of bare labels last."""
+    """A reading for each table. Gold files come first, as they show the classes, and those with a "label" last."""
     parts = {table: table.holds or (part_of(table) if len(tables) > 1 else "votes") for table in tables}
     copies = repeated_columns([table for table in tables if parts[table] == "votes"])
     known = {class_word(str(name), report.options) for name in report.options.classes or ()}
     readings: dict[Table, Reading] = {}
-    for table in sorted(tables, key=lambda table: (parts[table] != "gold", is_bare(table))):
-        alike = [other for other in tables if other.columns.keys() == table.columns.keys() and parts[other] == "votes"]
-        earlier = [reading for other, reading in readings.items() if other not in alike]
+    for table in sorted(tables, key=lambda it: (parts[it] != "gold", bool(named(it.columns, "label")), is_bare(it))):
+        alike = [other for other in tables if parts[other] == "votes" and (other is table or are_alike(table, other))]
+        earlier = {other: reading for other, reading in readings.items() if other not in alike}
         others = Others(
             names={name for other in tables if other is not table for name in other.columns},
             classes=known - {""},
             copies=copies if len(alike) > 1 else {},
-            has_gold=any("gold" in reading.roles.values() for reading in earlier),
+            has_gold=any("gold" in reading.roles.values() for reading in earlier.values()),
+            has_votes=any("vote" in reading.roles.values() and not other.holds for other, reading in earlier.items()),
             adds_sources=report.options.adds_sources or (table.holds == "votes" and len(alike) == 1),
         )
-        if is_bare(table) and parts[table] == "votes" and not others.copies and not others.adds_sources:
-            if not are_true_labels(table, earlier, has_images):
+        is_open = parts[table] == "votes" and not others.adds_sources and not named(others.copies, "label")
+        if is_bare(table) and is_open:
+            if not are_true_labels(table, list(earlier.values()), has_images):
                 others = replace(others, adds_sources=True)
             elif earlier:
                 parts[table] = "gold"

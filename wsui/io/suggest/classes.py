@@ -112,17 +112,16 @@ def _soft_classes(count: int, used: set[str]) -> list[str]:
 
 
 def _check_alike(labels: Labels, abstain: set[str], file: str) -> None:
-    """Ask where the votes and the gold are in different words, such as numbers and names."""
-    votes, gold = labels.votes.keys() - abstain, labels.gold.keys() - abstain
-    numeric = [all(map(is_whole, words)) for words in (votes, gold)]
-    if not votes or not gold or votes & gold or {"0"} in (votes, gold):
-        return
-    if numeric[0] == numeric[1] and min(len(votes), len(gold)) < 2:
-        return
-    values, names = (gold, votes) if numeric == [False, True] else (votes, gold)
+    """Ask where some columns hold numbers and others names, or the votes and the gold are in different words."""
+    columns = [column & labels.used - abstain for column in labels.by_column]
+    values = set[str]().union(*(column for column in columns if all(map(is_whole, column))))
+    names, option = set[str]().union(*(column for column in columns if not column <= values)), "classes"
+    if not values or not names or values & names or values == {"0"}:
+        values, names, option = labels.votes.keys() - abstain, labels.gold.keys() - abstain, "merge"
+        if values & names or min(len(values), len(names)) < 2:
+            return
     written, spelled = [labels.name(word) for word in sorted(values, key=natural)], labels.names(names)
-    option = "merge" if numeric[0] == numeric[1] else "classes"
-    cause = f"The votes and the gold of {file!r} share no class: {listed(written)} against {listed(spelled)}."
+    cause = f"The labels of {file!r} are in two sets that share no class: {listed(written)} and {listed(spelled)}."
     if not len(names) == len(values) <= 3:
         raise InputError(f"{cause} Say which is which with {option}.")
     choices = {}

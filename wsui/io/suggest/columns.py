@@ -99,10 +99,10 @@ def _labels_are_votes(roles: Roles, label: str) -> bool:
         return alone or others.copies[label]
     if others.adds_sources or (alone and others.has_gold):
         return True
-    if alone and (named(roles.free, "confidence") or mentions(roles.table.stem, "model")):
+    if alone and (others.has_votes or named(roles.free, "confidence") or mentions(roles.table.stem, "model")):
         raise roles.question(
             f"What is {label!r} in {roles.table.file!r}?",
-            {"A model's votes": {label: "vote"}, "The true labels": {label: "gold"}},
+            {"A model's or a person's votes": {label: "vote"}, "The true labels": {label: "gold"}},
         )
     return False
 

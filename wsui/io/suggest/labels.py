@@ -52,7 +52,8 @@ class Labels:
         """The word of each value as written."""
         self._codes_apart = codes
         self._spellings: dict[str, Counter[str]] = {}
-        self.votes, self.gold, self.weak, self._columns_with = (Counter[str]() for _ in range(4))
+        self.votes, self.gold, self.weak = (Counter[str]() for _ in range(3))
+        self.by_column: list[set[str]] = []
         for kind, counts in cells:
             if kind == "left out":
                 continue
@@ -60,7 +61,8 @@ class Labels:
                 if word := self.word_of[value]:
                     {"vote": self.votes, "gold": self.gold, "weak": self.weak}[kind][word] += count
                     self._spellings.setdefault(word, Counter())[spelled[value]] += count
-            self._columns_with.update({self.word_of[value] for value in counts})
+            self.by_column.append({self.word_of[value] for value in counts})
+        self._columns_with = Counter(word for column in self.by_column for word in column)
         report.labels = [self.name(word) for word in list(self._spellings)[: 2 * LIMITS["classes"]]]
 
     @property

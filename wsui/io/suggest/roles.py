@@ -31,6 +31,7 @@ class Others:
     copies: dict[str, bool]
     """Where this is one of several copies of a sheet: whether they differ in a column."""
     has_gold: bool
+    has_votes: bool
     adds_sources: bool
     """Whether the file was given for its votes."""
 

@@ -36,6 +36,15 @@ def part_of(table: Table) -> str:
     return next((part for part, words in _FILE_WORDS.items() if words & set(tokens(table.stem))), "votes")
 
 
+def are_alike(table: Table, other: Table) -> bool:
+    """Whether two tables have the same columns, but for one such as a remark, as batches and copies of a sheet do."""
+    apart = table.columns.keys() ^ other.columns.keys()
+    return not apart or (
+        len(apart) == 1 < len(table.columns.keys() & other.columns.keys())
+        and not named(apart, "text") + named(apart, "gold")
+    )
+
+
 def is_bare(table: Table) -> bool:
     """Whether a table has only a column of labels, with their ids and perhaps a confidence."""
     names = table.columns.keys() - table.unnamed - set(named(table.columns, "confidence"))
@@ -70,7 +79,7 @@ def repeated_columns(tables: Sequence[Table]) -> dict[str, bool]:
         frame = table.frame()
         key = [*named(table.columns, "id"), *(name for name, column in table.columns.items() if column.is_unique)]
         frames.append(frame.set_axis(frame[key[0]] if key else frame.index.astype(str)).rename_axis(None))
-    cells = {name: column.dropna() for name, column in pd.concat(frames).replace("", None).items()}
+    cells = {name: column.dropna() for name, column in pd.concat(frames).items()}
     shared = {str(name): column for name, column in cells.items() if column.index.has_duplicates}
     return {name: bool(column.groupby(level=0).nunique().max() > 1) for name, column in shared.items()}
 

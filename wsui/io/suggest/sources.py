@@ -50,8 +50,11 @@ def find_probabilities(roles: Roles) -> None:
         source, label = next((cut for cut in [("", label), *cuts] if folded(cut[1]) in known), ("", label))
         if (folded(label) in known or label != name) and table.columns[name].is_numeric:
             groups.setdefault(source, {})[name] = label
-    for source, classes in groups.items():
+    if not groups and not labels and not roles.having("gold", "text", "bag"):  # A file of nothing else.
+        groups[""] = {name: name for name in roles.free if table.columns[name].is_fractional}
+    for source, classes in [group for group in groups.items() if group[1]]:
         shares = np.stack([table.columns[name].sample.numbers(table.file, roles.options.decimal) for name in classes])
+        shares /= 100 if len(classes) > 1 and np.nanmax(shares, initial=0) > 2 else 1
         if len(classes) == 1 and len(known) == 2 and {*map(folded, classes.values())} <= known - classes.keys():
             shares = np.vstack([shares, abs(1 - shares)])
         totals = np.nan_to_num(shares.sum(axis=0))
@@ -168,6 +171,8 @@ def _check_agreement(roles: Roles, voters: list[str], agreement: dict[str, float
         raise roles.question(
             f"{listed(voters, 3)} in {roles.table.file!r} agree only by chance. What are they?", choices
         )
+    if len(voters) > max(20, 3 * len(roles.table)) and len(roles.table) > 1 and not roles.options.classes:
+        roles.report.warn(f"{roles.table.file!r} has far more sources than items. Each row must be an item.")
     if doubtful and best > 4:
         roles.report.describe(f"Check that {listed(doubtful)} holds votes: it agrees with the others only by chance.")
 
