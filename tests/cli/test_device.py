@@ -26,7 +26,7 @@ def test_it_checks_and_times_the_device(tmp_path, capsys):
 
 
 def test_wrong_arithmetic_and_errors_fail_their_own_check_only(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("wsui.learning.losses.scl_nl", lambda logits, ruled_out: -1e3 * (logits * ruled_out).sum(1))
+    monkeypatch.setattr("wsui.learning.losses.scl_nl", lambda logits, ruled_out: -(logits * ruled_out).sum(1))
     monkeypatch.setattr("wsui.learning.losses.proportion", None)
     assert main(["device", "-o", str(tmp_path / "found")]) == 2
     assert [row.get("passed") for row in results(tmp_path / "found")] == [None, True, False, False, None]

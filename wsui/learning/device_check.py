@@ -20,7 +20,7 @@ from wsui.learning.networks import build_network
 from wsui.learning.options import FLAT_MODELS, MODELS
 from wsui.learning.supervision import methods_for
 from wsui.learning.training import train
-from wsui.methods.table import GOLD_BASELINE
+from wsui.methods.table import GOLD_BASELINE, TRAINING_METHODS
 
 Row = dict[str, Any]
 CLASSES, LEAST_ACCURACY = 3, 0.8
@@ -70,6 +70,9 @@ def _learned(labels: np.ndarray, data: Dataset) -> Row:
 
 
 def _check_method(data: Dataset, method: str, device: torch.device) -> Row:
+    """Only a method that needs gold gets it, since the gold alone would hide a broken loss."""
+    if "gold" not in TRAINING_METHODS[method].needs:
+        data = data.reveal(0)
     return _learned(train(data, method, model="mlp", device=device.type, epochs=10).predict(data), data)
 
 
