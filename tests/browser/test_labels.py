@@ -30,7 +30,9 @@ def test_from_upload_to_downloaded_labels(server, page, tmp_path):
     assert page.locator(".js-plotly-plot .ytick").count() == len(LABEL_MODELS) - 1
 
     expected = wsui.fit(wsui.load(path, random_gold=True))
-    assert page.get_by_test_id("stMetricValue").nth(1).inner_text() == f"{expected.bound.certified:.1%}"
+    lowest = wsui.leaderboard(expected.data)["certified"].min()
+    assert page.get_by_test_id("stMetricValue").first.inner_text() == f"{wsui.estimate(expected).accuracy:.1%}"
+    assert f"{lowest:.1%}" in page.get_by_test_id("stMetric").filter(has_text="Certified error").last.inner_text()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download labels").click()
     assert download.value.suggested_filename == "mail-auto-labels.csv"
