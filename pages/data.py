@@ -4,12 +4,12 @@ import streamlit as st
 
 from wsui.errors import InputError
 from wsui.ui import state
-from wsui.ui.data import intake, library, overview, review, starting
+from wsui.ui.data import library, overview, pending, review, starting
 from wsui.ui.text import refusal
 
 st.title("Data")
-if pending := intake.pending():
-    review.show(pending)
+if files := pending.current():
+    review.show(files)
     st.stop()
 
 data = None

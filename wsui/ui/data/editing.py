@@ -7,7 +7,7 @@ from wsui.data.editing import rename_sources
 from wsui.errors import InputError
 from wsui.io.options import Options
 from wsui.ui import state
-from wsui.ui.data.intake import Intake, begin, uploader
+from wsui.ui.data.pending import PendingFiles, begin, uploader
 from wsui.ui.text import refusal
 
 
@@ -18,7 +18,7 @@ def show(data: Dataset) -> None:
             "data-sources",
             help="Any file of votes. Its rows are joined to the items by id, or in order where it has no ids.",
         ):
-            begin(Intake(state.dataset_id(), Options(classes=data.classes)), uploads)
+            begin(PendingFiles(state.dataset_id(), Options(classes=data.classes)), uploads)
             st.rerun()
         if data.sources:
             _rename(data)
