@@ -16,7 +16,6 @@ from wsui.workspace.sheets import import_labels, sheet_bytes
 
 pytestmark = pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 IDS = ["007", "008", "a,b", "=1+1"]
-CSV_IDS = IDS
 TEXTS = ["café, 5 € only", "=SUM(A1:A2)", 'two\nlines with "quotes"', "猫 @home"]
 SEMICOLONS = "csv:Text - txt - csv (StarCalc):59,34,76"
 
@@ -44,12 +43,11 @@ def test_a_table_of_votes_reads_back(tmp_path, saved_again, kind, to):
 
 @pytest.mark.parametrize(("kind", "to"), [("xlsx", "xlsx"), ("xlsx", SEMICOLONS), ("csv", "xlsx"), ("csv", SEMICOLONS)])
 def test_a_sheet_for_labeling_comes_back(workspace, tmp_path, saved_again, kind, to):
-    ids = CSV_IDS if kind == "csv" else IDS
-    data = Dataset.from_arrays(None, ids=ids, texts=TEXTS, classes=["ham", "spam"])
+    data = Dataset.from_arrays(None, ids=IDS, texts=TEXTS, classes=["ham", "spam"])
     annotator = Annotator(workspace, workspace.add(data))
     annotator.lend("random", 4)
     sheet = read_frame(f"sheet.{kind}", sheet_bytes(annotator, kind))
-    sheet["label"] = np.where(sheet["id"] == ids[0], "spam", "ham")
+    sheet["label"] = np.where(sheet["id"] == IDS[0], "spam", "ham")
     path = saved_again(write(tmp_path / f"sheet.{kind}", table_bytes(sheet, kind)), to)
     assert import_labels(annotator, read_frame(path.name, path.read_bytes())).from_sheets == 4
     assert annotator.data.gold.tolist() == [1, 0, 0, 0]

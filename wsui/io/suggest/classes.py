@@ -20,7 +20,7 @@ from wsui.io.suggest.labels import Labels
 from wsui.io.table import Table
 from wsui.io.words import is_whole, natural, several_labels
 
-_DECIMAL = re.compile(r"\d+,\d+")
+_BETWEEN_LABELS = re.compile(r"[|;#+&/]|(?<!\d),|,(?!\d)")
 _SIGNS = {"-1", "0", "1"}
 
 
@@ -134,9 +134,7 @@ def _check_alike(labels: Labels, abstain: set[str], file: str) -> None:
 def _check_words(labels: Labels, used: set[str], report: Report) -> None:
     """Refuse cells that list several classes, and point out likely typing errors."""
     check_limit("classes", len(used), "Does a column of labels hold ids, free text or measurements?")
-    lists = {
-        word: tuple(map(folded, re.split(r"[|;,#+&/]", word))) for word in used - set(filter(_DECIMAL.fullmatch, used))
-    }
+    lists = {word: tuple(map(folded, _BETWEEN_LABELS.split(word))) for word in used}
     orders = Counter(map(frozenset, set(lists.values())))
     for word, parts in sorted(lists.items()):
         if len(parts) > 1 and all(parts) and (set(parts) <= used or orders[frozenset(parts)] > 1):
