@@ -9,6 +9,7 @@ from wsui.ui import shell
 HERE = Path(__file__).resolve().parent
 PAGES = {
     "data": ":material/database:",
+    "rules": ":material/rule:",
     "sources": ":material/groups:",
     "subsets": ":material/checklist:",
     "labels": ":material/label:",

@@ -15,7 +15,7 @@ LAYERS = [
     {"analysis"},
     {"content"},
     {"data/weak", "sources"},
-    {"methods"},
+    {"data/demos", "methods"},
     {"certificates"},
     {"learning"},
     {"experiments"},

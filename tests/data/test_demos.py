@@ -8,9 +8,9 @@ from wsui.data.demos import DEMOS
 
 
 @pytest.mark.parametrize("name", DEMOS)
-def test_a_demo_has_images_hidden_truth_and_gold_and_is_the_same_every_time(name):
+def test_a_demo_has_content_hidden_truth_and_gold_and_is_the_same_every_time(name):
     data = wsui.demo(name)
-    assert data.images.shape == (len(data), 8, 8)
+    assert all(data.texts) if name == "sentences" else data.images.shape == (len(data), 8, 8)
     assert (data.truth >= 0).all()
     assert len(data.gold_items) == 100
     assert (data.gold[data.gold_items] == data.truth[data.gold_items]).all()
@@ -33,6 +33,15 @@ def test_a_subset_clearly_beats_the_vote_of_all():
 def test_the_other_demos_have_soft_votes_and_abstentions():
     assert wsui.demo("shifted-domains").votes.soft.shape[2] == 5
     assert (wsui.demo("pixel-rules").votes.counts.sum(axis=1) == 0).any()
+
+
+def test_the_sentences_have_good_rules_that_leave_most_items_to_the_user_and_that_the_gold_tests():
+    data = wsui.demo("sentences")
+    cast = data.votes.to_list()
+    assert np.bincount(data.truth).min() > 100
+    assert (cast.label == data.truth[cast.item]).mean() > 0.85
+    assert 0.5 < (data.votes.per_item == 0).mean() < 0.9
+    assert not data.seen_gold.any()
 
 
 def test_an_unknown_name_is_refused():

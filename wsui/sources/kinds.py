@@ -19,6 +19,7 @@ from wsui.sources.definition import Definition
 
 KINDS = {
     "rule": "wsui.sources.rule:Rule",
+    "similar": "wsui.sources.similar:Similar",
 }
 
 

@@ -20,6 +20,10 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\ua
 """Thai, Lao, Burmese, Khmer, Japanese, Chinese and Korean, where no space need stand at the end of a word."""
 _LETTER = r"\pL\pN\pM_"
 _SETS = {"w": _LETTER, "d": r"\p{Nd}", "s": r"\s\pZ"}
+_MARKS = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code))[0] == "M")
+_SPACED_LETTER = f"[^\\W{UNSPACED}]|(?![{UNSPACED}])[{_MARKS}]"
+"""For Python's own patterns, whose ``\\w`` lacks the vowel signs of Indian scripts."""
+_WORD = re.compile(f"(?:{_SPACED_LETTER})+|(?=([{UNSPACED}]{{2}}))")
 _EDGE = "\x01"
 """Put at both ends of each word of a text, for a rewritten ``\\b`` to match."""
 _PIECE = re.compile(
@@ -39,6 +43,17 @@ def fold(text: str) -> str:
     (True, 'istanbul café')
     """
     return unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i").replace("\u2019", "'")
+
+
+def words_in(text: str) -> list[str]:
+    """A text's words, folded. In scripts without spaces, each two characters in a row stand for a word.
+
+    >>> words_in("Win $5, हिन्दी 免费送")
+    ['win', '5', 'हिन्दी', '免费', '费送']
+    """
+    if text.isascii():
+        return re.findall(r"\w+", text.lower())
+    return [found[1] or found[0] for found in _WORD.finditer(fold(text))]
 
 
 class Texts:
@@ -90,8 +105,7 @@ class Words:
         """Where the phrases stand in a text."""
         clusters = [(found.start(), fold(found[0])) for found in re.finditer("(?s).[\u0300-\u036f]*", text)]
         places = [start for start, folded in clusters for _ in folded] + [len(text)]
-        letter = f"[^\\W{UNSPACED}]"
-        pattern = self._pattern(f"(?<!{letter})", f"(?!{letter})", r"\s+")
+        pattern = self._pattern(f"(?<!{_SPACED_LETTER})", f"(?!{_SPACED_LETTER})", r"\s+")
         found = re.finditer(pattern, "".join(folded for _, folded in clusters))
         return [(places[one.start()], places[one.end()]) for one in found]
 

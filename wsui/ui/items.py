@@ -28,7 +28,7 @@ Notes = Callable[[int], Mapping[str, str]]
 Spans = Callable[[str], list[tuple[int, int]]]
 
 EXAMPLE = "example item"
-"""In the session: the dataset and the item for which the Rules page is to find similar ones."""
+"""In the session: the id of the item for which the Rules page is to find similar ones."""
 MOST_FIELDS = 60
 _SHARP_UP_TO = 64
 _FEW = 3
@@ -117,10 +117,10 @@ def show_items(
 
 
 def show_cards(data: Dataset, items: np.ndarray) -> None:
-    """A few items of a dataset that is not kept yet, all at once."""
+    """A few items, all at once and without controls."""
     with st.container(horizontal=True, gap="xsmall"):
         for item in items:
-            with st.container(border=True, width=_IMAGE_WIDTH):
+            with st.container(border=True, width=_IMAGE_WIDTH if data.has_images else "stretch"):
                 st.html(_html(card_of(data, item, 192, 1_000), _notes(data, item, None, with_gold=True), None))
     st.html(_STYLE)
 
@@ -170,11 +170,10 @@ def _controls(item: int, key: str, browser: str) -> None:
             placeholder="No gold",
             label_visibility="collapsed",
         )
-        can_compare = "rules" in st.session_state["pages"] and content_kinds(data)
-        if can_compare and st.button(
+        if content_kinds(data) and st.button(
             "", key=f"{key}-like", icon=":material/hub:", help="Items like this one", type="tertiary"
         ):
-            st.session_state[EXAMPLE] = identifier, item
+            st.session_state[EXAMPLE] = data.ids[item]
             st.switch_page(state.page("rules"))
 
 

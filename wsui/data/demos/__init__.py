@@ -1,13 +1,13 @@
-"""Three small datasets that open offline: real handwritten digits, with sources trained when the demo is built."""
+"""Small real datasets that open offline. Their sources are made when the demo is built."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
 from wsui.data.dataset import Dataset
-from wsui.data.demos.digits import CREDIT
 from wsui.data.demos.odd_even import odd_even
 from wsui.data.demos.pixel_rules import pixel_rules
+from wsui.data.demos.scipy_sentences import scipy_sentences
 from wsui.data.demos.shifted_domains import shifted_domains
 from wsui.errors import unknown
 
@@ -42,6 +42,12 @@ DEMOS = {
         "Each rule votes for one digit or abstains, so some items get no vote.",
         pixel_rules,
     ),
+    "sentences": Demo(
+        "Sentences",
+        "Sentences from the docstrings of five parts of SciPy, each classed by its part. One rule for each class is "
+        "written, and most items have no vote yet: add yours on the Rules page.",
+        scipy_sentences,
+    ),
 }
 
 
@@ -52,7 +58,7 @@ def demo(name: str = "odd-even") -> Dataset:
     Parameters
     ----------
     name
-        "odd-even", "shifted-domains" or "pixel-rules".
+        "odd-even", "shifted-domains" or "pixel-rules", of handwritten digits; or "sentences", of text.
 
     Returns
     -------
@@ -66,4 +72,5 @@ def demo(name: str = "odd-even") -> Dataset:
     """
     if name not in DEMOS:
         raise unknown("demo", name, DEMOS)
-    return replace(DEMOS[name].build(), name=name, notes=(DEMOS[name].made_from, CREDIT)).reveal(GOLD)
+    data = DEMOS[name].build()
+    return replace(data, name=name, notes=(DEMOS[name].made_from, *data.notes)).reveal(GOLD)

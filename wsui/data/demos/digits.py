@@ -33,7 +33,7 @@ class Digits:
         """These digits as items, drawn dark on white."""
         images = (255 - self.images * (255 / INK)).round().astype(np.uint8)
         ids = [f"image {row:04d}" for row in self.rows]
-        return Dataset.from_arrays(votes, truth=truth, images=images, ids=ids, **names)
+        return Dataset.from_arrays(votes, truth=truth, images=images, ids=ids, notes=[CREDIT], **names)
 
 
 def split_digits() -> tuple[Digits, Digits]:

@@ -34,7 +34,7 @@ def show() -> None:
 
 
 def _own_files() -> None:
-    uploads = uploader("**Load your own votes**", "data-upload", help=FORMATS)
+    uploads = uploader("**Load your own items or votes**", "data-upload", help=FORMATS)
     path = path_input("Or the path of a file or folder", "data-path")
     with st.expander("A folder, or a public dataset"):
         uploads += uploader("Upload a whole folder", "data-folder", folder=True)
@@ -63,7 +63,7 @@ def _named() -> None:
 
 
 def _demos() -> None:
-    st.markdown("**Or open a demo**", help="Each is made from real handwritten digits, and needs no network.")
+    st.markdown("**Or open a demo**", help="Each is made from real digits or sentences, and needs no network.")
     with st.container(horizontal=True, gap="xsmall"):
         for name, about in DEMOS.items():
             if st.button(about.title, key=f"demo-{name}", help=about.made_from):
@@ -73,7 +73,7 @@ def _demos() -> None:
 def _open_demo(name: str) -> None:
     """A demo that is in the workspace already is opened again, with the work done on it."""
     store, data = state.workspace(), demo(name)
-    same = (name, len(data), len(data.sources), None)
-    kept = [entry.id for entry in store.datasets() if (entry.name, entry.items, entry.sources, entry.problem) == same]
+    same = (name, len(data), None)
+    kept = [entry.id for entry in store.datasets() if (entry.name, entry.items, entry.problem) == same]
     state.open_dataset(kept[0] if kept else store.add(data))
     st.rerun()

@@ -15,7 +15,9 @@ from wsui.methods.table import LABEL_MODELS
 from wsui.plots import labels as plots
 from wsui.ui import state
 from wsui.ui.chart import chart, table
+from wsui.ui.item_filters import Shown
 from wsui.ui.items import show_items
+from wsui.ui.labels import mistaken_items
 from wsui.ui.text import literal, percent, sentence
 
 _NAMED_VOTERS = 3
@@ -63,10 +65,11 @@ def mistakes(result: Result, score: Score | None) -> None:
     )
     left, right = st.columns(2, gap="medium")
     with left:
-        chart(plots.confusion_matrix(estimate, classes), "confusion")
+        clicked = chart(plots.confusion_matrix(estimate, classes), mistaken_items.matrix_key(), select=True)
     with right:
         chart(plots.calibration_curve(estimate), "calibration")
     st.caption(f"Both are {estimate.description}. Larger dots hold more labels; those under the line are too sure.")
+    mistaken_items.show(result.data, estimate, clicked)
     report = class_scores(estimate.labels, estimate.truth, classes).rename(columns=str.capitalize).rename_axis("Class")
     table(report, "classes", "Each class", percent=("Recall", "Precision"), column_config=_F1, placeholder="no data")
     st.caption("Recall is the share of a class's items that get its label; precision, of its labels that are right.")
@@ -101,7 +104,8 @@ def _kept(row: pd.Series) -> str:
 
 def uncertain(result: Result, score: Score | None) -> None:
     st.markdown("The labels that this model is least sure of, each with the votes behind it, heaviest first.")
-    show_items(result.data, least_certain(result), f"uncertain-{result.method}", lambda item: _explained(result, item))
+    items, shown = least_certain(result), Shown.of(result.labels, result.proba)
+    show_items(result.data, items, f"uncertain-{result.method}", lambda item: _explained(result, item), shown=shown)
     if score and score.coverage < 1:
         st.caption(TIE_RULE)
     state.page_link("annotate", "Settle such items on the Annotate page")

@@ -1,0 +1,39 @@
+"""I have only the items. How do I get first labels?"""
+
+from functools import partial
+
+import streamlit as st
+
+from wsui.content.fitting import content_kinds
+from wsui.ui import state
+from wsui.ui.items import EXAMPLE
+from wsui.ui.rules import drafts, editor, effect, listing, suggested
+
+st.title("Rules")
+data = state.dataset()
+if (example := st.session_state.pop(EXAMPLE, None)) is not None:
+    drafts.begin_like(data, example)
+
+with st.container():
+    listing.show_lead(data)
+    listing.show(data)
+tabs = st.container()
+with st.container():
+    labels = effect.current_labels(data)
+
+has_text, has_content = data.texts is not None, bool(content_kinds(data))
+views = {
+    drafts.WRITE: (True, partial(editor.write, labels)),
+    "Suggestions": (has_text, partial(suggested.show, data, labels)),
+    drafts.SIMILAR: (has_content, partial(editor.similar, labels)),
+}
+offered = {name: view for name, (applies, view) in views.items() if applies}
+for tab, view in zip(tabs.tabs(list(offered), key=drafts.TAB, on_change="rerun"), offered.values(), strict=True):
+    if tab.open:
+        with tab:
+            view()
+
+if data.sources:
+    with st.container(horizontal=True):
+        state.page_link("annotate", "Next: label a few items, to test the sources")
+        state.page_link("labels", "Get the labels")
