@@ -46,6 +46,8 @@ from .io import load as load
 from .learning.diagnostics import gradient_errors as gradient_errors
 from .learning.diagnostics import risk_curves as risk_curves
 from .learning.embedding import embed as embed
+from .learning.estimators import LabelModel as LabelModel
+from .learning.estimators import fit_end_model as fit_end_model
 from .learning.image_sources import attribute_sources as attribute_sources
 from .learning.image_sources import domain_sources as domain_sources
 from .learning.model import load_model as load_model
@@ -53,6 +55,7 @@ from .learning.training import train as train
 from .methods.model import Model as Model
 from .methods.targeting import targeted_items as targeted_items
 from .methods.targeting import targeting_advice as targeting_advice
+from .sources.appending import append_items as append_items
 from .sources.rule import Rule as Rule
 from .workspace import Workspace as Workspace
 from .workspace.annotator import Annotator as Annotator

@@ -4,8 +4,9 @@ import json
 import pickle
 import subprocess
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, is_dataclass, replace
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
@@ -14,13 +15,15 @@ from safetensors.numpy import save_file
 
 import wsui
 from tests.support import ROOT, planted
+from wsui.data.embeddings import Embeddings
 from wsui.methods.files import FORMAT, from_record, read_arrays, to_record, write_arrays
 from wsui.methods.majority import Constant
 from wsui.methods.model import FixedLabels
+from wsui.methods.stored_names import STORED_NAMES
 from wsui.methods.table import LABEL_MODELS
 
 FROZEN = Path(__file__).parent / "format-2"
-"""Files as users hold them, never rewritten. They name classes and fields, so a renaming must still open them."""
+"""Files as users hold them, never rewritten. They name fields, so a renaming must still open them."""
 LOAD_ALL = """
 import pickle, sys, pathlib, numpy as np, wsui
 for folder in pathlib.Path(sys.argv[1]).iterdir():
@@ -95,26 +98,49 @@ def test_a_loaded_model_keeps_its_findings_and_its_tie_rule(fitted, tmp_path):
         if model.trace is not None:
             pd.testing.assert_frame_equal(opened.trace, model.trace)
         assert opened.to_frame(new)["label"].tolist() == [new.classes[label] for label in result.predict(new)]
-        assert opened.to_frame(new)["id"].tolist() == new.ids.tolist()
+        assert opened.to_frame(new)["id"].tolist() == list(range(120, 160))
 
 
-@pytest.mark.parametrize("name", ["texts", "soft votes and images"])
-def test_a_loaded_auto_labels_votes_without_content(fitted, name, tmp_path):
+@pytest.mark.parametrize(("name", "lacking"), [("texts", "texts"), ("soft votes and images", "images")])
+def test_missing_content_is_asked_for(fitted, name, lacking, tmp_path):
     results, new = fitted[name]
     results["auto"].save(tmp_path / "model")
     votes = new.votes.dense() if new.votes.soft is None else new.votes.soft
-    expected = wsui.fit(results["auto"].data, use_content=False).predict_proba(votes)
-    assert wsui.load_model(tmp_path / "model").predict_proba(votes) == pytest.approx(expected)
+    with pytest.raises(wsui.InputError, match=f"reads {lacking}, which the new items lack"):
+        wsui.load_model(tmp_path / "model").predict_proba(wsui.Dataset.from_arrays(votes, classes=new.classes))
+
+
+def test_the_sources_that_a_model_does_not_ask_for_change_nothing(fitted):
+    for results, new in fitted.values():
+        for result in results.values():
+            fewer = new.take_sources(result.model.needed)
+            np.testing.assert_allclose(result.predict_proba(fewer), result.predict_proba(new), atol=1e-6)
+
+
+def test_each_stored_name_has_a_class_and_a_frozen_file():
+    records = " ".join(json.dumps(read_arrays(path, "model")[1]) for path in FROZEN.glob("*.model"))
+    for name, home in STORED_NAMES.items():
+        assert is_dataclass(resolve_name(home))
+        assert f'{{"{name}": {{' in records
+    assert "wsui." not in records
 
 
 @pytest.mark.parametrize(("name", "expected"), json.loads((FROZEN / "expected.json").read_text()).items())
 def test_stored_files_still_give_their_probabilities(name, expected):
+    model = wsui.load_model(FROZEN / name)
+    assert model.predict_proba(frozen_items(model))[:, 0] == pytest.approx(expected, abs=1e-5)
+
+
+def frozen_items(model):
+    """Two items with all that any of the stored models reads."""
     content = {"features": [[0, 1, 0, 2], [2, 2, 1, 3]], "texts": ["x p", "z é3"]}
     images = np.arange(150, dtype=np.uint8).reshape(2, 5, 5, 3)
-    model = wsui.load_model(FROZEN / name)
-    votes = np.array([[0, 1, 0, -1, 0], [1, 1, 1, 0, -1]])[:, : len(model.sources)]
+    votes = np.array([[0, 1, 0, -1, 0], [1, 1, 1, 0, -1]])[:, : len(getattr(model, "sources", ()))]
     items = wsui.Dataset.from_arrays(votes, classes=model.classes, images=images, **content)
-    assert model.predict_proba(items)[:, 0] == pytest.approx(expected, abs=1e-5)
+    for encoder in model.content_encoders:
+        if encoder.backbone:
+            items = items.with_embeddings(Embeddings(items.features, encoder.backbone, encoder.side))
+    return items
 
 
 def test_a_file_does_not_grow_with_the_items(tmp_path):
@@ -150,11 +176,12 @@ def test_a_newer_file_is_refused(saved):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("wsui.methods.majority:MajorityVote", "collections:OrderedDict"),
-        ("wsui.methods.majority:MajorityVote", "wsui.methods.majority:fit_all"),
-        ("wsui.methods.majority:MajorityVote", "wsui.methods.future:Model"),
-        ("wsui.methods.majority:MajorityVote", "wsui.analysis.voting:Subset"),
-        ("wsui.analysis.voting:Subset", "wsui.methods.confusion:LogOdds"),
+        ('"majority vote"', '"collections:OrderedDict"'),
+        ('"majority vote"', '"wsui.methods.majority:MajorityVote"'),
+        ('"majority vote"', '"a future model"'),
+        ('"majority vote"', '"pixels"'),
+        ('"majority vote"', '"part"'),
+        ('"subset": {"part"', '"subset": {"constant"'),
         ('"plug_in"', '"unknown"'),
     ],
 )

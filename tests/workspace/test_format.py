@@ -11,6 +11,7 @@ import wsui
 from tests.workspace.datasets import annotated, assert_same, everything, image_files, worked_on
 from wsui import jobs
 from wsui.data.provenance import Origin
+from wsui.data.table_form import TableForm
 from wsui.jobs import runs
 from wsui.jobs.sweep import rows_of
 from wsui.plots.kept import kept_figures
@@ -41,7 +42,7 @@ def worked(request, old, tmp_path):
 
 def test_the_gold_and_how_it_was_chosen(worked):
     workspace, dataset_id = worked
-    assert_same(workspace.stored(dataset_id), replace(worked_on(), has_ids=True))
+    assert_same(workspace.stored(dataset_id), replace(worked_on(), has_ids=True, form=TableForm()))
     data = workspace.load(dataset_id)
     assert np.array_equal(data.gold[data.gold_items], data.truth[data.gold_items])
     assert np.flatnonzero(data.origin == Origin.IMPORTED).tolist() == [0, 3, 6, 7, 9, 15, 16, 17, 22, 23, 28, 29]

@@ -17,8 +17,11 @@ from numpy.typing import ArrayLike
 
 from wsui.data import validation
 from wsui.data.embeddings import Embeddings
+from wsui.data.limits import check_limit
+from wsui.data.notebook import summary_html
 from wsui.data.provenance import Annotation, Origin, Versions
 from wsui.data.source import Source
+from wsui.data.table_form import TableForm, id_type_of, typed_ids
 from wsui.data.votes import Votes
 from wsui.errors import InputError, unknown
 
@@ -72,6 +75,7 @@ class Dataset:
     """What some of the classes mean, in the user's words, by name."""
     has_ids: bool = True
     """False where the items came without ids, and were numbered from 0."""
+    form: TableForm = field(default_factory=TableForm)
     name: str = "dataset"
     notes: tuple[str, ...] = ()
     """Plain sentences on what the data is and how it was read."""
@@ -181,6 +185,7 @@ class Dataset:
             bags=arrays["bags"],
             proportions=shares,
             has_ids=item_ids is not None,
+            form=TableForm("int64" if ids is None else id_type_of(ids)),
             name=name,
             notes=tuple(notes),
         )
@@ -191,6 +196,41 @@ class Dataset:
     def __repr__(self) -> str:
         sizes = f"{len(self):,} items, {len(self.sources):,} sources, {len(self.classes):,} classes"
         return f"Dataset({sizes}, {len(self.gold_items):,} gold)"
+
+    def _repr_html_(self) -> str:
+        first = self.take(np.arange(min(len(self), 5))).to_frame()
+        return summary_html(f"{self.name}: {repr(self).removeprefix('Dataset(')[:-1]}", self.notes, first)
+
+    @property
+    def given_ids(self) -> pd.Index:
+        """The ids in the type that they came in with, for every table that goes out. ``ids`` are strings."""
+        return self.memo("given ids", lambda: typed_ids(self.ids, self.form.id_type))
+
+    def content_frame(self) -> pd.DataFrame:
+        """All that is known of each item but its votes and labels: id, text, image file, other columns and features."""
+        own = {"id": self.given_ids, "text": self.texts, "image": self.image_paths}
+        parts = [pd.DataFrame({name: values for name, values in own.items() if values is not None}), self.columns]
+        if self.features is not None:
+            parts.append(pd.DataFrame(self.features, columns=list(self.feature_names)))
+        table = pd.concat(parts, axis=1)
+        return table.loc[:, ~table.columns.duplicated()]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per item: its content, each source's vote, its ``gold`` and any hidden ``truth``, as class names.
+
+        >>> Dataset.from_arrays([[1], [-1]], [-1, 0], classes=["ham", "spam"], sources=["rule"], ids=[7, 9]).to_frame()
+           id  rule gold
+        0   7  spam  NaN
+        1   9   NaN  ham
+        """
+        check_limit("cells in a table", len(self) * len(self.sources), "Take fewer items or sources first.")
+        columns = [*zip(self.sources, self.votes.dense().T, strict=True), ("gold", self.gold), ("truth", self.truth)]
+        named = (
+            pd.Series(pd.Categorical.from_codes(numbers, list(self.classes)), name=name)
+            for name, numbers in columns
+            if numbers is not None
+        )
+        return pd.concat([self.content_frame(), *named], axis=1)
 
     @cached_property
     def sources(self) -> tuple[str, ...]:
@@ -445,7 +485,8 @@ class Dataset:
         votes = self.votes.renumbered(pd.Index(sources).get_indexer(self.sources), class_of, len(sources), len(classes))
         none = np.full_like(self.gold, -1)
         content: dict[str, Any] = {
-            name: getattr(self, name) for name in (*CONTENT, "embeddings", "feature_names", "columns", "has_ids")
+            name: getattr(self, name)
+            for name in (*CONTENT, "embeddings", "feature_names", "columns", "has_ids", "form", "name")
         }
         labels = (none, _imported(none), np.zeros_like(none))
         return Dataset(self.ids, tuple(classes), _new_sources(sources), votes, *labels, **content)

@@ -68,7 +68,7 @@ def gold_table(data: Dataset) -> pd.DataFrame:
         "earlier": [json.dumps(earlier[item]) if item in earlier else "" for item in items.tolist()],
     }
     table = pd.DataFrame(columns, dtype=str)
-    return table.assign(record=_checksum(data, table) + _inputs_checksum(data))
+    return table.assign(id=data.given_ids[items], record=_checksum(data, table) + _inputs_checksum(data))
 
 
 def read_gold_rows(data: Dataset, table: pd.DataFrame) -> GoldRows:

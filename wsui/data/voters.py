@@ -43,7 +43,7 @@ class RowFunction:
         return self
 
     def vote(self, data: Dataset, progress: Progress) -> np.ndarray:
-        rows, answers = item_table(data).astype(object), []
+        rows, answers = data.content_frame().astype(object), []
         for block in row_blocks(len(data)):
             progress(block.start / len(data), f"Running {self.name}")
             answers += [self.function(row) for _, row in rows[block].iterrows()]
@@ -92,13 +92,3 @@ def votes_of(voter: Voter, data: Dataset, progress: Progress) -> tuple[Votes, di
 def as_votes(cast: np.ndarray, n_items: int, n_classes: int) -> Votes:
     """What ``Voter.vote`` gave, as the votes of one source."""
     return validation.hold_votes(validation.votes(cast[:, None]), n_items, n_classes)
-
-
-def item_table(data: Dataset) -> pd.DataFrame:
-    """All that is known of each item but its labels: id, text, image file, other columns and features."""
-    own = {"id": data.ids, "text": data.texts, "image": data.image_paths}
-    parts = [pd.DataFrame({name: values for name, values in own.items() if values is not None}), data.columns]
-    if data.features is not None:
-        parts.append(pd.DataFrame(data.features, columns=list(data.feature_names)))
-    table = pd.concat(parts, axis=1)
-    return table.loc[:, ~table.columns.duplicated()]

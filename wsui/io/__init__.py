@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from wsui.data.dataset import Dataset
     from wsui.io.files import Input
+    from wsui.io.options import Options
 
 
 class InputWarning(UserWarning):
@@ -101,16 +102,24 @@ def load(
     Dataset(3 items, 2 sources, 2 classes, 1 gold)
     """
     given = dict(locals())
-    from wsui.io.loading import read_dataset
     from wsui.io.options import BESIDE, Options
-    from wsui.io.reading import Report
 
     options = {option.name: given[option.name] for option in fields(Options) if given.get(option.name) is not None}
-    report = Report(Options(**options), progress)
-    data = read_dataset(path, report, {part: given[part] for part in BESIDE})
-    for sentence in report.warnings:
-        warnings.warn(sentence, InputWarning, stacklevel=2)
+    data = read_with_warnings(path, Options(**options), {part: given[part] for part in BESIDE}, progress)
     return data if name is None else replace(data, name=name)
+
+
+def read_with_warnings(
+    path: Input | Sequence[Input], options: Options, beside: Mapping | None = None, progress: Progress = silent
+) -> Dataset:
+    """Read a dataset, and give each warning about it as an ``InputWarning``."""
+    from wsui.io.loading import read_dataset
+    from wsui.io.reading import Report
+
+    data = read_dataset(path, report := Report(options, progress), beside)
+    for sentence in report.warnings:
+        warnings.warn(sentence, InputWarning, stacklevel=3)
+    return data
 
 
 def read_frame(name: str, content: bytes) -> pd.DataFrame:

@@ -76,6 +76,8 @@ class Options:
     random_gold: bool | None = None
     adds_sources: bool = False
     """Whether the files give further sources to a dataset, so that a column "label" holds votes."""
+    expected_roles: Mapping[str, str] | None = None
+    """For a model's new items: the roles that columns of these names had when it was fitted."""
 
     def __post_init__(self) -> None:
         for kind, given, known in (

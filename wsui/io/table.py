@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wsui.data.table_form import id_type_of
 from wsui.errors import InputError, listed
 from wsui.io.options import ask
 from wsui.io.writing import unescaped
@@ -69,6 +70,11 @@ class Column:
     @property
     def filled(self) -> int:
         return int(self.counts.sum())
+
+    @property
+    def id_type(self) -> str:
+        """The pandas type of the cells as ids. Those of a text file are taken for numbers, where they all are."""
+        return "int64" if self.escaped else id_type_of(self.cells[:1].to_pandas())
 
     @property
     def is_empty(self) -> bool:

@@ -18,6 +18,8 @@ MEDIA_TYPES = {
 }
 RECORD_SHEET = "About this table"
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_575, 16_384, 32_767
+_SHEET_NUMBER = 10**15
+"""A sheet keeps 15 digits of a number, so longer ids are written as text."""
 _FORMULA = r"'*(?:\s*[=+\-@]|[\t\r])"
 _NUMBER = r"^[+-]\d+(\.\d+)?$"
 
@@ -37,7 +39,7 @@ def table_bytes(frame: pd.DataFrame, kind: str, record: Mapping[str, Any] | None
         frame = frame.reset_index(allow_duplicates=True)
     frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
     if kind == "csv":
-        return _csv(frame)
+        return (text := csv_rows(frame, True)).encode(csv_encoding(text))
     return _parquet(frame, record) if kind == "parquet" else _xlsx(frame, record)
 
 
@@ -50,7 +52,7 @@ def unescaped(cells: pa.Array) -> pa.Array:
 
 def _fields(cells: pd.Series, alone: bool) -> pa.Array:
     """A column as CSV fields. Arrow's own writer would quote every text, and that of pandas is ten times slower."""
-    if pd.api.types.is_float_dtype(cells):
+    if pd.api.types.is_float_dtype(cells) or pd.api.types.is_integer_dtype(cells):
         return pa.array(cells).cast(pa.string()).fill_null('""' if alone else "")
     text = cells.astype("str").fillna("").reset_index(drop=True)
     if not pd.api.types.is_numeric_dtype(cells):
@@ -60,13 +62,18 @@ def _fields(cells: pd.Series, alone: bool) -> pa.Array:
     return pa.array(text.mask(quoted, '"' + text[quoted].str.replace('"', '""') + '"'), pa.string())
 
 
-def _csv(frame: pd.DataFrame) -> bytes:
+def csv_rows(frame: pd.DataFrame, header: bool) -> str:
+    """A table, or a block of its rows, as the lines of a CSV file."""
     alone = frame.shape[1] == 1
-    header = ",".join(_fields(pd.Series(frame.columns, dtype="str"), alone).to_pylist())
+    names = ",".join(_fields(pd.Series(frame.columns, dtype="str"), alone).to_pylist())
     columns = [_fields(cells, alone) for _, cells in frame.items()]
     rows = pc.binary_join_element_wise(*columns, ",").to_pylist() if columns else []
-    text = "\r\n".join([header, *rows, ""])
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark to recognise UTF-8.
+    return "\r\n".join([*[names] * header, *rows, ""])
+
+
+def csv_encoding(text: str) -> str:
+    """Excel needs the byte order mark to recognise UTF-8."""
+    return "utf-8" if text.isascii() else "utf-8-sig"
 
 
 def _parquet(frame: pd.DataFrame, record: Mapping[str, Any] | None) -> bytes:
@@ -102,7 +109,8 @@ def _fill(sheet: Any, frame: pd.DataFrame) -> None:
     sheet.freeze_panes(1, 0)
     for column, (name, cells) in enumerate(frame.items()):
         sheet.write_string(0, column, name)
-        numeric = pd.api.types.is_numeric_dtype(cells)
+        too_long = pd.api.types.is_integer_dtype(cells) and (cells.abs() >= _SHEET_NUMBER).any()
+        numeric = pd.api.types.is_numeric_dtype(cells) and not too_long
         write, values = (sheet.write, cells) if numeric else (sheet.write_string, cells.astype("str"))
         if not numeric and values.str.len().max() > _CELL_LENGTH:
             raise InputError(f"Column {name!r} has text too long for a cell of a sheet. Export CSV or Parquet.")

@@ -13,7 +13,7 @@ import scipy.sparse as sp
 
 from wsui.content.encoders import Encoder, Features, ImageEmbedding, Pixels, TfIdf, unit_rows
 from wsui.data.dataset import Dataset
-from wsui.errors import InputError, listed
+from wsui.errors import InputError
 from wsui.methods.files import Arrays, from_record, read_arrays
 from wsui.methods.model import Model
 from wsui.progress import Progress
@@ -64,24 +64,6 @@ class TrainedNetwork(Model):
         network.load_state_dict({name: torch.tensor(part) for name, part in self.state.items()}, assign=True)
         return network.to(open_device(self.device)).eval()
 
-    def as_dataset(self, items: Any) -> Dataset:
-        """A Dataset, or what the network reads: images or their paths, a table of features, or strings."""
-        from wsui.data.images import load_images
-
-        if isinstance(items, Dataset):
-            return items
-        encoder = self.encoder
-        if isinstance(encoder, Features) and isinstance(items, pd.DataFrame):
-            items = items.rename(columns=str)
-            items = items[list(encoder.names)] if set(encoder.names) <= set(items.columns) else items
-        is_list = encoder.kind == "images" and isinstance(items, list | tuple)
-        are_paths = is_list and all(isinstance(item, str | Path) for item in items)
-        content: dict[str, Any] = {"image_paths" if are_paths else encoder.kind: items}
-        data = Dataset.from_arrays(None, **content)
-        if are_paths and len(unreadable := load_images(data, 1)[1]):  # Or a mistyped name would get a label.
-            raise InputError(f"These images cannot be read: {listed(Path(items[at]).name for at in unreadable)}.")
-        return data
-
     def apply(self, data: Dataset, progress: Progress) -> np.ndarray:
         from wsui.learning.inputs import Inputs
 
@@ -113,8 +95,8 @@ def load_model(path: str | Path, device: str = "auto") -> Model:
     ...     result.save(f"{folder}/spam.model")
     ...     model = load_model(f"{folder}/spam.model")
     >>> model.to_frame([[1, -1, 1]])
-      id label  p_ham  p_spam
-    0  0  spam    0.0     1.0
+       id label  p_ham  p_spam
+    0   0  spam    0.0     1.0
     """
     arrays, record, version = read_arrays(path, "model")
     try:

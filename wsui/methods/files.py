@@ -1,13 +1,12 @@
 """Models as files: arrays and a JSON record in one safetensors file. Nothing is pickled, and torch is not needed.
 
-The record mirrors the model's fields. It names a class only where a field's annotation allows that class, starting
-from the type that the caller expects, so opening a file builds nothing but parts of a model.
+The record mirrors the model's fields. A part's class is the one that its field's annotation names or, where that allows
+several, one of ``STORED_NAMES``. So opening a file builds nothing but parts of a model, and classes may move.
 """
 
 import hashlib
 import json
 import os
-import re
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from pkgutil import resolve_name
@@ -20,12 +19,13 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from wsui.errors import InputError
+from wsui.methods.stored_names import STORED_NAMES
 
 Arrays = dict[str, np.ndarray]
 
 FORMAT = 2
 """Format 1 had the record in the header, whose size is limited, and no checksum."""
-_CLASS_NAME = re.compile(r"wsui\.(analysis|content|methods|certificates|learning)(\.[a-z]\w*)+:\w+")
+_NAME_OF = {home: name for name, home in STORED_NAMES.items()}
 _CONTAINERS: dict[str, type] = {"tuple": tuple, "list": list, "frozenset": frozenset}
 
 
@@ -77,7 +77,7 @@ def _checksum(arrays: Arrays) -> str:
     return digest.hexdigest()
 
 
-def to_record(value: Any, arrays: Arrays) -> Any:
+def to_record(value: Any, arrays: Arrays, annotation: Any = None) -> Any:
     """``value`` as JSON, with its arrays moved to ``arrays``. All but a plain value becomes ``{tag: contents}``.
 
     >>> to_record({"sizes": (1, np.ones(2))}, arrays := {}), list(arrays)
@@ -96,15 +96,17 @@ def to_record(value: Any, arrays: Arrays) -> Any:
         columns = {name: (column.tolist(), str(column.dtype)) for name, column in value.items()}
         return {"table": to_record((value.index.tolist(), columns), arrays)}
     if type(value) in _CONTAINERS.values():
-        return {type(value).__name__: [to_record(part, arrays) for part in value]}
+        return {type(value).__name__: [to_record(part, arrays, annotation) for part in value]}
     if isinstance(value, dict) and all(isinstance(key, str) for key in value):
-        return {"dict": {key: to_record(part, arrays) for key, part in value.items()}}
+        return {"dict": {key: to_record(part, arrays, annotation) for key, part in value.items()}}
     if not is_dataclass(value):
         raise TypeError(f"A model file cannot hold a {type(value).__name__}.")
-    if not _CLASS_NAME.fullmatch(name := f"{type(value).__module__}:{type(value).__qualname__}"):
-        raise InputError(f"A model file holds only wsui's own classes, and {name} is none of them.")
-    saved = (field.name for field in fields(value) if field.metadata.get("saved", True))
-    return {name: {field: to_record(getattr(value, field), arrays) for field in saved}}
+    home = f"{type(value).__module__}:{type(value).__qualname__}"
+    tag = _NAME_OF.get(home, "part" if _dataclasses_in(annotation) == {type(value)} else None)
+    if tag is None:
+        raise InputError(f"A model file holds only wsui's own classes, and {home} is none of them.")
+    hints, saved = get_type_hints(type(value)), (one.name for one in fields(value) if one.metadata.get("saved", True))
+    return {tag: {name: to_record(getattr(value, name), arrays, hints[name]) for name in saved}}
 
 
 def from_record(record: Any, arrays: Arrays, annotation: Any) -> Any:
@@ -126,13 +128,15 @@ def from_record(record: Any, arrays: Arrays, annotation: Any) -> Any:
         return _CONTAINERS[tag](from_record(part, arrays, annotation) for part in contents)
     if tag == "dict":
         return {key: from_record(part, arrays, annotation) for key, part in contents.items()}
-    if not _CLASS_NAME.fullmatch(tag) or not issubclass(found := resolve_name(tag), _dataclasses_in(annotation)):
+    allowed = _dataclasses_in(annotation)
+    (found,) = allowed if tag == "part" else [resolve_name(STORED_NAMES[tag])]
+    if not issubclass(found, tuple(allowed)):
         raise TypeError(f"{tag} does not belong here.")
     hints = get_type_hints(found)
     return found(**{name: from_record(part, arrays, hints[name]) for name, part in contents.items()})
 
 
-def _dataclasses_in(annotation: Any) -> tuple[type, ...]:
+def _dataclasses_in(annotation: Any) -> set[type]:
     if isinstance(annotation, type) and is_dataclass(annotation):
-        return (annotation,)
-    return tuple(found for part in get_args(annotation) for found in _dataclasses_in(part))
+        return {annotation}
+    return {found for part in get_args(annotation) for found in _dataclasses_in(part)}

@@ -5,8 +5,9 @@ The fields may hold arrays, sparse arrays, DataFrames, plain values, containers 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,11 +15,23 @@ import numpy as np
 import pandas as pd
 
 from wsui.analysis.voting import Subset, decide, tie_order
+from wsui.content.encoders import Encoder, has_content
 from wsui.data.dataset import Dataset
-from wsui.errors import InputError, listed
+from wsui.data.source import Source
+from wsui.data.voters import Voter
+from wsui.errors import InputError
+from wsui.io.new_items import ExpectedItems, is_vote_matrix
 from wsui.methods.files import Arrays, to_record, write_arrays
-from wsui.progress import Progress, silent
+from wsui.progress import Progress, part, silent
+from wsui.sources.new_items import ASK, with_votes
 
+Voters = Iterable[Voter | Callable]
+
+_HOW_TO_GIVE = {
+    "texts": "Add a column 'text', or set roles to give another column the role 'text'.",
+    "features": "Add their columns.",
+    "images": "Give a folder of images, or a table with their paths.",
+}
 _NO_MODEL = "An audit keeps its labels, not the model that made them. Fit the method to label new items."
 
 
@@ -29,42 +42,70 @@ class Model(ABC):
     classes: tuple[str, ...] = ()
     tie_order: tuple[int, ...] = ()
     """The class numbers in the order in which they win ties. Without it, the first class wins."""
+    expected: ExpectedItems = field(default_factory=ExpectedItems)
+    """How the items that it was fitted on were written."""
 
-    @abstractmethod
-    def as_dataset(self, items: Any) -> Dataset:
-        """New items, in whatever form the user gave them, as the Dataset that ``apply`` reads."""
+    @cached_property
+    def content_encoders(self) -> tuple[Encoder, ...]:
+        """The encoders among the model's parts."""
+        return tuple(_encoders_in(self))
 
     @abstractmethod
     def apply(self, data: Dataset, progress: Progress) -> np.ndarray:
         """Items x classes probabilities, for a Dataset that ``as_dataset`` made."""
 
-    def predict_proba(self, items: Any, progress: Progress = silent) -> np.ndarray:
+    def read(self, items: Any) -> Dataset:
+        """New items, in whatever form the user gave them, as a Dataset."""
+        return self.expected.read(items, self.classes, self.content_encoders[0].kind if self.content_encoders else None)
+
+    def as_dataset(
+        self, items: Any, progress: Progress = silent, *, sources: Voters = (), missing: str = ASK
+    ) -> Dataset:
+        """New items with all that ``apply`` reads. What is missing is asked for."""
+        data = self.read(items)
+        for kind in (encoder.kind for encoder in self.content_encoders):
+            if not has_content(data, kind):
+                raise InputError(f"This model reads {kind}, which the new items lack. {_HOW_TO_GIVE[kind]}")
+        return data
+
+    def predict_proba(
+        self, items: Any, progress: Progress = silent, *, sources: Voters = (), missing: str = ASK
+    ) -> np.ndarray:
         """Give new items a probability for each class.
 
         Parameters
         ----------
-        items : Dataset or array-like
-            A Dataset's sources, classes and features are matched by name. A label model also takes votes, as
-            ``Dataset.from_arrays`` does, and a network what it reads: images or their paths, features, or strings.
+        items : DataFrame, path, Dataset or array-like
+            Columns, sources, classes and features are matched by name, and stored rules cast their own votes. A
+            path is anything that ``wsui.load`` reads. An array is what the model reads: votes, features or images.
+            A list of strings is texts, or the paths of images.
         progress : callable, optional
             Receives the share that is done, and a few words.
+        sources : list, optional
+            What a file cannot hold or may not run unasked: the model's functions and LLM sources, by the same names.
+        missing : {"ask", "abstain"}
+            Whether a source whose votes are missing is refused, or abstains.
 
         Returns
         -------
         ndarray
             Items x classes.
         """
-        return self.apply(self.as_dataset(items), progress)
+        data = self.as_dataset(items, part(progress, 0, 0.5), sources=sources, missing=missing)
+        return self.apply(data, part(progress, 0.5, 1))
 
-    def predict(self, items: Any) -> np.ndarray:
+    def predict(self, items: Any, *, sources: Voters = (), missing: str = ASK) -> np.ndarray:
         """A class number per item; see ``predict_proba``."""
-        return self.decide(self.predict_proba(items))
+        return self.decide(self.predict_proba(items, sources=sources, missing=missing))
 
-    def to_frame(self, items: Any, progress: Progress = silent) -> pd.DataFrame:
-        """A row per item: ``id``, the predicted ``label``, and a ``p_<class>`` column per class."""
-        data = self.as_dataset(items)
-        proba = self.apply(data, progress)
-        return label_table(data.ids, self.classes, self.decide(proba), proba)
+    def to_frame(
+        self, items: Any, progress: Progress = silent, *, sources: Voters = (), missing: str = ASK
+    ) -> pd.DataFrame:
+        """A row per item: its own ``id``, the predicted ``label``, and a ``p_<class>`` column per class."""
+        data = self.read(items)
+        proba = self.predict_proba(data, progress, sources=sources, missing=missing)
+        ids = items.index if isinstance(items, pd.DataFrame | pd.Series) and not data.has_ids else data.given_ids
+        return label_table(ids.to_flat_index(), self.classes, self.decide(proba), proba)
 
     def save(self, path: str | Path) -> None:
         """Write one safetensors file, which ``wsui.load_model`` opens. A pretrained backbone is saved by name only."""
@@ -85,6 +126,10 @@ class FittedLabelModel(Model):
     """A model that labels items from their votes and perhaps their content, with what its fit found."""
 
     sources: tuple[str, ...] = ()
+    needed: tuple[str, ...] = ()
+    """The sources that its labels depend on."""
+    definitions: dict[str, Any] = field(default_factory=dict)
+    """By name, the ``Source.definition`` of those that have one."""
     proba: np.ndarray = field(default_factory=lambda: np.empty((0, 0)), metadata={"saved": False})
     """Its own opinion of the items that it was fitted on, before the gold is written in. A file leaves it out."""
     subset: Subset | None = None
@@ -113,23 +158,32 @@ class FittedLabelModel(Model):
         return self.probabilities(data)
 
     def fitted_to(self, data: Dataset, proba: np.ndarray | None = None) -> Self:
-        """The last step of every fit: note the dataset's names and tie order, and the probabilities of its items."""
+        """The last step of every fit: note what new items must be like, the tie order, and its items' probabilities."""
+        sources = [source for source in data.all_sources if source.in_use]
+        weights = np.ones(len(sources)) if self.weights is None else self.weights
+        used = [
+            source
+            for source, weight, cast in zip(sources, weights, data.votes.cast, strict=True)
+            if weight and (cast or source.definition)
+        ]
         return replace(
             self,
             sources=data.sources,
+            needed=tuple(source.name for source in used),
+            definitions={source.name: source.definition for source in used if source.definition},
+            expected=ExpectedItems.like(data),
             classes=data.classes,
             tie_order=tuple(tie_order(data).tolist()),
             proba=self.probabilities(data) if proba is None else proba,
         )
 
-    def as_dataset(self, items: Any) -> Dataset:
-        """A Dataset, whose sources and classes are matched by name, or votes as ``from_arrays`` takes them."""
-        if not isinstance(items, Dataset):
-            named = isinstance(items, pd.DataFrame) and set(map(str, items.columns)) <= set(self.sources)
-            items = Dataset.from_arrays(items, sources=None if named else self.sources, classes=self.classes)
-        if self.sources and not set(items.sources) & set(self.sources):
-            raise InputError(f"The new votes have none of the model's sources, {listed(self.sources)}.")
-        return items.aligned(self.sources, self.classes)
+    def as_dataset(
+        self, items: Any, progress: Progress = silent, *, sources: Voters = (), missing: str = ASK
+    ) -> Dataset:
+        own = [Source(name, name, definition=self.definitions.get(name)) for name in self.sources]
+        by_votes = is_vote_matrix(items) and getattr(self, "gold_votes", None) is not None
+        data = self.read(items) if by_votes else super().as_dataset(items)
+        return with_votes(data, own, self.classes, self.needed, voters=sources, missing=missing, progress=progress)
 
     @property
     def details(self) -> dict[str, Any]:
@@ -152,6 +206,15 @@ class FixedLabels(FittedLabelModel):
 
     def save(self, path: str | Path) -> None:
         raise InputError(_NO_MODEL)
+
+
+def _encoders_in(value: Any) -> Iterator[Encoder]:
+    if isinstance(value, Encoder):
+        yield value
+    elif is_dataclass(value):
+        yield from _encoders_in([getattr(value, one.name) for one in fields(value)])
+    elif isinstance(value, tuple | list):
+        yield from (found for one in value for found in _encoders_in(one))
 
 
 def label_table(ids: pd.Index, classes: Sequence[str], labels: np.ndarray, proba: np.ndarray) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from wsui.data.dataset import Dataset
 from wsui.data.embeddings import Embeddings
 from wsui.data.provenance import Annotation, Audit, Versions
 from wsui.data.source import Source
+from wsui.data.table_form import TableForm
 from wsui.data.votes import Votes
 from wsui.workspace.files import FORMAT, atomic_file, reading
 from wsui.workspace.migrations import upgraded_content, upgraded_labels
@@ -42,6 +43,7 @@ def write_dataset(path: Path, data: Dataset) -> None:
         {
             "about": about | {key: getattr(data, key) for key in NAMES},
             "ids": data.ids.tolist(),
+            "form": asdict(data.form),
             "class_descriptions": dict(data.class_descriptions) or None,
             "sources": {part.name: [getattr(one, part.name) for one in data.all_sources] for part in fields(Source)},
             "vote_classes": matrix.data.astype(np.min_scalar_type(len(data.classes))),
@@ -81,6 +83,7 @@ def read_dataset(path: Path) -> Dataset:
             embeddings=_embeddings(parts),
             class_descriptions={str(name): str(text) for name, text in parts.get("class_descriptions", {}).items()},
             has_ids=bool(about["has_ids"]),
+            form=TableForm.from_values(parts["form"]) if "form" in parts else TableForm(),
             name=str(about["name"]),
             **names,
             **strings,

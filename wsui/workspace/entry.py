@@ -14,6 +14,8 @@ from wsui.workspace.content import read_dataset, write_dataset
 from wsui.workspace.images import keep_images, locate_images
 
 MANIFEST, ANSWERS = "dataset.json", "answers.jsonl"
+SETTINGS, QUEUE_ORDER = "settings", "queue order"
+"""The kind and the name of the record that seeds a dataset's random queues."""
 
 
 @dataclass(frozen=True)

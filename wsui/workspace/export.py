@@ -114,7 +114,7 @@ def label_new(result: Result, items: Dataset) -> Result:
     >>> label_new(result, Dataset.from_arrays([[1, 1], [0, -1]])).labels.tolist()
     [1, 0]
     """
-    fitted_on, proba = result.data, result.predict_proba(items)
+    fitted_on, proba = result.data, result.model.predict_proba(items, missing="abstain")
     data = replace(items.aligned(fitted_on.sources, fitted_on.classes), name=items.name)
     notes = [f"Labeled by a model fitted on {fitted_on.name!r} (fingerprint {result.fingerprint})."]
     if missing := pd.Index(result.sources).difference(items.sources, sort=False).tolist():

@@ -18,14 +18,27 @@ from wsui.data.dataset import Dataset
 from wsui.data.editing import as_next_version
 from wsui.data.provenance import Origin
 from wsui.errors import InputError, unknown
+from wsui.io.conversion import as_dataset
 from wsui.progress import Progress, silent
 from wsui.workspace import files
 from wsui.workspace.answers import apply_answers
-from wsui.workspace.entry import ANSWERS, MANIFEST, Entry, read_entry, read_manifest, read_stored, write_stored
+from wsui.workspace.entry import (
+    ANSWERS,
+    MANIFEST,
+    QUEUE_ORDER,
+    SETTINGS,
+    Entry,
+    read_entry,
+    read_manifest,
+    read_stored,
+    write_stored,
+)
 from wsui.workspace.records import Records
 
 ID = re.compile(r"[a-z0-9-]+-[0-9a-f]{6}")
 STAGED = "[0-9a-f]" * 16
+_ANSWERS_STORED = "answers_stored"
+"""In a manifest: that the content now holds the logged answers, and that the log has yet to be put aside."""
 
 
 class Revision(NamedTuple):
@@ -100,6 +113,7 @@ class Workspace:
 
     def add(self, data: Dataset, progress: Progress = silent) -> str:
         """Keep a dataset, with its image files, and give its new id."""
+        data = as_dataset(data)
         with self.staging() as folder:
             write_stored(folder, data, {"name": data.name, "created": files.now()}, progress)
             return self.adopt(folder)
@@ -159,6 +173,8 @@ class Workspace:
                 kept = np.where(stored.origin == Origin.IMPORTED, -1, stored.gold)
                 record, manifest["gold_budget"] = replace(stored.annotation, revealed=False), None
                 data = data.with_gold(kept, stored.origin, record, stored.gold_versions)
+            elif descends and _has_more_items(data, shown):
+                manifest |= {"gold_budget": None, _ANSWERS_STORED: True}
             elif (folder / ANSWERS).exists():
                 raise InputError(
                     "This would change the items, classes or imported gold, on which the gold added by hand rests. "
@@ -168,6 +184,7 @@ class Workspace:
                 manifest["gold_budget"] = None
             with files.writing(folder):
                 content = write_stored(folder, data, manifest, progress)
+            _retire_answers(folder)
             if descends:  # The caller may go on from this dataset, which is now the stored one.
                 object.__setattr__(given, "stored_as", (dataset_id, content))
 
@@ -232,12 +249,33 @@ class Workspace:
 
 def load_folder(folder: Path) -> Dataset:
     """``Workspace.load``, for any folder of a dataset."""
+    _retire_answers(folder)
     data = read_stored(folder)
     if budget := read_manifest(folder).get("gold_budget"):
         data = data.reveal(*budget[:2], draw=budget[2:] or (0, 0))
     if not (folder / ANSWERS).exists():
         return data
     return apply_answers(folder, data)
+
+
+def _retire_answers(folder: Path) -> None:
+    """After items were appended, begin a new log and new random orders. After a kill, the next load finishes this."""
+    manifest = read_manifest(folder)
+    if manifest.pop(_ANSWERS_STORED, False):
+        with files.writing(folder):
+            if (folder / ANSWERS).exists():
+                (folder / ANSWERS).rename(folder / f"answers-until-{secrets.token_hex(3)}.jsonl")
+        Records(folder / SETTINGS).delete(QUEUE_ORDER)
+        files.write_json(folder / MANIFEST, manifest)
+
+
+def _has_more_items(new: Dataset, old: Dataset) -> bool:
+    """Whether ``new`` is what ``append_items`` makes of ``old``, with no answer given in between."""
+    if len(new) <= len(old) or new.versions.restart <= old.versions.current:
+        return False
+    return np.array_equal(new.annotation.draws, old.annotation.draws) and _same_labels(
+        new.take(np.arange(len(old))), old
+    )
 
 
 def _same_labels(new: Dataset, old: Dataset) -> bool:

@@ -12,6 +12,7 @@ from wsui.data.chance import chance_warning
 from wsui.data.dataset import Dataset
 from wsui.data.gold_table import with_gold_table
 from wsui.data.provenance import Origin
+from wsui.data.table_form import TableForm
 from wsui.errors import InputError, counted, listed
 from wsui.io.build.attaching import attach_images, bags_and_shares
 from wsui.io.build.items import CONTENT, OTHER, Items
@@ -19,6 +20,9 @@ from wsui.io.build.joining import joined
 from wsui.io.names import TEST, TRAIN, UNLABELED, VALIDATION
 from wsui.io.reading import Reading, Report
 from wsui.io.table import Table
+
+_LONGEST_SPELLING = 40
+"""A longer vote is a remark, which a model file should not carry."""
 
 
 def build(tables: Sequence[Table], readings: Sequence[Reading], images: Sequence[Path], report: Report) -> Dataset:
@@ -32,7 +36,8 @@ def build(tables: Sequence[Table], readings: Sequence[Reading], images: Sequence
 
     items = joined(tables, readings, report, find_images)
     columns, votes = items.columns, items.votes
-    if not items.sources and not columns.keys() & CONTENT:
+    are_new = report.options.expected_roles is not None
+    if not items.sources and not columns.keys() & CONTENT and not (are_new and readings[0].kept):
         raise InputError(
             f"Found no votes in {items.file!r}, and no text, images or features to learn from. If a column holds a "
             "source's votes, set roles to give it the role 'vote'."
@@ -61,6 +66,7 @@ def build(tables: Sequence[Table], readings: Sequence[Reading], images: Sequence
         image_paths=columns.get("image_paths"),
         complementary=columns.get("complementary"),
     )
+    data = replace(data, form=_form(pairs, data))
     if "chosen" in columns:
         origin = np.where(columns["chosen"] & (data.gold >= 0), Origin.TARGETED, data.origin)
         data = replace(data, origin=origin.astype(np.int8))
@@ -74,8 +80,26 @@ def build(tables: Sequence[Table], readings: Sequence[Reading], images: Sequence
     left_out = {name for reading in readings for name in reading.left_out}
     if left_out := left_out - {name for reading in readings for name in reading.sources.values()}:
         data = data.take_sources([name for name in data.sources if name not in left_out])
-    _point_out_gaps(data, report)
+    if not are_new:
+        _point_out_gaps(data, report)
     return data
+
+
+def _form(pairs: Sequence[tuple[Table, Reading]], data: Dataset) -> TableForm:
+    pairs = [pair for pair in pairs if pair[1].holds == "votes"] or pairs
+    table, reading = pairs[0]
+    ids = [column for table, reading in pairs for column in reading.columns(table, "id")]
+    written = {
+        value for table, reading in pairs for column in reading.columns(table, "vote") for value in column.values
+    }
+    names = {value: [*data.classes, ""][reading.vote_coding.get(value, -1)] for value in sorted(written)}
+    return TableForm(
+        id_type=ids[0].id_type if ids else data.form.id_type,
+        id_column=ids[0].name if ids and ids[0].name not in table.unnamed else "",
+        text_columns=tuple(column.name for table, reading in pairs for column in reading.columns(table, "text")),
+        spellings={value: name for value, name in names.items() if value != name and len(value) < _LONGEST_SPELLING},
+        is_long=any(reading.layout == "long" for _, reading in pairs),
+    )
 
 
 def _gold_and_truth(
@@ -99,6 +123,8 @@ def _filled_features(items: Items, report: Report) -> np.ndarray | None:
     features = items.columns.get("features")
     if features is None or (finite := np.isfinite(features)).all():
         return features
+    if report.options.expected_roles is not None and (empty := ~finite.any(axis=0)).any():
+        raise InputError(f"The new items have no value of {listed(compress(items.feature_names or (), empty))}.")
     gaps = ~finite.all(axis=1)
     report.warn(
         f"Features are missing for {counted(int(gaps.sum()), 'item')} ({listed(items.names[gaps], 3)}). "

@@ -20,7 +20,8 @@ _NUMBERED_SPLITS = {"0": TRAIN, "1": VALIDATION, "2": TEST}
 
 
 def table_items(table: Table, reading: Reading, report: Report) -> Items:
-    if reading.columns(table, "id", "text", "image") and not table.numbered and not table.arrays:
+    keys = ("id", "text", "image") if report.options.expected_roles is None else ("id",)  # Each row gets a label.
+    if reading.columns(table, *keys) and not table.numbered and not table.arrays:
         table = table.without_empty_rows()
     one = {reading.roles[name]: column for name, column in table.columns.items()}
     items = Items(table.file, len(table), columns={**table.arrays, **_per_row(table, reading, one, report)})

@@ -33,9 +33,24 @@ def read_parquet(file: File, report: Report) -> list[Table] | None:
         groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
         check_limit("unpacked bytes in an archive", sum(group.total_byte_size for group in groups))
         table = parquet.read()
-        table.validate(full=True)
-        names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
-        return [_flat_table(file.name, list(zip(names, table.columns, strict=True)))]
+        return [_parquet_table(file, table)]
+
+
+def parquet_blocks(file: File, report: Report, cells: int) -> Iterator[Table]:
+    """A Parquet file as tables of about this many cells."""
+    import pyarrow.parquet as pq
+
+    with parsing(file.name, "Parquet"), pq.ParquetFile(file.path, buffer_size=2**20, pre_buffer=False) as parquet:
+        size, done = min(max(cells // parquet.metadata.num_columns, 1), 2**17), 0
+        for batch in parquet.iter_batches(size, use_threads=False):
+            report.progress((done := done + len(batch)) / parquet.metadata.num_rows, f"Row {done:,}")
+            yield _parquet_table(file, batch)
+
+
+def _parquet_table(file: File, table: pa.Table | pa.RecordBatch) -> Table:
+    table.validate(full=True)
+    names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
+    return _flat_table(file.name, list(zip(names, table.columns, strict=True)))
 
 
 def parse_json(file: File, report: Report) -> list[Json] | None:
@@ -160,7 +175,7 @@ def _flattened(name: str, cells: pa.Array) -> Iterator[tuple[str, pa.Array]]:
     elif pa.types.is_floating(kind):
         yield name, cells.cast(pa.float64())
     else:
-        yield name, cells if pa.types.is_integer(kind) else cells.cast(pa.large_string())
+        yield name, cells if pa.types.is_integer(kind) or pa.types.is_timestamp(kind) else cells.cast(pa.large_string())
 
 
 def _vector_length(name: str, cells: pa.Array) -> int:

@@ -10,8 +10,9 @@ from wsui.io.build.rows import repeated_ids
 from wsui.io.names import mentions, named, plain, split_of
 from wsui.io.suggest.layout import find_answers, find_workers
 from wsui.io.suggest.roles import Roles, may_be_ids
-from wsui.io.suggest.sources import find_probabilities, find_sources
+from wsui.io.suggest.sources import class_word, find_probabilities, find_sources
 from wsui.io.table import Column
+from wsui.io.words import is_whole
 
 _FEATURE = re.compile(r"(features?|feat|emb|embedding|pixel|pix|px|dim)\d+")
 _NOT_THIS = re.compile(r"(not|complementary|comp)(label|class|y)?s?\d*")
@@ -37,6 +38,16 @@ def give_roles(roles: Roles) -> None:
         else:
             _of_wide(roles)
         roles.give_all("text", _texts(roles))
+        if roles.options.expected_roles is not None:
+            _ignore_strange_labels(roles)
+
+
+def _ignore_strange_labels(roles: Roles) -> None:
+    """New items need no labels, so a column or subfolders with other words than the classes don't stop them."""
+    for column in roles.having("gold", "truth"):
+        words = {class_word(value, roles.options) for value in column.values[:2000]} - roles.others.classes - {""}
+        if column.name not in roles.chosen and not all(map(is_whole, words)):
+            roles.of[column.name] = "ignore"
 
 
 def _by_name(roles: Roles) -> None:
@@ -77,6 +88,8 @@ def _of_wide(roles: Roles) -> None:
     for item in roles.having("id"):
         if not item.is_unique and len(table.without_empty_rows()) > len(item.values) > 0:
             raise repeated_ids(item, table.file)
+    if roles.is_as_expected:
+        return
     find_probabilities(roles)
     label = next(iter([] if roles.having("gold", "truth") else named(roles.free, "label")), None)
     roles.give("gold", [label] if label else [])

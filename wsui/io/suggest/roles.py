@@ -51,6 +51,14 @@ class Roles:
         self.chosen = frozenset(self.of)
         taken = set(self.of.values()) & (ONE_COLUMN | {"vote"})
         self.of = {name: "ignore" if role in taken else role for name, role in table.roles.items()} | self.of
+        expected = {} if table.numbered or part != "votes" else options.expected_roles or {}
+        taken = set(self.of.values()) & (ONE_COLUMN | {"text"})
+        self.of = {
+            name: role for name, role in expected.items() if name in table.columns and role not in taken
+        } | self.of
+        read = [name for name, role in expected.items() if role not in ("id", "ignore")]
+        self.is_as_expected = bool(read) and all(name in table.columns for name in read)
+        """Whether the table has all the columns that a model was fitted on, so that no others need be looked for."""
         self.probabilities: dict[str, tuple[str, str]] = {}
         """The source and the class of each column of probabilities."""
         self.left_out: list[str] = []
