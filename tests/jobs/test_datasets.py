@@ -6,6 +6,7 @@ from PIL import Image
 
 from tests.support import planted
 from wsui.data.cache import cache_folder
+from wsui.data.embeddings import Embeddings
 from wsui.errors import InputError
 from wsui.jobs import Task, datasets
 from wsui.progress import silent
@@ -36,34 +37,21 @@ def test_domain_sources_end_in_a_dataset_with_some_gold(workspace, tmp_path):
         datasets.domain_sources(Task(workspace, None, tmp_path, params | {"within": [str(workspace.root)]}, silent))
 
 
-@pytest.fixture
-def add_features(workspace, tmp_path, monkeypatch):
+def test_embeddings_stand_beside_the_datasets_features_and_replace_another_backbones(workspace, tmp_path, monkeypatch):
     def embed(data, backbone, progress=silent):
-        return data.with_features(data.images.reshape(len(data), -1) / np.float32(255), (f"{backbone} 0",))
+        return data.with_embeddings(Embeddings(np.ones((len(data), 3), np.float32), backbone, 224))
 
-    def run(dataset_id, backbone):
-        return datasets.add_features(Task(workspace, dataset_id, tmp_path, {"backbone": backbone}, silent))["dataset"]
-
-    monkeypatch.setattr("wsui.learning.embedding.embed", embed)
-    return run
-
-
-def test_features_go_on_the_dataset_itself_and_replace_another_backbones(workspace, add_features):
-    dots = workspace.add(planted(images=np.full((600, 1, 1), 255, np.uint8)))
+    monkeypatch.setattr(datasets, "embed", embed)
+    dots = workspace.add(planted(images=np.full((600, 1, 1), 255, np.uint8), features=np.zeros((600, 2))))
     workspace.set_gold_budget(dots, 7)
     gold = workspace.load(dots).gold
-    assert add_features(dots, "resnet18") == add_features(dots, "dinov2") == dots
+    for backbone in ("resnet18", "dinov2"):
+        assert datasets.add_features(Task(workspace, dots, tmp_path, {"backbone": backbone}, silent)) == {
+            "dataset": dots
+        }
     after = workspace.load(dots)
-    assert (after.features.sum(), after.feature_names, len(workspace.datasets())) == (600, ("dinov2 0",), 1)
-    assert np.array_equal(after.gold, gold)
-
-
-def test_a_dataset_keeps_its_own_features_and_a_copy_gets_the_new_ones(workspace, add_features):
-    dots = workspace.add(planted(images=np.full((600, 1, 1), 255, np.uint8), features=np.zeros((600, 2)), name="dots"))
-    workspace.set_gold_budget(dots, 7)
-    after, before = workspace.load(add_features(dots, "dinov2")), workspace.load(dots)
-    assert (before.features.shape, after.features.sum(), after.name) == ((600, 2), 600, "dots + dinov2")
-    assert np.array_equal(after.gold, before.gold)
+    assert (after.embeddings.model, after.embeddings.vectors.sum(), after.features.shape) == ("dinov2", 1800, (600, 2))
+    assert np.array_equal(after.gold, gold) and len(workspace.datasets()) == 1
 
 
 def test_a_named_dataset_that_is_in_the_cache_is_kept(workspace, tmp_path):

@@ -23,6 +23,8 @@ Matrix: TypeAlias = np.ndarray | sp.csr_array
 
 _TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\w+|[^\w\s]")
 """A word, a punctuation mark, or one character of the scripts that are written without spaces."""
+_UNSPACED_ALPHABETS = re.compile(r"(?=([\u0e00-\u0eff\u0f00-\u109f\u1780-\u17ff]{3}))")
+"""Every run of three letters in Thai, Lao, Tibetan, Burmese and Khmer, where one letter alone says too little."""
 _DIGITS = str.maketrans("123456789", "000000000")
 
 
@@ -177,13 +179,15 @@ def read_pixels(data: Dataset, shape: tuple[int, ...], progress: Progress) -> tu
 
 
 def terms(text: str) -> list[str]:
-    """Tokens and pairs of neighbours, with the start marked and all digits alike.
+    """Tokens and pairs of neighbours, with the start marked and all digits alike; and runs of unspaced letters.
 
     >>> terms("Win $25")
     ['win', '$', '00', ' win', 'win $', '$ 00']
     """
-    tokens = _TOKEN.findall(text[:CHARACTERS_READ].lower().translate(_DIGITS))
-    return tokens + list(map(" ".join, zip(["", *tokens], tokens, strict=False)))
+    text = text[:CHARACTERS_READ].lower().translate(_DIGITS)
+    tokens = _TOKEN.findall(text)
+    runs = [] if text.isascii() else [f"~{run}" for run in _UNSPACED_ALPHABETS.findall(text)]
+    return tokens + list(map(" ".join, zip(["", *tokens], tokens, strict=False))) + runs
 
 
 def term_counter(**settings: Any) -> Any:

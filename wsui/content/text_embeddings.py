@@ -16,12 +16,12 @@ from wsui.errors import InputError, unknown
 from wsui.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from wsui.content.text_networks import TextEmbedder
+    from wsui.content.text_networks import Entailment, TextEmbedder
 
 
 @dataclass(frozen=True)
 class TextModel:
-    """A sentence-transformers model, by its name on the Hugging Face hub."""
+    """A model, by its name on the Hugging Face hub."""
 
     weights: str
     summary: str
@@ -34,6 +34,7 @@ TEXT_MODELS = {
     ),
     "mpnet": TextModel("sentence-transformers/all-mpnet-base-v2", "English. More accurate, six times slower; 440 MB."),
 }
+ENTAILMENT_MODELS = {"bart-mnli": TextModel("facebook/bart-large-mnli", "English. A 1.6 GB download.")}
 CHARACTERS_READ = 4_000
 """Of each text. The models stop sooner."""
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
@@ -53,9 +54,15 @@ def text_model_name(model: str | Path, known: Sequence[str] = tuple(TEXT_MODELS)
     raise InputError(f"{unknown('model', model, known)} You can also give a folder, or owner/name on huggingface.co.")
 
 
+def is_hub_name(model: str) -> bool:
+    """Whether it has the form "owner/name", and is no folder."""
+    return bool(_HUB_NAME.fullmatch(model)) and not Path(model).exists()
+
+
 def weights_of(model: str) -> str:
     """The name on the hub, or the folder."""
-    return TEXT_MODELS[model].weights if model in TEXT_MODELS else model
+    listed = TEXT_MODELS | ENTAILMENT_MODELS
+    return listed[model].weights if model in listed else model
 
 
 def default_text_model(texts: np.ndarray) -> str:
@@ -83,6 +90,20 @@ def text_vectors(texts: Sequence[str], model: str, device: str = "auto", progres
     return as_vectors(cached_blobs(path, keys, compute, progress, "Embedding the texts"))[row_of]
 
 
+def entailment_scores(texts: Sequence[str], claims: Sequence[str], model: str, progress: Progress) -> np.ndarray:
+    """Texts x claims: the log-odds that each text implies each claim. A changed claim costs only its own column."""
+    row_of, distinct = distinct_texts(texts)
+    weights = weights_of(text_model_name(model, tuple(ENTAILMENT_MODELS)))
+    path, pairs = model_cache_file(weights), [(text, claim) for text in distinct for claim in claims]
+
+    def compute(rows: np.ndarray) -> list[bytes]:
+        return as_blobs(_entailment(weights, path)([pairs[row] for row in rows])[:, None])
+
+    keys = [key_of(ascii(pair).encode()) for pair in pairs]
+    blobs = cached_blobs(path, keys, compute, progress, "Comparing texts with classes", chunk_size=64)
+    return as_vectors(blobs).reshape(len(distinct), len(claims))[row_of]
+
+
 def distinct_texts(texts: Sequence[str]) -> tuple[np.ndarray, list[str]]:
     """Each text's place in a list of the different ones. That has the longest first, so batches need little padding."""
     read = np.array([text[:CHARACTERS_READ].encode(errors="replace").decode() for text in texts], object)
@@ -104,3 +125,10 @@ def _embedder(weights: str, cache_file: Path, device: str) -> "TextEmbedder":
     from wsui.content.text_networks import TextEmbedder
 
     return TextEmbedder(weights, device)
+
+
+@lru_cache(1)
+def _entailment(weights: str, cache_file: Path) -> "Entailment":
+    from wsui.content.text_networks import Entailment
+
+    return Entailment(weights)

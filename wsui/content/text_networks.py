@@ -42,6 +42,48 @@ class TextEmbedder:
         return torch.nn.functional.normalize(vectors.float()).cpu().numpy()
 
 
+class Entailment:
+    """A model of natural language inference, on the best device."""
+
+    def __init__(self, weights: str) -> None:
+        from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+        self.device = open_device()
+        with _loading(weights):
+            self.tokenizer, network = _from_disk_first(
+                lambda **where: (
+                    AutoTokenizer.from_pretrained(weights, trust_remote_code=False, **where),
+                    AutoModelForSequenceClassification.from_pretrained(
+                        weights, trust_remote_code=False, use_safetensors=True, dtype=_dtype(self.device), **where
+                    ),
+                )
+            )
+        self.network = network.to(self.device).eval()
+        self.entails = torch.tensor(
+            [name.lower().startswith("entail") for _, name in sorted(network.config.id2label.items())]
+        )
+        if self.entails.sum() != 1 or len(self.entails) < 2:
+            raise InputError(f"The model {weights} is no entailment model: none of its labels is 'entailment'.")
+
+    @torch.inference_mode()
+    def __call__(self, pairs: list[tuple[str, str]]) -> np.ndarray:
+        """For each text and claim, the log-odds of entailment against the model's other labels."""
+        longest = min(self.tokenizer.model_max_length, 512)
+
+        def logits(batch: list[tuple[str, str]]) -> torch.Tensor:
+            # BART takes every end mark for the end of a text, also one that a text spells out.
+            tokens = self.tokenizer(
+                batch, padding=True, truncation=True, max_length=longest, split_special_tokens=True, return_tensors="pt"
+            )
+            return self.network(**tokens.to(self.device)).logits.float().cpu()
+
+        def in_batches(size: int) -> torch.Tensor:
+            return torch.cat([logits(pairs[first : first + size]) for first in range(0, len(pairs), size)])
+
+        found = with_smaller_batches(in_batches, 16 if self.device.type == "cpu" else 64)
+        return (found[:, self.entails][:, 0] - found[:, ~self.entails].logsumexp(1)).numpy()
+
+
 def _dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if has_bfloat16(device) else torch.float32
 

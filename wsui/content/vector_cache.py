@@ -2,7 +2,7 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -10,8 +10,6 @@ import numpy as np
 
 from wsui.errors import InputError
 from wsui.progress import Progress
-
-CHUNK = 512
 
 
 def key_of(content: bytes) -> bytes:
@@ -30,22 +28,38 @@ def as_vectors(blobs: Sequence[bytes]) -> np.ndarray:
 
 
 def cached_blobs(
-    path: Path, keys: Sequence[bytes], compute: Callable[[np.ndarray], list[bytes]], progress: Progress, doing: str
+    path: Path,
+    keys: Sequence[bytes],
+    compute: Callable[[np.ndarray], list[bytes]],
+    progress: Progress,
+    doing: str,
+    chunk_size: int = 512,
 ) -> list[bytes]:
     """A blob per key. ``compute`` gives those that the file lacks, from their positions, a chunk at a time."""
     with open_cache(path) as cache:
-        rows = [cache.execute("SELECT features FROM images WHERE key = ?", (key,)).fetchone() for key in keys]
-        blobs = [row[0] if row else b"" for row in rows]
+        rows = read_blobs(cache, keys)
+        blobs = [row or b"" for row in rows]
         missing = np.flatnonzero([row is None for row in rows])
-        for start in range(0, len(missing), CHUNK):
+        for start in range(0, len(missing), chunk_size):
             done = len(keys) - len(missing) + start
             progress(done / len(keys), f"{doing}, {done:,} of {len(keys):,}")
-            chunk = missing[start : start + CHUNK]
+            chunk = missing[start : start + chunk_size]
             for position, blob in zip(chunk, compute(chunk), strict=True):
                 blobs[position] = blob
-            with cache:
-                cache.executemany("REPLACE INTO images VALUES (?, ?)", [(keys[at], blobs[at]) for at in chunk])
+            write_blobs(cache, {keys[position]: blobs[position] for position in chunk})
     return blobs
+
+
+def read_blobs(cache: sqlite3.Connection, keys: Sequence[bytes]) -> list[bytes | None]:
+    """None for each key that the cache lacks."""
+    rows = (cache.execute("SELECT features FROM images WHERE key = ?", (key,)).fetchone() for key in keys)
+    return [row[0] if row else None for row in rows]
+
+
+def write_blobs(cache: sqlite3.Connection, blobs: Mapping[bytes, bytes]) -> None:
+    """All of them or none."""
+    with cache:
+        cache.executemany("REPLACE INTO images VALUES (?, ?)", blobs.items())
 
 
 def holds_all(path: Path, keys: Sequence[bytes]) -> bool:

@@ -375,7 +375,7 @@ class Dataset:
 
     def _without_flattered_votes(self) -> Dataset:
         """A source that has memorised the gold would get all the weight, so it abstains on the gold older than it."""
-        made = np.array([source.made for source in self.all_sources], np.int32)
+        made = np.array([source.made * source.may_memorise for source in self.all_sources], np.int32)
         older = self.gold_items[self.gold_versions[self.gold_items] < made.max(initial=0)]
         cast = self.all_votes.to_list(older)
         hidden = self.gold_versions[older][cast.item] < made[cast.source]

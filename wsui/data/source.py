@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+ZERO_SHOT = "zero-shot"
+"""The kind of definition that is computed from the names of the classes."""
+
 
 @dataclass(frozen=True, slots=True)
 class Source:
@@ -30,6 +33,11 @@ class Source:
     @property
     def in_use(self) -> bool:
         return len(self.switched) % 2 == 0
+
+    @property
+    def may_memorise(self) -> bool:
+        """Whether it may know the gold that is older than it, item by item. A few words per class cannot."""
+        return self.definition is None or self.definition.get("kind") != ZERO_SHOT
 
     def in_use_at(self, version: int) -> bool:
         return self.made <= version and sum(switch <= version for switch in self.switched) % 2 == 0

@@ -1,9 +1,10 @@
 """Submit, cancel, resume, delete and wait for jobs, from any process."""
 
-import secrets
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
+from secrets import token_hex
 from typing import Any
 
 from wsui.errors import InputError, unknown
@@ -18,15 +19,28 @@ from wsui.workspace.files import now, patiently, read_json, write_json, writing
 
 LAUNCHES = "launches"
 """The workspace's lock under which a job changes hands."""
+_SECRETS: dict[Path, Mapping[str, str]] = {}
+"""By job folder, so that this process can resume the job. They never reach the disk."""
 
 
 def submit(
-    workspace: Workspace, kind: str, params: Mapping[str, Any], *, title: str, dataset_id: str | None = None
+    workspace: Workspace,
+    kind: str,
+    params: Mapping[str, Any],
+    *,
+    title: str,
+    dataset_id: str | None = None,
+    secrets: Mapping[str, str] | None = None,
 ) -> Job:
-    """Queue a job, and return at once. With ``dataset_id`` it works on that dataset, with the gold it has now."""
+    """Queue a job, and return at once. With ``dataset_id`` it works on that dataset, with the gold it has now.
+
+    The ``params`` are stored. The ``secrets`` are not: they become variables of the job's environment.
+    """
     if kind not in KINDS:
         raise unknown("kind of job", kind, KINDS)
-    folder = jobs_folder(workspace, dataset_id) / f"{kind}-{secrets.token_hex(4)}"
+    folder = jobs_folder(workspace, dataset_id) / f"{kind}-{token_hex(4)}"
+    if secrets:
+        _SECRETS[folder] = secrets
     with workspace.staging() as staged:
         fingerprint = None if dataset_id is None else freeze_dataset(workspace, dataset_id, staged)
         spec = {"kind": kind, "title": title, "created": now(), "params": dict(params), "fingerprint": fingerprint}
@@ -65,6 +79,7 @@ def cancel(job: Job) -> Job:
 def delete(workspace: Workspace, job: Job) -> None:
     """Stop a job and remove its files. A dataset that it made stays."""
     cancel(job)
+    _SECRETS.pop(job.folder, None)
     if job.folder.exists():
         workspace.discard(job.folder)
 
@@ -91,9 +106,10 @@ def wait(job: Job, progress: Progress = silent) -> Job:
 
 def _start(workspace: Workspace, job: Job) -> None:
     """Start the job's process, which waits for ``LAUNCHES``, name it in the status, and put it in its queue."""
-    launch, home, queue = secrets.token_hex(8), KINDS[job.kind].home, queue_for(job.kind, job.params)
+    launch, home, queue = token_hex(8), KINDS[job.kind].home, queue_for(job.kind, job.params)
     with (job.folder / LOG).open("ab") as log:
-        pid = start_worker([str(job.folder), launch, str(workspace.root), job.dataset_id or "", home, queue], log)
+        arguments = [str(job.folder), launch, str(workspace.root), job.dataset_id or "", home, queue]
+        pid = start_worker(arguments, log, _SECRETS.get(job.folder, {}))
     write_json(job.folder / STATUS, {"pid": pid, "launch": launch, **_queued(job.done, job.seconds)})
     take_ticket(workspace, queue, job.folder)
 

@@ -1,14 +1,12 @@
 """The jobs that make or change a dataset, whose id is their result's "dataset"."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
-from wsui.content.embeddings import BACKBONES
 from wsui.data.dataset import Dataset
 from wsui.data.editing import hide_gold
-from wsui.errors import InputError
 from wsui.jobs.task import Task
+from wsui.learning.embedding import embed
 
 FIRST_GOLD = 100
 """How many true labels a fully labeled dataset starts with as gold."""
@@ -25,29 +23,11 @@ def download(task: Task) -> dict[str, str]:
 
 
 def add_features(task: Task) -> dict[str, str]:
-    """Give the dataset the features of a frozen ``backbone``. If it has features of its own, a copy gets them."""
-    from wsui.learning.embedding import embed
-
+    """Give the dataset the embeddings of a frozen ``backbone``."""
     dataset_id, backbone = str(task.dataset_id), task.params["backbone"]
-    data = task.workspace.load(dataset_id)
-    embedded = embed(data, backbone, progress=task.progress)
-    if has_own_features(data):
-        return _keep(task, replace(embedded, name=f"{data.name} + {backbone}"))
-
-    def change(current: Dataset) -> Dataset:
-        if has_own_features(current):
-            raise InputError("The dataset got features of its own meanwhile. Resume to give a copy the new ones.")
-        return embed(current, backbone)  # From the cache, so the dataset is locked only briefly.
-
-    task.workspace.update(dataset_id, change)
+    embed(task.workspace.load(dataset_id), backbone, progress=task.progress)
+    task.workspace.update(dataset_id, lambda now: embed(now, backbone))  # From the cache, so it is locked only briefly.
     return {"dataset": dataset_id}
-
-
-def has_own_features(data: Dataset) -> bool:
-    """Whether it has features that no backbone made, and that could therefore not be computed again."""
-    count = len(data.feature_names)
-    made = (tuple(f"{backbone} {number}" for number in range(count)) for backbone in BACKBONES)
-    return data.features is not None and data.feature_names not in made
 
 
 def attribute_sources(task: Task) -> dict[str, str]:

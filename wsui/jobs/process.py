@@ -17,14 +17,17 @@ GRACE = 2.0
 """Seconds between asking processes to end and killing them."""
 
 
-def start_worker(arguments: Sequence[str], log: IO[bytes]) -> int:
-    """Start a worker that outlives this process and finds the same modules. Gives its process id."""
+def start_worker(arguments: Sequence[str], log: IO[bytes], secrets: Mapping[str, str]) -> int:
+    """Start a worker that outlives this process and finds the same modules. Gives its process id.
+
+    The ``secrets`` are variables of its environment.
+    """
     process = subprocess.Popen(
         [sys.executable, "-P", "-u", "-m", "wsui.jobs.worker", *arguments],
         stdin=subprocess.DEVNULL,
         stdout=log,
         stderr=log,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(str(Path(path).resolve()) for path in sys.path)},
+        env={**os.environ, **secrets, "PYTHONPATH": os.pathsep.join(str(Path(path).resolve()) for path in sys.path)},
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )

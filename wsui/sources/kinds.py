@@ -19,6 +19,8 @@ from wsui.sources.definition import Definition
 
 KINDS = {
     "rule": "wsui.sources.rule:Rule",
+    "zero-shot": "wsui.sources.zero_shot:ZeroShot",
+    "llm": "wsui.sources.llm:LLM",
     "similar": "wsui.sources.similar:Similar",
 }
 

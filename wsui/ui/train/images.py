@@ -1,4 +1,4 @@
-"""Jobs on images: a backbone's features, or sources trained on a folder."""
+"""Jobs on images: embeddings, or sources trained on a folder."""
 
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,10 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.io.awa2 import read_awa2
 from wsui.io.domainnet import read_domains
-from wsui.jobs.datasets import has_own_features
 from wsui.ui import state
 from wsui.ui.jobs import follow
 from wsui.ui.paths import allowed_folders, path_input
+from wsui.ui.rules import embeddings
 from wsui.ui.text import refusal
 from wsui.ui.train.device import show_device
 from wsui.ui.train.form import backbone_help
@@ -31,12 +31,10 @@ PIXELS = "none (raw pixels)"
 
 def show_images(data: Dataset) -> None:
     """Both forms, each with its jobs."""
-    st.subheader("Features for the label models")
     if data.has_images:
-        _features(data)
-    else:
-        st.caption("This dataset has no images to compute features from.")
-    follow(state.dataset_id(), "features")
+        st.subheader("Embeddings for the label models")
+        with st.container(border=True):
+            embeddings.show(data)
     st.subheader("Sources from a folder of images")
     with st.container(border=True):
         try:
@@ -44,19 +42,6 @@ def show_images(data: Dataset) -> None:
         except InputError as error:
             refusal(error)
     follow(None, "attribute-sources", "domain-sources")
-
-
-def _features(data: Dataset) -> None:
-    with st.container(border=True):
-        copy = " This dataset keeps its own features, so a copy of it gets these." if has_own_features(data) else ""
-        st.caption(
-            "A frozen, pretrained network describes each image far better than its pixels do. Label models and runs "
-            f"then use those features.{copy}"
-        )
-        backbone, clicked = _launcher("features", list(BACKBONES), "Compute features")
-    if clicked:
-        title = f"Features from {backbone}"
-        jobs.submit(state.workspace(), "features", {"backbone": backbone}, title=title, dataset_id=state.dataset_id())
 
 
 def _sources() -> None:
