@@ -7,7 +7,7 @@ import streamlit as st
 from wsui.content.fitting import content_kinds
 from wsui.ui import state
 from wsui.ui.items import EXAMPLE
-from wsui.ui.rules import drafts, editor, effect, listing, suggested
+from wsui.ui.rules import drafts, editor, effect, embeddings, listing, llm, suggested, zero_shot
 
 st.title("Rules")
 data = state.dataset()
@@ -26,6 +26,9 @@ views = {
     drafts.WRITE: (True, partial(editor.write, labels)),
     "Suggestions": (has_text, partial(suggested.show, data, labels)),
     drafts.SIMILAR: (has_content, partial(editor.similar, labels)),
+    "Zero-shot": (has_text, partial(zero_shot.show, data)),
+    "LLM": (has_text or data.features is not None or data.columns is not None, partial(llm.show, data, labels)),
+    "Embeddings": (has_text or data.has_images, partial(embeddings.show, data)),
 }
 offered = {name: view for name, (applies, view) in views.items() if applies}
 for tab, view in zip(tabs.tabs(list(offered), key=drafts.TAB, on_change="rerun"), offered.values(), strict=True):

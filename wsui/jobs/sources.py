@@ -53,12 +53,12 @@ def llm(task: Task) -> dict[str, Any]:
     data, source = task.data(), LLM(**task.params, base_url=url, api_key=os.environ.get(_KEY))
     answers = source.answers(data, progress=task.progress)
     with atomic_file(task.folder / ANSWERS) as file:
-        answers.to_parquet(file)
-    answered = replace(source, items=data.ids[answers.index[answers["error"].isna()]])
+        answers.assign(id=data.ids[answers.index]).to_parquet(file)
+    answered = data.ids[answers.index[answers["error"].isna()]]
 
     def change(now: Dataset) -> Dataset:
-        positions = now.ids.get_indexer(answered.items)
-        if (positions < 0).any() or answered.size(now, positions)[0]:
+        positions = now.ids.get_indexer(answered)
+        if (positions < 0).any() or source.size(now, positions)[0]:
             raise InputError("The items or the classes changed during the run. Start it again.")
         return _with_source(now, replace(source, items=positions))
 

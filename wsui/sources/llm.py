@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from wsui.data.dataset import Dataset
-from wsui.data.voters import item_table
 from wsui.errors import InputError, counted, listed
 from wsui.progress import Progress, silent
 from wsui.sources.definition import Definition
@@ -114,7 +113,7 @@ class LLM(Definition):
 
     def prompts(self, data: Dataset, items: Sequence[int] | np.ndarray | None = None) -> list[str]:
         """All that would be sent about each of the items. This sends nothing."""
-        table = item_table(data).rename(columns=str).iloc[self._positions(data, items)]
+        table = data.content_frame().rename(columns=str).iloc[self._positions(data, items)]
         template, used = self.prompt.strip(), [name for name in _PLACEHOLDER.findall(self.prompt) if name in table]
         if missing := [name for name in _PLACEHOLDER.findall(template) if name.isidentifier() and name not in table]:
             raise InputError(f"The prompt asks for {listed(missing)}, but the items have only {listed(table, 12)}.")
@@ -182,7 +181,7 @@ class LLM(Definition):
             named = data.classes[shares[row].argmax()] if label >= 0 else None
             rows.append((reply.text, named, np.nan if soft is None else soft.max(), reply.error or None))
         table = pd.DataFrame(rows, positions, ["answer", "label", "confidence", "error"])
-        table.insert(0, "id", data.ids[positions])
+        table.insert(0, "id", data.given_ids[positions])
         return table, shares
 
     def _positions(self, data: Dataset, items: Any) -> np.ndarray:

@@ -111,7 +111,7 @@ def _form(data: Dataset) -> LLM | None:
 def _trial(data: Dataset, source: LLM, sample: np.ndarray) -> Trial:
     new, started = source.size(data, sample)[0], time.monotonic()
     with state.progress("Waiting for the answers") as progress:
-        answers = source.answers(data, sample, progress)
+        answers = source.answers(data, sample, progress).assign(id=data.ids[sample])
     return Trial(replace(source, api_key=None), answers, (time.monotonic() - started) / new if new else None)
 
 
