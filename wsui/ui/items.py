@@ -33,7 +33,7 @@ MOST_FIELDS = 60
 _SHARP_UP_TO = 64
 _FEW = 3
 _MOST_COLUMNS = 6
-_IMAGE_WIDTH = 190
+_IMAGE_WIDTH, _CONTROLS_WIDTH = 180, 220
 _STYLE = """<style>
 .wsui-item { overflow-wrap: anywhere; }
 .wsui-item img { display: block; width: 100%; height: 96px; object-fit: contain; margin-bottom: .3rem; }
@@ -94,7 +94,7 @@ def show_items(
     if not len(items):
         st.caption("There are no such items.")
         return
-    per_page, kept, words = 18 if data.has_images else 10, _is_open(data), None
+    per_page, kept, words = 15 if data.has_images else 10, _is_open(data), None
     key = f"{key}-{data.stored_as[0] if data.stored_as else ''}"
     with st.container(horizontal=True, vertical_alignment="center"):
         found = items
@@ -108,7 +108,7 @@ def show_items(
     width: Any = _IMAGE_WIDTH if data.has_images else "stretch"
     with st.container(horizontal=data.has_images, gap="xsmall"):
         for item in found[(page - 1) * per_page : page * per_page].tolist():
-            with st.container(border=True, horizontal=not data.has_images, width=width, gap="xsmall", wrap=True):
+            with st.container(border=True, horizontal=not data.has_images, width=width, gap="xsmall", wrap=False):
                 about = _notes(data, item, notes, with_gold=not kept)
                 st.html(_html(card_of(data, item, 192, 1_000), about, words.spans if words else spans))
                 if kept:
@@ -160,7 +160,7 @@ def _controls(item: int, key: str, browser: str) -> None:
         st.session_state[f"{browser}-change"] = step, done
 
     st.session_state[key] = data.classes[data.gold[item]] if data.gold[item] >= 0 else None
-    with st.container(horizontal=True, gap="xxsmall", wrap=False, width=_IMAGE_WIDTH, vertical_alignment="center"):
+    with st.container(horizontal=True, gap="xxsmall", wrap=False, width=_CONTROLS_WIDTH, vertical_alignment="center"):
         st.selectbox(
             f"Gold of item {item + 1}",
             data.classes,

@@ -40,7 +40,7 @@ def show(data: Dataset, tab: str, make: Callable[[str], Rule | Similar | None], 
     """``make`` gives the rule for a class, or None while there is too little to make one from."""
     draft, rule, preview = drafts.current(tab), None, None
     line = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False)
-    line.markdown("then vote", width=80)
+    line.markdown("Vote for", width=80)
     chosen = data.classes.index(draft.label) if draft.label in data.classes else None
     draft.label = line.selectbox(
         "Class",

@@ -1,6 +1,7 @@
 """The top of the Rules page: how far the sources reach, and those that wsui made, to edit, switch off or delete."""
 
 from dataclasses import replace
+from html import escape
 
 import numpy as np
 import streamlit as st
@@ -52,7 +53,7 @@ def _row(data: Dataset, source: Source, place: int) -> None:
     vote = f" → {literal(rule.label)}" if rule else ""
     summary = summary if len(summary) <= _LONGEST_SUMMARY else f"{summary[:_LONGEST_SUMMARY]}…"
     st.markdown(f"**{literal(name)}**{vote}", width=260)
-    st.caption(sentence(summary), width="stretch")
+    st.html(f'<small style="opacity: .65; overflow-wrap: anywhere">{escape(summary)}</small>')
     items, votes = data.all_votes.of_source(place)
     gold = state.cached("visible gold", lambda: data.for_fit().gold)[items]
     record = f" · {(gold == votes).sum():,} of {(gold >= 0).sum():,} right" * bool((gold >= 0).any())
