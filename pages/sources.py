@@ -9,7 +9,7 @@ st.title("Sources")
 data = state.dataset()
 if not data.sources:
     state.stop_for_lack_of_votes(
-        "This dataset has no sources. Add votes on the Data page, or train from the labels that it has."
+        "This dataset has no sources. Write rules, add votes on the Data page, or train from the labels that it has."
     )
 
 with state.progress("Measuring the sources"):

@@ -281,6 +281,8 @@ def _without_untested(data: Dataset, order: np.ndarray) -> Dataset:
     record = data.annotation
     sampled = np.r_[np.flatnonzero((data.gold >= 0) & (data.origin != Origin.TARGETED)), record.removed]
     versions = np.unique(np.r_[data.gold_versions[sampled], record.draw_versions].clip(0)).tolist()
+    if data.truth is not None:  # A gold budget may stand in for older gold, which can come back.
+        versions += range(data.gold_versions.min() + 1)
     tested = [not source.deleted or any(map(source.in_use_at, versions)) for source in data.all_sources]
     kept = [place for place in order if tested[place]]
     sources = tuple(data.all_sources[place] for place in kept)

@@ -183,6 +183,14 @@ class Votes:
             soft[:, source_of[kept, None], class_of[named]] = self.soft[:, kept[:, None], named]
         return Votes(sp.csr_array(entries, shape=(self.shape[0], n_sources)), n_classes, soft)
 
+    def with_classes(self, class_of: np.ndarray, n_classes: int) -> Votes:
+        """The votes under new class numbers. Classes that get the same number add up their probabilities."""
+        if self.soft is None:
+            cast = self.to_list()
+            return Votes.from_list(cast._replace(label=class_of[cast.label]), self.shape, n_classes)
+        soft = self.soft @ np.eye(n_classes, dtype=np.float32)[class_of]
+        return Votes.from_dense(np.where(soft.any(axis=2), soft.argmax(axis=2), -1), n_classes, soft)
+
     def dense(self, items: Selection = None, sources: Selection = None) -> np.ndarray:
         """Class numbers, with -1 to abstain. Select first where the crowd is large."""
         labels = self.hard.take(items, sources)._matrix.toarray()

@@ -60,10 +60,7 @@ class Texts:
     """Texts, made ready for many searches. Those in plain ASCII are kept apart, as they are quicker to search."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        try:
-            self.all = pa.array(texts, pa.large_string())
-        except UnicodeEncodeError:
-            self.all = pa.array([text.encode(errors="replace").decode() for text in texts], pa.large_string())
+        self.all = pa.array(texts, pa.large_string())
         self.is_plain = pc.string_is_ascii(self.all).to_numpy(zero_copy_only=False)
 
     @cached_property

@@ -109,6 +109,7 @@ def page(name: str) -> Any:
 def stop_for_lack_of_votes(advice: str) -> NoReturn:
     """End a page that needs votes, with links to where they are added and to what works without them."""
     st.info(advice)
+    page_link("rules")
     page_link("data")
     page_link("train")
     st.stop()

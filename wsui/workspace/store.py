@@ -164,7 +164,9 @@ class Workspace:
                     "This dataset was changed elsewhere after you loaded it, and storing yours would undo that. "
                     "Load it again and repeat your change, or use Workspace.update."
                 )
-            if _same_labels(data, stored) or _same_labels(data, shown):
+            if descends and (_has_new_classes(data, shown) or _has_more_items(data, shown)):
+                manifest |= {"gold_budget": None, _ANSWERS_STORED: True}
+            elif _same_labels(data, stored) or _same_labels(data, shown):
                 data = data if descends else as_next_version(data, stored)
                 data = data.with_gold(stored.gold, stored.origin, stored.annotation, stored.gold_versions)
                 if data.complementary is shown.complementary:  # Those that answers added stay in the log alone.
@@ -173,8 +175,6 @@ class Workspace:
                 kept = np.where(stored.origin == Origin.IMPORTED, -1, stored.gold)
                 record, manifest["gold_budget"] = replace(stored.annotation, revealed=False), None
                 data = data.with_gold(kept, stored.origin, record, stored.gold_versions)
-            elif descends and _has_more_items(data, shown):
-                manifest |= {"gold_budget": None, _ANSWERS_STORED: True}
             elif (folder / ANSWERS).exists():
                 raise InputError(
                     "This would change the items, classes or imported gold, on which the gold added by hand rests. "
@@ -259,7 +259,7 @@ def load_folder(folder: Path) -> Dataset:
 
 
 def _retire_answers(folder: Path) -> None:
-    """After items were appended, begin a new log and new random orders. After a kill, the next load finishes this."""
+    """After new items or classes, begin a new log and new random orders. After a kill, the next load finishes this."""
     manifest = read_manifest(folder)
     if manifest.pop(_ANSWERS_STORED, False):
         with files.writing(folder):
@@ -281,8 +281,24 @@ def _has_more_items(new: Dataset, old: Dataset) -> bool:
 def _same_labels(new: Dataset, old: Dataset) -> bool:
     """Whether the items, the gold and the hidden truth are the same, and every class has kept its number."""
     same_truth = old.truth is None or (new.truth is not None and np.array_equal(new.truth, old.truth))
-    same_terms = new.ids.equals(old.ids) and new.classes[: len(old.classes)] == old.classes
-    return same_terms and same_truth and np.array_equal(new.gold, old.gold)
+    return new.ids.equals(old.ids) and _same_numbers(new, old) and same_truth and np.array_equal(new.gold, old.gold)
+
+
+def _same_numbers(new: Dataset, old: Dataset) -> bool:
+    """Only a dataset that descends from the old one may have renamed a class, and not to another one's name."""
+    changed = {name for name, before in zip(new.classes, old.classes, strict=False) if name != before}
+    may_rename = new.stored_as == old.stored_as and changed.isdisjoint(old.classes)
+    return len(new.classes) >= len(old.classes) and (may_rename or not changed)
+
+
+def _has_new_classes(new: Dataset, old: Dataset) -> bool:
+    """Whether classes were added or merged, with each of the old gold labels carried over."""
+    if new.classes == old.classes or new.versions.restart <= old.versions.restart or not new.ids.equals(old.ids):
+        return False
+    before, after = np.unique([old.gold, new.gold], axis=1)
+    if len(set(before)) < len(before) or ((before < 0) != (after < 0)).any():
+        raise InputError("The gold has changed since you loaded this dataset. Load it again, or use Workspace.update.")
+    return True
 
 
 def _without_imported_gold(new: Dataset, old: Dataset) -> bool:

@@ -12,7 +12,7 @@ from wsui.plots.data import class_balance
 from wsui.plots.sources import accuracy_forest
 from wsui.ui import gold, state
 from wsui.ui.chart import chart
-from wsui.ui.data import editing
+from wsui.ui.data import classes, editing
 from wsui.ui.items import show_items
 from wsui.ui.text import literal, sentence
 
@@ -41,7 +41,7 @@ def show_notes(notes: Sequence[str]) -> None:
 
 def show_lead(data: Dataset | None) -> None:
     if data is None:
-        st.markdown("##### No dataset is open. Load your own votes, or open a demo.")
+        st.markdown("##### No dataset is open. Load your own items or votes, or open a demo.")
         return
     st.markdown(f"##### {literal(data.name)} has {contents(data)}.")
     st.caption(
@@ -52,6 +52,9 @@ def show_lead(data: Dataset | None) -> None:
 
 
 def show_chart(data: Dataset) -> None:
+    if classes.is_raw(data):
+        _first_steps(data)
+        return
     if not data.sources or not len(data.gold_items):
         chart(state.cached("class balance", lambda: class_balance(data)), "data-balance")
     else:
@@ -67,20 +70,44 @@ def show_chart(data: Dataset) -> None:
             if data.sources
             else {"train": "Train a classifier", "budgets": "Compare kinds of label"}
         )
+        if data.texts is not None:
+            steps = {"rules": "Write rules"} | steps
         for name, label in (steps | {"annotate": "Add gold"}).items():
             state.page_link(name, label)
+
+
+def _first_steps(data: Dataset) -> None:
+    text = data.texts is not None
+    steps = {
+        "rules": (
+            "Write a rule for each class" + ", or add zero-shot" * text,
+            "A rule votes for a class where a word or a column matches. Zero-shot votes from the classes' names alone."
+            if text
+            else "A rule votes for a class where a column matches, or on the items that are like an example.",
+        ),
+        "annotate": ("Label a few items", "Thirty are a start. They show which sources to trust, and how far."),
+        "labels": ("Get the labels", "wsui combines the votes and your labels, and says how wrong the result can be."),
+    }
+    with st.container(border=True, gap="xsmall"):
+        st.markdown("**Nothing is labeled yet. Three steps give every item a label.**")
+        for number, (name, (step, meaning)) in enumerate(steps.items(), 1):
+            state.page_link(name, f"{number}\\. {step}")
+            st.caption(meaning)
 
 
 def show_detail(data: Dataset) -> None:
     warnings = sum(note.startswith(WARNING) for note in data.notes)
     about = f"About it ({counted(warnings, 'warning')})" if warnings else "About it"
-    names = [about, "Items", "Change the sources", "How the gold was chosen"]
-    notes, items, sources, sampling = st.tabs(names, key="data-tab", on_change="rerun")
+    names = [about, "Items", "Classes", "Change the sources", "How the gold was chosen"]
+    notes, items, names_of_classes, sources, sampling = st.tabs(names, key="data-tab", on_change="rerun")
     with notes:
         show_notes(data.notes or ["This dataset came without notes."])
     if items.open:
         with items:
             show_items(data, np.arange(len(data)), "data-items")
+    if names_of_classes.open:
+        with names_of_classes:
+            classes.show(data)
     if sources.open:
         with sources:
             editing.show(data)

@@ -11,7 +11,7 @@ from wsui.data.editing import add_sources, hide_gold, is_fully_labeled
 from wsui.data.ids import locate
 from wsui.errors import WARNING, InputError, Question, counted, listed
 from wsui.ui import state
-from wsui.ui.data import corrections
+from wsui.ui.data import classes, corrections
 from wsui.ui.data.overview import contents, show_notes
 from wsui.ui.data.pending import LoadResult, PendingFiles, end, uploader
 from wsui.ui.gold import bias_warning
@@ -33,6 +33,8 @@ def show(pending: PendingFiles) -> None:
     for question, choice in pending.answers.values():
         if choice is not None or not question.choices or (error is not None and error.question == question):
             _ask(pending, question, choice)
+    if data is not None and pending.target is None:
+        data = classes.ask_descriptions(data, pending.key)
     try:
         _decide(pending, data, result.data)
     except InputError as problem:
