@@ -4,7 +4,14 @@ import pytest
 
 from tests.learning.cases import blobs, patches
 from wsui import Dataset, InputError
-from wsui.data.weak import COMPLEMENTARY_KINDS, transition_matrix, with_bags, with_complementary
+from wsui.data.weak import (
+    COMPLEMENTARY_KINDS,
+    transition_matrix,
+    with_bags,
+    with_complementary,
+    with_noisy_labels,
+    with_positives,
+)
 
 
 @pytest.mark.parametrize("kind", ["random", "k-means"])
@@ -24,6 +31,19 @@ def test_complementary_labels_follow_their_transition_matrix(kind):
     data = with_complementary(blobs(20_000, classes=4), kind, noise=0.2)
     found = pd.DataFrame(data.complementary).groupby(data.truth).mean()
     np.testing.assert_allclose(found, transition_matrix(4, kind, 0.2), atol=0.02)
+
+
+@pytest.mark.parametrize(("kind", "first_row"), [("uniform", [0.7, 0.15, 0.15]), ("pair", [0.7, 0.3, 0])])
+def test_noisy_labels_are_wrong_as_often_as_asked(kind, first_row):
+    data = with_noisy_labels(blobs(20_000), 0.3, kind)
+    found = pd.DataFrame(data.votes.counts).groupby(data.truth).mean()
+    np.testing.assert_allclose(found, [np.roll(first_row, row) for row in range(3)], atol=0.02)
+
+
+def test_positives_replace_the_gold_and_certify_nothing():
+    data = with_positives(blobs(classes=2).reveal(50), 20, "0")
+    assert data.gold[data.gold_items].tolist() == data.truth[data.gold_items].tolist() == [0] * 20
+    assert not data.random_gold and not data.annotation.revealed
 
 
 def test_several_complementary_labels_differ_and_are_true():
@@ -47,6 +67,11 @@ def test_a_budget_of_gold_is_kept():
         (lambda: with_bags(blobs(10), 11), "between 1 and 10"),
         (lambda: with_bags(Dataset.from_arrays(None, [0, 1]), 1, "k-means"), "Use random"),
         (lambda: with_bags(Dataset.from_arrays([[0]]), 1), "neither hidden truth nor gold"),
+        (lambda: with_noisy_labels(blobs(), 1), "below 1"),
+        (lambda: with_noisy_labels(blobs(), kind="pairs"), "Did you mean 'pair'"),
+        (lambda: with_positives(blobs(), 5), "takes two classes"),
+        (lambda: with_positives(blobs(classes=2), 300), "between 1 and"),
+        (lambda: with_positives(blobs(classes=2), 5, "spam"), "no class named"),
         (lambda: with_complementary(blobs(), per_item=3), "from 1 to 2"),
         (lambda: with_complementary(blobs(), "noisy", noise=1), "below 1"),
     ],

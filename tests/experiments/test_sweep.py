@@ -48,7 +48,18 @@ def test_scores_are_those_of_a_fit_by_hand():
 
 
 @pytest.mark.parametrize(
-    "name", [*LABEL_MODELS, "auto:targeted", "supervised", "end-model", "scl-nl", "llp:4", "train-auto:complementary"]
+    "name",
+    [
+        *LABEL_MODELS,
+        "auto:targeted",
+        "supervised",
+        "end-model",
+        "scl-nl",
+        "llp:4",
+        "train-auto:complementary",
+        "gce",
+        "nnpu",
+    ],
 )
 def test_the_truth_of_scored_items_changes_no_prediction(name):
     data, series = with_features(120), series_named(name)
@@ -61,14 +72,17 @@ def test_the_truth_of_scored_items_changes_no_prediction(name):
     assert np.array_equal(honest, misled) and bound == other_bound
 
 
-@pytest.mark.parametrize("name", ["mv", "auto:targeted", "scl-nl", "llp:4"])
+@pytest.mark.parametrize("name", ["mv", "auto:targeted", "scl-nl", "llp:4", "gce:30%", "train-auto:positives"])
 def test_a_budget_buys_exactly_its_labels_and_none_of_a_scored_item(name):
-    replay, series = Replay.of(with_features(classes=3)), series_named(name)
+    series = series_named(name)
+    replay = Replay.of(with_features(classes=2 if series.buys == "positives" else 3))
 
     def labeled(count):
         data = replay.bought(series, count, 1)
         assert data.truth is None
         told = data.gold >= 0
+        if series.buys in ("noisy", "positives"):
+            told |= data.votes.per_item > 0
         if data.complementary is not None:
             told |= data.complementary.any(axis=1)
         return set(np.flatnonzero(told if data.bags is None else told | (data.bags >= 0)))
@@ -180,6 +194,13 @@ def test_prices_decide_how_many_weak_labels_a_budget_buys():
     assert rows["labels"].tolist() == [10, 40, 40, 100, 5, 12]
     assert rows["cost"].tolist() == [20, 80, 20, 50, 20, 48]
     assert rows["accuracy"].notna().all() and rows["certified"].isna().all()
+
+
+def test_noisy_labels_and_positives_are_bought_until_there_are_no_more():
+    data, prices = with_features(), {"noisy": 0.5, "positives": 0.25}
+    rows = wsui.sweep(data, ["forward-noisy:10%", "nnpu"], [5, 40], 1, prices=prices, training=TRAINING, workers=1)
+    assert rows["labels"].tolist() == [10, 80, 20, data.truth[Replay.of(data).split(0)[0]].sum()]
+    assert rows["accuracy"].notna().all() and "from labels with 10% noise" in wsui.findings(rows)[0]
 
 
 def test_datasets_are_grouped_by_committee_potential():

@@ -6,7 +6,7 @@ import torch
 
 import wsui
 from tests.learning.cases import Stop, accuracy, blobs, patches, stop_after
-from wsui.data.weak import with_bags, with_complementary
+from wsui.data.weak import with_bags, with_complementary, with_noisy_labels, with_positives
 from wsui.learning import inputs, loop, steps
 from wsui.learning.options import MODELS
 from wsui.methods.table import TRAINING_METHODS
@@ -17,6 +17,10 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a C
 @pytest.mark.parametrize("method", TRAINING_METHODS)
 def test_every_method_learns(method):
     data = with_complementary(with_bags(wsui.demo("shifted-domains"), 16))
+    if "noisy" in TRAINING_METHODS[method].needs:
+        data = with_noisy_labels(blobs(1000), 0.1)
+    elif "positives" in TRAINING_METHODS[method].needs:
+        data = with_positives(blobs(1000, classes=2), 250)
     model = wsui.train(data, method, model="mlp")
     assert "CUDA" in model.record["device"]
     assert accuracy(model, data) > (0.6 if method.startswith("ure") else 0.88)

@@ -8,7 +8,7 @@ import torch
 
 import wsui
 from tests.learning.cases import Stop, accuracy, blobs, patches, stop_after
-from wsui.data.weak import transition_matrix, with_bags, with_complementary
+from wsui.data.weak import transition_matrix, with_bags, with_complementary, with_noisy_labels, with_positives
 from wsui.learning import inputs, loop, steps
 from wsui.learning.options import MODELS
 from wsui.learning.settings import SETTINGS
@@ -27,8 +27,14 @@ SUPERVISE = {
     "votes": with_votes,
     "bags": lambda data: with_bags(data, 8),
     "complementary": with_complementary,
+    "noisy": with_noisy_labels,
+    "positives": lambda data: with_positives(data, 60),
     "gold": lambda data: data.reveal(30),
 }
+
+
+def task(supervision, **settings):
+    return blobs(classes=2 if supervision == "positives" else 3, **settings)
 
 
 @pytest.mark.parametrize(
@@ -37,8 +43,8 @@ SUPERVISE = {
     + [("auto", kind) for kind in SUPERVISE],
 )
 def test_each_method_recovers_planted_classes(method, supervision):
-    model = wsui.train(SUPERVISE[supervision](blobs()), method, **QUICK)
-    assert accuracy(model, blobs(seed=1)) > (0.8 if method.startswith("ure") else 0.93)
+    model = wsui.train(SUPERVISE[supervision](task(supervision)), method, **QUICK)
+    assert accuracy(model, task(supervision, seed=1)) > (0.8 if method.startswith("ure") else 0.93)
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -104,7 +110,7 @@ def test_gold_is_used_beside_the_weak_labels(method):
 
 @pytest.mark.parametrize("supervision", SUPERVISE)
 def test_hidden_truth_changes_only_the_accuracy_curve(supervision):
-    data = SUPERVISE[supervision](blobs(spread=2))
+    data = SUPERVISE[supervision](task(supervision, spread=2))
     models = [wsui.train(replace(data, truth=truth), **QUICK | {"epochs": 3}) for truth in (data.truth, None)]
     np.testing.assert_array_equal(*(model.predict_proba(data) for model in models))
     assert models[0].history["accuracy"].notna().all() and models[1].history["accuracy"].isna().all()
@@ -120,11 +126,12 @@ def test_the_seed_decides_and_the_callers_generator_is_left_alone():
 
 
 @pytest.mark.parametrize(
-    ("method", "supervision", "epoch"), [("auto", "bags", 5), ("auto", "votes", 9), ("amcl", "votes", 2)]
+    ("method", "supervision", "epoch"),
+    [("auto", "bags", 5), ("auto", "votes", 9), ("auto", "noisy", 7), ("auto", "positives", 3), ("amcl", "votes", 2)],
 )
 def test_a_resumed_run_equals_an_unbroken_one(method, supervision, epoch, tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
-    data, settings, rows = SUPERVISE[supervision](blobs(120)), {"device": "cpu", "epochs": 4}, []
+    data, settings, rows = SUPERVISE[supervision](task(supervision, items=150)), {"device": "cpu", "epochs": 4}, []
     unbroken = wsui.train(data, method, **settings)
     with pytest.raises(Stop):
         wsui.train(data, method, report=stop_after(epoch), checkpoint=tmp_path / "kept", **settings)

@@ -1,4 +1,4 @@
-"""Weak labels made from a labeled dataset: bags with their proportions, and complementary labels."""
+"""Weak labels made from a labeled dataset: bags, complementary labels, noisy labels, and positives only."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,6 +7,8 @@ import numpy as np
 
 from wsui.content.fitting import first_content
 from wsui.data.dataset import Dataset
+from wsui.data.source import Source
+from wsui.data.votes import Votes
 from wsui.errors import InputError, unknown
 
 BAG_KINDS = {
@@ -18,6 +20,13 @@ COMPLEMENTARY_KINDS = {
     "biased": "For each class, some wrong classes are named up to ten times as often as others.",
     "noisy": "Like uniform, but sometimes the item's own class is named.",
 }
+NOISE_KINDS = {
+    "uniform": "A wrong label is any other class, each as likely.",
+    "pair": "A wrong label is always the next class, as when two classes are confused.",
+}
+NOISE = 0.2
+"""The share of simulated noisy labels that is wrong, unless the user sets it."""
+NOISY_SOURCE = "noisy labels"
 CLUSTERED_DIMENSIONS = 32
 
 
@@ -82,8 +91,7 @@ def transition_matrix(n_classes: int, kind: str = "uniform", noise: float = 0.1)
     """
     if kind not in COMPLEMENTARY_KINDS:
         raise unknown("kind of complementary label", kind, COMPLEMENTARY_KINDS)
-    if not 0 <= noise < 1:
-        raise InputError(f"noise must be at least 0 and below 1, not {noise:g}.")
+    _check_noise(noise)
     wrong = np.geomspace(10 if kind == "biased" else 1, 1, n_classes - 1)
     own = noise if kind == "noisy" else 0
     first = np.r_[own, (1 - own) * wrong / wrong.sum()]
@@ -126,6 +134,81 @@ def with_complementary(
     ruled_out[labeled[:, None], np.argsort(-speed, axis=1)[:, :per_item]] = True
     note = f"The {kind} complementary labels, {per_item} per item, were made from the true labels."
     return _weakened(data, note, complementary=ruled_out)
+
+
+def with_noisy_labels(data: Dataset, noise: float = NOISE, kind: str = "uniform", seed: int = 0) -> Dataset:
+    """Give each labeled item a label that may be wrong. These become the only source, "noisy labels".
+
+    Parameters
+    ----------
+    data : Dataset
+        Its true labels are found as in ``with_bags``.
+    noise : float
+        The chance that a label is wrong.
+    kind : {"uniform", "pair"}
+        A wrong label is any other class, or always the next one.
+    seed : int
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> noisy = with_noisy_labels(Dataset.from_arrays(None, truth=[0, 0, 1, 1, 2, 2]), 0.3, "pair")
+    >>> noisy.votes.dense()[:, 0].tolist()
+    [0, 1, 2, 2, 2, 2]
+    """
+    if kind not in NOISE_KINDS:
+        raise unknown("kind of noise", kind, NOISE_KINDS)
+    _check_noise(noise)
+    (truth, labeled), n_classes, rng = _labels(data), len(data.classes), np.random.default_rng(seed)
+    wrong = rng.random(len(labeled)) < noise
+    shift = rng.integers(1, n_classes, len(labeled)) if kind == "uniform" else 1
+    given = np.full((len(data), 1), -1)
+    given[labeled, 0] = (truth[labeled] + wrong * shift) % n_classes
+    note = f"The noisy labels were made from the true labels, with {noise:.0%} {kind} noise."
+    source = Source(NOISY_SOURCE, NOISY_SOURCE)
+    return _weakened(data, note, all_sources=(source,), all_votes=Votes.from_dense(given, n_classes))
+
+
+def with_positives(data: Dataset, count: int, positive: str | None = None, seed: int = 0) -> Dataset:
+    """Keep no gold but ``count`` random items of one class, of two.
+
+    Parameters
+    ----------
+    data : Dataset
+        Its true labels are found as in ``with_bags``.
+    count : int
+    positive : str, optional
+        The name of the class. By default it is the second.
+    seed : int
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> with_positives(Dataset.from_arrays(None, [0, 1, 0, 1], classes=["ham", "spam"]), 2).gold.tolist()
+    [-1, 1, -1, 1]
+    """
+    if len(data.classes) != 2:
+        raise InputError(f"Learning from positives only takes two classes, and there are {len(data.classes):,}.")
+    name = data.classes[1] if positive is None else str(positive)
+    if name not in data.classes:
+        raise unknown("class", name, data.classes)
+    number, gold = data.classes.index(name), np.full_like(data.gold, -1)
+    members = np.flatnonzero(_labels(data)[0] == number)
+    if not 1 <= count <= len(members):
+        raise InputError(f"The number of positives must be between 1 and {len(members):,}, not {count:,}.")
+    gold[np.random.default_rng(seed).permutation(members)[:count]] = number
+    return _weakened(data, f"The {count:,} positives were drawn from the items of {name}.").with_gold(gold)
+
+
+def _check_noise(noise: float) -> None:
+    if not 0 <= noise < 1:
+        raise InputError(f"noise must be at least 0 and below 1, not {noise:g}.")
 
 
 def _labels(data: Dataset) -> tuple[np.ndarray, np.ndarray]:

@@ -4,21 +4,21 @@ import math
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from wsui.learning.defaults import strong_augmentation
+from wsui.learning.defaults import FIRST_SHARE, LATER_SHARE, strong_augmentation
 from wsui.learning.inputs import Inputs
 from wsui.learning.loop import Trainer
 from wsui.learning.neighbours import nearest_neighbours, spread
+from wsui.learning.noisy import gce
 from wsui.learning.objectives import Objective, SelfTraining, sharpened
 from wsui.learning.steps import StageSettings
 from wsui.learning.targets import TrainingLabels
 
-FIRST_SHARE, LATER_SHARE = 0.4, 0.7
-"""Of the run's epochs: what a first fit takes, and each later stage."""
 NEIGHBOURS, HOPS = 10, 3
 PSEUDO_LABEL_WEIGHT = 0.2
 LEAST_JUDGING_GOLD = 30
@@ -30,26 +30,36 @@ class Candidate:
 
     name: str
     hops: int | None = None
-    uses_votes: bool = True
+    votes: Literal["combined", "robust", "corrected", "unused"] = "combined"
+    """How it reads the votes: by the label model, as noisy labels under either loss, or not at all."""
     handicap: float = 0
     """Minus the logarithm of its prior odds. It decides only where few labels are held out."""
 
     def objective(self, labels: TrainingLabels, neighbours: Tensor, logits: Tensor) -> Objective:
-        labels = labels if self.uses_votes else labels.without("votes")
+        labels = labels.without(*UNREAD[self.votes])
+        if self.votes == "robust":
+            labels["noisy"] = replace(labels["noisy"], loss=gce)
         if self.hops is None:
             return Objective(labels)
         return SelfTraining(labels, partial(pseudo_labels, labels, neighbours, self.hops), logits, PSEUDO_LABEL_WEIGHT)
 
 
-# In each family, the later candidates go on from the first one's network.
+UNREAD = {"combined": ("noisy",), "robust": ("votes",), "corrected": ("votes",), "unused": ("votes", "noisy")}
+# In each family, self-training goes on from the best of the candidates without it, and reads the votes as that does.
 USUAL = (
     Candidate("labels alone", handicap=2),
     Candidate("self-training", 0),
     Candidate("self-training with neighbours", HOPS),
 )
+ON_NOISY_LABELS = (
+    Candidate("the label model's labels", handicap=2),
+    Candidate("robust loss", votes="robust", handicap=2),
+    Candidate("forward correction", votes="corrected", handicap=2),
+    *USUAL[1:],
+)
 WITHOUT_VOTES = (
-    Candidate("without the votes", uses_votes=False, handicap=4),
-    Candidate("self-training without the votes", HOPS, uses_votes=False, handicap=2),
+    Candidate("without the votes", votes="unused", handicap=4),
+    Candidate("self-training without the votes", HOPS, votes="unused", handicap=2),
 )
 
 
@@ -64,14 +74,17 @@ def split_labels(
 ) -> tuple[TrainingLabels, TrainingLabels]:
     """The labels to try candidates on, and those held out to judge them: a tenth, or a fifth of few, in whole bags.
 
-    A label model's probabilities share its mistakes, so they judge only where nothing else can. Other weak labels
-    come first, then a third of the gold.
+    A label model's probabilities share its mistakes, so they judge only where nothing else can. Labels that do not
+    come from the votes go first, then a third of the gold, then the votes as noisy labels.
     """
     judging, one_in = labels, 5 if len(labels.covered) < 5000 else 10
-    if labels.keys() - {"votes", "gold"}:
+    gold = int(labels["gold"].covered.sum()) if "gold" in labels else 0
+    if labels.keys() - {"votes", "noisy", "gold"}:
         judging = labels.without("votes")
-    elif labels.keys() == {"votes", "gold"} and labels["gold"].covered.sum() >= LEAST_JUDGING_GOLD:
-        judging, one_in = labels.without("votes"), 3
+    elif "votes" in labels and gold >= LEAST_JUDGING_GOLD:
+        judging, one_in = labels.without("votes", "noisy"), 3
+    elif "noisy" in labels:
+        judging = labels.without("votes")
     items, held = judging.covered, np.zeros(len(inputs), bool)
     bags = np.full(len(items), -1) if labels.bags is None else labels.bags[items]
     units, unit_of = np.unique(np.where(bags >= 0, bags, -1 - items), return_inverse=True)
@@ -87,7 +100,7 @@ def train_auto(trainer: Trainer, labels: TrainingLabels, settings: StageSettings
         seen, held = split_labels(labels, inputs, rng)
         if not len(judged := held.covered):
             trainer.notes.append("There are too few labels to hold some out, so the network was simply fitted to them.")
-            return trainer.train(Objective(labels), replace(settings, name=USUAL[0].name))
+            return trainer.train(Objective(labels.without("noisy")), replace(settings, name=USUAL[0].name))
         trainer.progress(0, "Finding each item's neighbours")
         neighbours = nearest_neighbours(inputs, NEIGHBOURS, rng)
 
@@ -97,17 +110,29 @@ def train_auto(trainer: Trainer, labels: TrainingLabels, settings: StageSettings
     first = replace(settings, epochs=math.ceil(FIRST_SHARE * settings.epochs))
     strong = strong_augmentation(inputs, trainer.model, settings.augmentation)
     later = replace(settings, epochs=math.ceil(LATER_SHARE * settings.epochs), augmentation=strong)
-    families = [USUAL, WITHOUT_VOTES] if "votes" in labels and "votes" not in held else [USUAL]
-    trainer.planned_epochs = sum(first.epochs + (len(family) - 1) * later.epochs for family in families) + later.epochs
+    families = [ON_NOISY_LABELS if "noisy" in labels else USUAL]
+    if "votes" in labels and not held.keys() & {"votes", "noisy"}:
+        families.append(WITHOUT_VOTES)
+    stages = {one: replace(first if one.hops is None else later, name=one.name) for some in families for one in some}
+    trainer.planned_epochs = sum(stage.epochs for stage in stages.values()) + later.epochs
     trained: dict[Candidate, nn.Module] = {}
+    scores: dict[Candidate, float] = {}
+
+    def merit(candidate: Candidate) -> float:
+        return len(judged) * scores[candidate] - candidate.handicap
+
     for family in families:
         for candidate in family:
-            network = trainer.new_network() if candidate.hops is None else deepcopy(trained[family[0]])
+            stage = stages[candidate]
+            if candidate.hops is None:
+                network = trainer.new_network()
+            else:
+                start = max((one for one in family if one.hops is None), key=merit)
+                network, candidate = deepcopy(trained[start]), replace(candidate, votes=start.votes)
             objective = candidate.objective(seen, neighbours, inputs.logits(network))
-            stage = replace(first if candidate.hops is None else later, name=candidate.name)
             trained[candidate] = trainer.train(objective, stage, network, held_out=held_out)
-    scores = {candidate: held_out(network) for candidate, network in trained.items()}
-    best = max(scores, key=lambda candidate: len(judged) * scores[candidate] - candidate.handicap)
+            scores[candidate] = held_out(network)
+    best = max(scores, key=merit)
     network, last = trained[best], replace(first, epochs=later.epochs) if best.hops is None else later
     objective = best.objective(labels, neighbours, inputs.logits(network))
     trainer.train(objective, replace(last, name="the best, on all labels"), network)

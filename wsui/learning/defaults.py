@@ -12,6 +12,8 @@ from wsui.learning.settings import TrainingSettings
 from wsui.learning.steps import StageSettings
 from wsui.learning.targets import TrainingLabels
 
+FIRST_SHARE, LATER_SHARE = 0.4, 0.7
+"""Of the run's epochs, where it has several stages: what a first fit takes, and each later stage."""
 LARGEST_BATCH = 1024
 SMALLEST_SHIFTED_SIDE = 16
 """In a smaller image, a shift of one pixel already changes what it shows."""
@@ -31,7 +33,7 @@ def stage_settings(name: str, inputs: Inputs, labels: TrainingLabels, given: Tra
     else:
         epochs = int(np.clip(120 // steps, 5, 30)) if on_cpu else 100
     if model == "linear":
-        rate = 0.05 / (1 if inputs.kind == "texts" else math.sqrt(math.prod(inputs.shape)))
+        rate = 0.05 / (1 if inputs.are_terms else math.sqrt(math.prod(inputs.shape)))
     else:
         rate = 1e-3 if flat else 3e-3
     shifts = not flat and inputs.are_pixels and min(inputs.shape[1:]) >= SMALLEST_SHIFTED_SIDE
@@ -48,7 +50,7 @@ def stage_settings(name: str, inputs: Inputs, labels: TrainingLabels, given: Tra
 
 def strong_augmentation(inputs: Inputs, model: str, plain: Augmentation) -> Augmentation:
     """The changes under which self-training asks for the same label."""
-    if inputs.kind == "texts":
+    if inputs.are_terms:
         return replace(plain, drop=0.3)
     if not inputs.are_pixels or min(inputs.shape[1:]) < SMALLEST_SHIFTED_SIDE:
         # The more values an item has, the more of the noise averages out.

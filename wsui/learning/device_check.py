@@ -14,11 +14,10 @@ from torch.utils.data import DataLoader, TensorDataset
 
 from wsui.content.devices import describe, has_bfloat16, open_device, unused_gpus
 from wsui.data.dataset import Dataset
-from wsui.data.weak import with_bags, with_complementary
+from wsui.data.weak import with_bags, with_complementary, with_noisy_labels, with_positives
 from wsui.learning.model import load_model
 from wsui.learning.networks import build_network
 from wsui.learning.options import FLAT_MODELS, MODELS
-from wsui.learning.supervision import methods_for
 from wsui.learning.training import train
 from wsui.methods.table import GOLD_BASELINE, TRAINING_METHODS
 
@@ -41,9 +40,8 @@ def check_device(name: str = "auto") -> Iterator[Row]:
     data = _planted_images()
     for model in MODELS:
         yield _attempt("model", model, partial(_check_model, data.reveal(len(data)), model, device))
-    weak = with_complementary(with_bags(data, 4)).reveal(60)
-    for method in methods_for(weak):
-        yield _attempt("method", method, partial(_check_method, weak, method, device))
+    for method in TRAINING_METHODS:
+        yield _attempt("method", method, partial(_check_method, data, method, device))
     for model in MODELS:
         yield _attempt("speed", model, partial(time_model, model, device))
 
@@ -71,8 +69,14 @@ def _learned(labels: np.ndarray, data: Dataset) -> Row:
 
 def _check_method(data: Dataset, method: str, device: torch.device) -> Row:
     """Only a method that needs gold gets it, since the gold alone would hide a broken loss."""
-    if "gold" not in TRAINING_METHODS[method].needs:
-        data = data.reveal(0)
+    needs = TRAINING_METHODS[method].needs
+    if "positives" in needs:
+        assert data.truth is not None
+        data = with_positives(Dataset.from_arrays(None, images=data.images, truth=np.minimum(data.truth, 1)), 80)
+    elif "noisy" in needs:
+        data = with_noisy_labels(data, 0.1)
+    else:
+        data = with_complementary(with_bags(data, 4)).reveal(60 if "gold" in needs else 0)
     return _learned(train(data, method, model="mlp", device=device.type, epochs=10).predict(data), data)
 
 

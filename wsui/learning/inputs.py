@@ -17,7 +17,7 @@ class Inputs:
     """Hands out batches on the device. Values that do not fit there stay on the host and travel batch by batch."""
 
     def __init__(self, encoder: Encoder, values: Matrix, device: torch.device) -> None:
-        self.kind, self.shape, self.device, self.values = encoder.kind, encoder.shape, device, values
+        self.shape, self.device, self.values = encoder.shape, device, values
         self.centre, self.gain = (
             torch.tensor(part, dtype=torch.float32, device=device) for part in (encoder.centre, 1 / encoder.scale)
         )
@@ -39,6 +39,10 @@ class Inputs:
     @property
     def are_pixels(self) -> bool:
         return len(self.shape) == 3
+
+    @property
+    def are_terms(self) -> bool:
+        return not isinstance(self.values, np.ndarray)
 
     @property
     def index_device(self) -> torch.device:

@@ -51,6 +51,8 @@ class Trainer:
     history: list[Row] = field(default_factory=list)
     given_arrays: list[np.ndarray] = field(default_factory=list)
     """The settings that are arrays, as they were read."""
+    estimates: dict[str, Any] = field(default_factory=dict)
+    """The settings that were estimated from the data, for the run's record."""
 
     def __post_init__(self) -> None:
         self.model, self.seed = str(self.settings.model), int(self.settings.seed)

@@ -24,7 +24,7 @@ class Objective(nn.Module):
 
     def __init__(self, labels: TrainingLabels) -> None:
         super().__init__()
-        self.labels, self.items, self.bags = labels, labels.covered, labels.bags
+        self.labels, self.items, self.bags = labels, np.r_[labels.covered, labels.repeated], labels.bags
 
     def batches(self, size: int, rng: np.random.Generator) -> np.ndarray:
         """The batches of one epoch."""
@@ -71,7 +71,7 @@ class SelfTraining(Objective):
         self, labels: TrainingLabels, relabel: Callable[[Tensor], Tensor], like: Tensor, weight: float = 1
     ) -> None:
         super().__init__(labels)
-        self.items, self.relabel, self.weight = np.arange(len(like)), relabel, weight
+        self.items, self.relabel, self.weight = np.r_[np.arange(len(like)), labels.repeated], relabel, weight
         if "gold" in labels and self.bags is None:
             # A few gold items would drown among the pseudo-labels, so they come round until they are a tenth.
             gold = np.flatnonzero(labels["gold"].covered.cpu().numpy())

@@ -48,15 +48,19 @@ class TrainingSettings:
     label_model: Any = _setting(
         "Label model", "Combines the votes into the probabilities that are fitted.", "choice", DEFAULT_METHOD,
         choices=tuple(LABEL_MODELS), takes_array=True, words="label model {}", about="votes")
+    prior: float | None = _setting(
+        "Share of positives", "Where only one class is labeled: its share of all the items, between 0 and 1. "
+        "Without it, the share is estimated.", "number", words="prior {:g}", about="positives")
     transition: Any = _setting(
-        "Transition matrix", "For each class, the probability of each complementary label.", "array",
-        about="complementary")
+        "Transition matrix", "For each class, the probability of each complementary or noisy label.", "array")
     # fmt: on
 
     def __post_init__(self) -> None:
         for name, setting in SETTINGS.items():
             if (value := getattr(self, name)) is not setting.default:
                 _check(setting, value)
+        if self.prior is not None and self.prior >= 1:
+            raise InputError(f"prior is a share of the items, so it must be below 1, not {self.prior:g}.")
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> Self:

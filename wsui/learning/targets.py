@@ -53,6 +53,11 @@ class Targets(ABC):
         """A mask of the items that have such a label."""
         return self.values.any(1)
 
+    @property
+    def repeated(self) -> np.ndarray:
+        """Positions of the items that an epoch sees again, once for each further time."""
+        return np.empty(0, np.intp)
+
     def of_items(self, kept: Tensor) -> Self:
         """Only the labels of the items in the mask ``kept``."""
         return replace(self, values=self.values * kept[:, None])
@@ -86,7 +91,11 @@ class GoldTargets(Targets):
 
 
 class VoteTargets(Targets):
-    """A label model's probabilities for the items with a vote and no gold; given ones, for all without gold."""
+    """A label model's probabilities for the items with a vote and no gold.
+
+    They cover all the items without gold if they are given, or if the sources name only one class: the others are
+    then known only by the sources' silence.
+    """
 
     @classmethod
     def read(cls, trainer: Trainer, loss: Loss | None) -> Self:
@@ -94,7 +103,8 @@ class VoteTargets(Targets):
         taught = data.gold < 0
         if isinstance(label_model, str):
             proba = fit_model(data, label_model, trainer.seed, lambda _, words: trainer.progress(0, words)).proba
-            taught &= data.votes.per_item > 0
+            if data.votes.totals.any(axis=0).sum() > 1:
+                taught &= data.votes.per_item > 0
             trainer.notes.append(f"The votes were combined by the label model {label_model}.")
         else:
             proba = _given_labels(data, label_model)
@@ -103,43 +113,39 @@ class VoteTargets(Targets):
 
 
 @dataclass(frozen=True, eq=False)
-class ComplementaryTargets(Targets):
-    """A mask of the classes that are ruled out. The usual loss reads them through a transition matrix."""
+class IndirectTargets(Targets):
+    """Labels that arise from the item's class by chance. The loss ``forward`` reads their ``likelihoods``."""
 
-    likelihoods: Tensor | None = None
-    """How likely each class makes the item's labels, the largest being 1. None under a method's own loss."""
-
-    @classmethod
-    def read(cls, trainer: Trainer, loss: Loss | None) -> Self:
-        data, given = trainer.data, trainer.settings.transition
-        assert data.complementary is not None
-        ruled_out = trainer.tensor(data.complementary, torch.bool)
-        if loss is not None:
-            return cls(ruled_out, loss)
-        if given is None:
-            matrix, note = _measured_transition(data)
-        else:
-            size = len(data.classes)
-            refusal = f"transition must be {size} x {size} probabilities, each row adding up to 1."
-            matrix = _probabilities(given, (size, size), refusal)
-            note = "The complementary labels are read through the given transition matrix."
-            trainer.given_arrays.append(matrix)
-        trainer.notes.append(note)
-        logs = data.complementary.astype(np.float32) @ np.log(matrix.T + 1e-30).astype(np.float32)
-        return cls(ruled_out, losses.forward, trainer.tensor(np.exp(logs - logs.max(axis=1, keepdims=True))))
+    likelihoods: Tensor
+    """How likely each class makes the item's labels, the largest being 1."""
 
     def of_items(self, kept: Tensor) -> Self:
-        likelihoods = None if self.likelihoods is None else torch.where(kept[:, None], self.likelihoods, 1)
-        return replace(super().of_items(kept), likelihoods=likelihoods)
+        return replace(super().of_items(kept), likelihoods=torch.where(kept[:, None], self.likelihoods, 1))
 
     def batch_loss(self, logits: Tensor, batch: Batch) -> Tensor:
-        return self.loss(logits, (self.values if self.likelihoods is None else self.likelihoods)[batch.rows])
+        return self.loss(logits, (self.likelihoods if self.loss is losses.forward else self.values)[batch.rows])
 
     def likelihood(self) -> Tensor:
-        return (~self.values if self.likelihoods is None else self.likelihoods) + CONTRADICTION
+        return self.likelihoods + CONTRADICTION
 
     def log_likelihood(self, proba: Tensor, items: np.ndarray) -> Tensor:
         return (self.likelihood()[items] * proba).sum(1).log().sum()
+
+
+class ComplementaryTargets(IndirectTargets):
+    """A mask of the classes that are ruled out. The usual loss reads them through a transition matrix."""
+
+    @classmethod
+    def read(cls, trainer: Trainer, loss: Loss | None) -> Self:
+        data = trainer.data
+        assert data.complementary is not None
+        ruled_out = trainer.tensor(data.complementary, torch.bool)
+        if loss is not None:
+            return cls(ruled_out, loss, (~ruled_out).float())
+        if (matrix := given_transition(trainer, "complementary labels")) is None:
+            matrix, note = _measured_transition(data)
+            trainer.notes.append(note)
+        return cls(ruled_out, losses.forward, trainer.tensor(likelihoods_under(matrix, data.complementary)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,7 +197,7 @@ class TrainingLabels(dict[str, Targets]):
     def read(cls, trainer: Trainer, method: Method) -> Self:
         """The gold, and the weak labels that the method fits, under its own loss if it has one."""
         labels = cls()
-        for kind in kinds_fitted(method, kinds_in(trainer.data)):
+        for kind in kinds_fitted(method, kinds_in(trainer.data), trainer.settings):
             loss = method.loss_function if method.loss and kind == method.supervision else None
             labels[kind] = resolve_name(f"wsui.learning.{SUPERVISION[kind].targets}").read(trainer, loss)
         return labels
@@ -206,8 +212,12 @@ class TrainingLabels(dict[str, Targets]):
         """Each item's bag, or -1. Batches and held-out parts keep a bag's items together."""
         return next((part.bags.cpu().numpy() for part in self.values() if isinstance(part, BagTargets)), None)
 
-    def without(self, kind: str) -> TrainingLabels:
-        return TrainingLabels({name: part for name, part in self.items() if name != kind})
+    @property
+    def repeated(self) -> np.ndarray:
+        return np.concatenate([part.repeated for part in self.values()])
+
+    def without(self, *kinds: str) -> TrainingLabels:
+        return TrainingLabels({name: part for name, part in self.items() if name not in kinds})
 
     def of_items(self, kept: Tensor) -> TrainingLabels:
         return TrainingLabels({name: part.of_items(kept) for name, part in self.items()})
@@ -232,6 +242,24 @@ class TrainingLabels(dict[str, Targets]):
             proba = (1 - DOUBT) * (sharpness * logits).softmax(1) + DOUBT / logits.shape[1]
             scores.append(torch.stack([part.log_likelihood(proba, items) for part in self.values()]).sum())
         return float(torch.stack(scores).max() / len(items))
+
+
+def given_transition(trainer: Trainer, labels: str) -> np.ndarray | None:
+    """The setting ``transition``, checked and noted, if there is one. ``labels`` names what it is for."""
+    if trainer.settings.transition is None:
+        return None
+    size = len(trainer.data.classes)
+    refusal = f"transition must be {size} x {size} probabilities, each row adding up to 1."
+    matrix = _probabilities(trainer.settings.transition, (size, size), refusal)
+    trainer.given_arrays.append(matrix)
+    trainer.notes.append(f"The {labels} are read through the given transition matrix.")
+    return matrix
+
+
+def likelihoods_under(transition: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Items x classes: how likely each class makes the labels that ``counts`` counts, the largest being 1."""
+    logs = counts.astype(np.float32) @ np.log(transition.T + 1e-30).astype(np.float32)
+    return np.exp(logs - logs.max(axis=1, keepdims=True))
 
 
 def _given_labels(data: Dataset, label_model: Any) -> np.ndarray:

@@ -50,9 +50,10 @@ def train(
     Parameters
     ----------
     data : Dataset
-        Items with images, features or text, and votes, bag proportions, complementary labels or gold.
+        Items with images, features or text, and votes, noisy labels, positives, bag proportions, complementary
+        labels or gold.
     method : str, default="auto"
-        A training method, such as "end-model", "llp" or "scl-nl".
+        A training method, such as "end-model", "nnpu", "llp" or "scl-nl".
     progress : callable, optional
         Called with the share done and a few words.
     report : callable, optional
@@ -85,6 +86,7 @@ def train(
     notes = trainer.notes
     if trainer.batch_limit < stage.batch_size:
         notes.append(f"The device ran out of memory, so the batches were cut to {trainer.batch_limit} items.")
+    record |= trainer.estimates
     record |= {"device": describe(trainer.inputs.device), "seconds": time.perf_counter() - start, "notes": notes}
     progress(1, "Trained")
     return TrainedNetwork.of(network, encoder, data.classes, record, pd.DataFrame(trainer.history, columns=COLUMNS))
@@ -98,7 +100,8 @@ def train_on_losses(trainer: Trainer, labels: TrainingLabels, stage: StageSettin
 def _record(trainer: Trainer, encoder: Encoder, stage: StageSettings, reads_votes: bool) -> dict[str, Any]:
     """The data and the settings as they were used, in plain values. A checkpoint resumes only under the same."""
     settings, backbone = trainer.settings, trainer.settings.backbone
-    record: dict[str, Any] = {"method": stage.name, "model": trainer.model, "input": encoder.kind, "backbone": backbone}
+    kind = "embeddings" if encoder.backbone and not backbone else encoder.kind
+    record: dict[str, Any] = {"method": stage.name, "model": trainer.model, "input": kind, "backbone": backbone}
     record |= {"weights": backbone and BACKBONES[backbone].weights, "side": encoder.side or None}
     for name, given in settings.keywords().items():
         value = getattr(stage, name, given)

@@ -97,6 +97,7 @@ class Method:
 
 
 VOTES, GOLD, BOTH, BAGS, RULED_OUT = ("votes",), ("gold",), ("votes", "gold"), ("bags",), ("complementary",)
+NOISY, POSITIVES = ("noisy",), ("positives",)
 ON_LOSSES = "learning.training:train_on_losses"
 
 # fmt: off
@@ -176,6 +177,15 @@ TABLE = {method.name: method for method in (
            ON_LOSSES, RULED_OUT, colour="red", loss="learning.losses:scl_exp"),
     Method("forward", "Forward correction", "Models how the labels arise, for biased or noisy complementary labels.",
            ON_LOSSES, RULED_OUT, colour="pink"),
+    Method("gce", "Robust loss", "The generalised cross-entropy, which learns little from labels that look wrong.",
+           ON_LOSSES, NOISY, colour="olive", loss="learning.noisy:gce"),
+    Method("forward-noisy", "Forward correction of noise",
+           "Estimates which classes get which wrong labels, and models that.",
+           ON_LOSSES, NOISY, colour="sky"),
+    Method("upu", "Unbiased PU risk", "The unbiased risk from positives and unlabeled items, which can overfit.",
+           ON_LOSSES, POSITIVES, colour="wine", loss="learning.positives:upu"),
+    Method("nnpu", "Non-negative PU risk", "The risk from positives and unlabeled items, kept from going below zero.",
+           ON_LOSSES, POSITIVES, colour="indigo", loss="learning.positives:nnpu"),
     Method("supervised", "Gold only (network)", "The baseline: the gold alone.",
            ON_LOSSES, GOLD, colour="grey"),
 )}

@@ -105,8 +105,7 @@ def at_equal_cost(rows: pd.DataFrame, prices: Mapping[str, float] | None = None)
     }
     best: dict[str, str] = {}
     for series in sorted(levels, key=lambda series: -levels[series]):
-        kind = f"bags of {series.bag_size}" if series.bag_size else f"{series.buys} labels"
-        best.setdefault(series.buys, f"{levels[series]:.1%} from {kind} with {title(series.method)}")
+        best.setdefault(series.buys, f"{levels[series]:.1%} from {series.labels} with {title(series.method)}")
     if len(best) < 2:
         return None
     *better, worst = best.values()
@@ -121,7 +120,7 @@ def findings(rows: pd.DataFrame, prices: Mapping[str, float] | None = None) -> l
     rows : DataFrame
         What ``sweep`` returned, for one group of datasets.
     prices : dict, optional
-        Of "gold", "complementary" and "bags", in place of the sweep's.
+        Of the kinds of label, as in ``sweep``, in place of the sweep's.
 
     Returns
     -------

@@ -8,7 +8,7 @@ from cachetools import LRUCache
 
 from wsui.certificates.evidence import newest_input, testing_gold
 from wsui.data.dataset import Dataset
-from wsui.data.weak import with_bags, with_complementary
+from wsui.data.weak import with_bags, with_complementary, with_noisy_labels
 from wsui.errors import InputError, counted, listed
 from wsui.experiments.estimate import GOLD, TRUTH
 from wsui.experiments.sweep.series import Series
@@ -82,8 +82,10 @@ class Replay:
         order = np.random.default_rng([self.seed, repeat]).permutation(np.flatnonzero(self.truth >= 0))
         return order[: -self.scored], order[-self.scored :]
 
-    def available(self, series: Series) -> int:
+    def available(self, series: Series, repeat: int = 0) -> int:
         """How many labels, or bags, a series can buy."""
+        if series.buys == "positives":
+            return len(self._positives(repeat))
         return (self.known - self.scored) // (series.bag_size or 1)
 
     def bought(self, series: Series, count: int, repeat: int) -> Dataset:
@@ -101,16 +103,29 @@ class Replay:
             return replay_targeted(self.data, [count], seed, scored)[0]
         if series.buys == "gold":
             return self.data.with_random_gold(pool[:count])
+        if series.buys == "positives" and len(self.data.classes) != 2:
+            raise InputError(f"{series.label} takes two classes, and there are {len(self.data.classes):,}.")
         if not count:
             raise InputError(f"This budget buys nothing for {series.label}.")
+        if series.buys == "positives":
+            return self.data.take_sources([]).with_gold(self._truth_of(self._positives(repeat)[:count]))
         offered = replace(self.data, truth=self._truth_of(pool[: self.available(series) * (series.bag_size or 1)]))
         if series.buys == "complementary":
             ruled_out, paid = with_complementary(offered, seed=seed).complementary, self._truth_of(pool[:count]) >= 0
             assert ruled_out is not None
             return replace(self.data, complementary=ruled_out & paid[:, None])
+        if series.buys == "noisy":
+            noisy = with_noisy_labels(offered, series.noise_percent / 100, seed=seed)
+            paid = self._truth_of(pool[:count]) >= 0
+            return replace(noisy, all_votes=noisy.votes.keep(paid[noisy.votes.to_list().item]))
         weak = with_bags(offered, series.bag_size, seed=seed)
         assert weak.bags is not None and weak.proportions is not None
         return replace(weak, bags=np.where(weak.bags < count, weak.bags, -1), proportions=weak.proportions[:count])
+
+    def _positives(self, repeat: int) -> np.ndarray:
+        """The items of the second class that a repeat can buy, in order."""
+        pool = self.split(repeat)[0]
+        return pool[self.truth[pool] == 1]
 
     def _truth_of(self, items: np.ndarray) -> np.ndarray:
         labels = np.full_like(self.truth, -1)

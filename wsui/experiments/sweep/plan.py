@@ -90,7 +90,7 @@ class Plan:
             series = series_named(method)
             for (budget, asked), (replay, about) in product(self._budgets(group), group):
                 worth = (replay.known // 2 if asked == HALF else budget) * prices["gold"] / prices[series.buys]
-                count = min(math.floor(worth + 1e-9), replay.available(series))
+                count = min(math.floor(worth + 1e-9), replay.available(series, repeat))
                 training = dict(sorted(self.training.items())) if series.trained else {}
                 cell = Cell(replay.key, series, count, repeat, float(self.confidence), training)
                 bought = {"buys": series.buys, "labels": count, "cost": count * prices[series.buys]}

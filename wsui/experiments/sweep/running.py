@@ -51,7 +51,7 @@ def sweep(
     confidence : float
         Of the certified errors.
     prices : dict, optional
-        Of one label of the kinds "gold", "complementary" and "bags".
+        Of one label of the kinds "gold", "complementary", "bags", "noisy" and "positives".
     training : dict, optional
         Keywords of ``train``, for the training methods.
     groups : int

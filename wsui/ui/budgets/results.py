@@ -56,7 +56,7 @@ def show_results(job: Job, below: DeltaGenerator | None = None) -> None:
     figure = st.container()
     prices = full_prices(job.params.get("prices"))
     if (rows["buys"] != "gold").any():
-        prices = price_inputs(f"prices-{job.id}", prices)
+        prices = price_inputs(f"prices-{job.id}", prices, rows["buys"])
         st.caption("Other prices move the curves at once. A curve ends early where there are no more items to label.")
     with answer:
         _answer(job, rows, prices)

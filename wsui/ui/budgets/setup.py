@@ -1,6 +1,6 @@
 """The form that starts a sweep."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -10,7 +10,7 @@ from wsui.content.embeddings import backbones_for
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, counted
 from wsui.experiments.sweep.plan import HALF, Plan, default_budgets, read_budgets
-from wsui.experiments.sweep.series import BAG_SIZE, PRICES, default_methods, series_named
+from wsui.experiments.sweep.series import BAG_SIZE, NOISE_PERCENT, PRICES, default_methods, series_named
 from wsui.learning import options
 from wsui.learning.settings import SETTINGS
 from wsui.methods.table import DEFAULT_METHOD, TABLE, Method, title
@@ -22,6 +22,8 @@ _PRICED = {
     "gold": "Price of a gold label",
     "complementary": "Of a complementary label",
     "bags": "Of a bag's proportions",
+    "noisy": "Of a noisy label",
+    "positives": "Of a positive",
 }
 _LEARNS_FROM = {
     "any": "trained",
@@ -29,15 +31,19 @@ _LEARNS_FROM = {
     "gold": "trained on gold",
     "bags": "bags",
     "complementary": "complementary",
+    "noisy": "noisy labels",
+    "positives": "positives only",
 }
 
 
-def price_inputs(key: str, start: Mapping[str, float]) -> dict[str, float]:
-    """A price for each kind of label."""
+def price_inputs(key: str, start: Mapping[str, float], bought: Iterable[str]) -> dict[str, float]:
+    """A price for each kind of label. Only gold and the kinds that are ``bought`` are asked for."""
+    kinds = {"gold", *bought}
     with st.container(horizontal=True):
-        return {
+        return dict(start) | {
             kind: st.number_input(label, 0.001, 1e6, float(start[kind]), 0.25, format="%g", key=f"{key}-{kind}")
             for kind, label in _PRICED.items()
+            if kind in kinds
         }
 
 
@@ -98,6 +104,8 @@ def _methods(data: Dataset, baseline: str, before: list[str], key: str) -> list[
     def applies(method: Method) -> bool:
         if not method.trained:
             return bool(data.sources)
+        if "positives" in method.needs and len(data.classes) != 2:
+            return False
         return bool(options.input_kind(data) and (data.sources or "votes" not in method.needs))
 
     offered = {
@@ -112,14 +120,15 @@ def _methods(data: Dataset, baseline: str, before: list[str], key: str) -> list[
         format_func=offered.__getitem__,
         key=f"{key}-methods",
         help="Label models, and models that are trained on the items. A **bag** is a group of items of which only the "
-        "class proportions are known. A **complementary label** names a class that an item is not.",
+        "class proportions are known. A **complementary label** names a class that an item is not. A **noisy label** "
+        "may be wrong. **Positives** are items of the second class, with no label on the others.",
     )
 
 
 def _trained(
     data: Dataset, methods: list[str], before: list[str], last: Mapping[str, Any], key: str
 ) -> tuple[list[str], dict[str, Any]]:
-    """The methods with their bag sizes, and the parameters that trained ones need."""
+    """The methods with their bag sizes and noise, and the parameters that trained ones need."""
     earlier, training = last.get("training", {}), dict[str, Any]()
 
     def choose(name: str, choices: Sequence[str | None]) -> None:
@@ -139,9 +148,15 @@ def _trained(
             typed = read_budgets(st.text_input("Bag sizes", " ".join(map(str, sizes)), key=f"{key}-sizes"))
             methods = [name for name in methods if name not in bagged]
             methods += [f"{name}:{size}" for name in bagged for size in typed or [BAG_SIZE]]
+        if noisy := [method for method in methods if series_named(method).buys == "noisy"]:
+            rates = [series_named(name).noise_percent for name in before if series_named(name).buys == "noisy"]
+            rate = st.number_input("Wrong labels, in %", 0, 95, (*rates, NOISE_PERCENT)[0], 5, key=f"{key}-noise")
+            methods = [f"{name}:{rate}%" if name in noisy else name for name in methods]
     show_device(training["device"])
-    st.caption("A budget buys as many weak labels as its gold labels would cost:")
-    prices = price_inputs(key, {**PRICES, **last.get("prices", {})})
+    prices = {**PRICES, **last.get("prices", {})}
+    if weak := {series_named(method).buys for method in methods} - {"gold"}:
+        st.caption("A budget buys as many weak labels as its gold labels would cost:")
+        prices = price_inputs(key, prices, weak)
     return methods, {"training": training, "prices": prices}
 
 

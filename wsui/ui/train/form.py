@@ -171,7 +171,7 @@ def _complementary(data: Dataset) -> dict[str, Any]:
 
 def _more_settings(data: Dataset, recipe: Recipe, present: tuple[str, ...]) -> dict[str, Any]:
     """Ask for the settings that the form has not asked for, where they matter to this run."""
-    read = {None, *kinds_fitted(TRAINING_METHODS[recipe.method], present)}
+    read = {None, *kinds_fitted(TRAINING_METHODS[recipe.method], present, recipe)}
     if options.input_kind(data, recipe.model) == "images" and recipe.backbone is None:
         read.add("pixels")
     return {
