@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-m", "--method", default=DEFAULT_METHOD, help=f"{', '.join(TRAINING_METHODS)} (default %(default)s)"
     )
     add_settings(training, SETTINGS)
+    training.add_argument("--all-gold", action="store_true", help="keep no random gold back to measure the accuracy")
 
     making = parser.add_argument_group("making weak labels from true ones, in place of the votes")
     making.add_argument("--make-bags", type=int, metavar="SIZE", help="bags of about this many items")
@@ -72,14 +73,15 @@ def run(args: argparse.Namespace) -> None:
     if args.background:
         _queue(recipe, data, args)
     else:
-        _train(recipe, recipe.prepare(data), args)
+        _train(recipe, data, args)
 
 
 def _recipe(args: argparse.Namespace) -> Recipe:
     bags = None if args.make_bags is None else {"size": args.make_bags, "kind": args.bag_kind}
     kind = args.make_complementary
     complementary = kind and {"kind": kind, "per_item": args.per_item, "noise": args.noise}
-    return Recipe(args.method, bags=bags, complementary=complementary, **given_settings(args, SETTINGS))
+    settings = given_settings(args, SETTINGS)
+    return Recipe(args.method, bags=bags, complementary=complementary, hold_out=not args.all_gold, **settings)
 
 
 def _check_outputs(args: argparse.Namespace) -> None:
@@ -104,9 +106,10 @@ def _queue(recipe: Recipe, data: Dataset, args: argparse.Namespace) -> None:
         print(f"Queued {job.title}. Follow it on the Train page. Its files will be in {job.folder}")
 
 
-def _train(recipe: Recipe, data: Dataset, args: argparse.Namespace) -> None:
+def _train(recipe: Recipe, whole: Dataset, args: argparse.Namespace) -> None:
     from wsui.learning.training import train
 
+    data = recipe.prepare(whole)
     with progress_bar() as progress:
         model = train(data, recipe.method, **recipe.keywords(), progress=progress, checkpoint=args.checkpoint)
     if args.output:
@@ -114,7 +117,7 @@ def _train(recipe: Recipe, data: Dataset, args: argparse.Namespace) -> None:
     predictions = model.to_frame(data)
     if args.predictions:
         write_atomically(args.predictions, table_bytes(predictions, _kind(args.predictions), model.record))
-    summary = summarise(data, predictions, model.record)
+    summary = summarise(whole, data, predictions, model)
     if args.json:
         print_json(model.record | asdict(summary) | {"history": model.history})
         return

@@ -14,7 +14,7 @@ from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Origin
 from wsui.errors import unknown
-from wsui.methods.model import FittedLabelModel
+from wsui.methods.model import FittedLabelModel, FixedLabels
 from wsui.methods.table import fit_model
 from wsui.progress import Progress, part, silent
 
@@ -35,6 +35,7 @@ class Estimate:
     """What the method gave to each of its labels."""
     n_classes: int
     confidence: float
+    cross_validated: bool = True
 
     @cached_property
     def right(self) -> np.ndarray:
@@ -58,6 +59,8 @@ class Estimate:
         """How it was made, to follow the word "accuracy"."""
         if self.basis == TRUTH:
             return f"measured on the hidden truth of {len(self.items):,} items without gold"
+        if not self.cross_validated:
+            return f"measured on {len(self.items):,} random gold labels that it did not train on"
         if self.basis == BIASED:
             return f"cross-validated on {len(self.items):,} gold labels that may be no fair test"
         return f"cross-validated on {len(self.items):,} random gold labels"
@@ -66,10 +69,15 @@ class Estimate:
 def scored_items(data: Dataset) -> dict[str, np.ndarray]:
     """The bases on which accuracy can be estimated here, best first, each with its items."""
     hidden = np.empty(0, np.intp) if data.truth is None else np.flatnonzero((data.truth >= 0) & (data.gold < 0))
-    gold = testing_gold(data)
-    if data.annotation.audits and claims_of(data, 0.95).refutation:
-        gold = gold[data.origin[gold] == Origin.AUDIT]
+    gold = _unrefuted(data, testing_gold(data))
     return {basis: items for basis, items in ((TRUTH, hidden), (GOLD, gold)) if len(items) >= FOLDS}
+
+
+def _unrefuted(data: Dataset, gold: np.ndarray) -> np.ndarray:
+    """Of these gold items, only the audits' once one has shown that the others mislead."""
+    if data.annotation.audits and claims_of(data, 0.95).refutation:
+        return gold[data.origin[gold] == Origin.AUDIT]
+    return gold
 
 
 def every_basis(data: Dataset) -> dict[str, np.ndarray]:
@@ -96,7 +104,8 @@ def estimate(result: Result, basis: str | None = None, progress: Progress = sile
     basis
         "hidden truth" or "gold"; by default the first that the data allows. On the gold the method is fitted five
         times, each time without the fifth that it is then scored on. Only random gold that came after the sources
-        counts. "biased gold" also takes the other gold, which compares methods but need not hold for other items.
+        counts; for a trained model, only what it did not train on. "biased gold" also takes the other gold, which
+        compares methods but need not hold for other items.
     progress
         Called with the share done and a few words.
 
@@ -113,15 +122,23 @@ def estimate(result: Result, basis: str | None = None, progress: Progress = sile
     1.0
     """
     data, bases, basis = result.data, every_basis(result.data), chosen_basis(result.data, basis)
+    model, confidence = result.model, result.bound.confidence
+    if isinstance(model, FixedLabels) and basis != TRUTH:
+        items = _unrefuted(data, model.unseen_gold)
+        return estimate_of(data, model, GOLD, items, data.gold[items], confidence) if len(items) >= FOLDS else None
     if basis not in bases:
         return None
     items = bases[basis]
     if basis == TRUTH and data.truth is not None:
-        truth, (labels, probability) = data.truth[items], _opinion(data, result.model, items)
-    else:
-        truth = data.gold[items]
-        labels, probability = _held_out(result, items, progress)
-    return Estimate(basis, items, truth, labels, probability, len(data.classes), result.bound.confidence)
+        return estimate_of(data, model, basis, items, data.truth[items], confidence)
+    return Estimate(basis, items, data.gold[items], *_held_out(result, items, progress), len(data.classes), confidence)
+
+
+def estimate_of(
+    data: Dataset, model: FittedLabelModel, basis: str, items: np.ndarray, truth: np.ndarray, confidence: float
+) -> Estimate:
+    """A model's labels for items whose ``truth`` it did not see."""
+    return Estimate(basis, items, truth, *_opinion(data, model, items), len(data.classes), confidence, False)
 
 
 def _held_out(result: Result, items: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.ndarray]:

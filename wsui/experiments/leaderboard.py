@@ -1,7 +1,7 @@
 """All label models on the same items: how accurate each looks, what is certified, and which leads are noise."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,8 @@ from wsui.certificates.result import Bound, Result
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.experiments.estimate import Estimate, chosen_basis, estimate
+from wsui.experiments.trained import evaluate
+from wsui.methods.model import Model
 from wsui.methods.table import DEFAULT_METHOD, LABEL_MODELS, method_named
 from wsui.progress import Progress, silent
 
@@ -62,6 +64,7 @@ def leaderboard(
     data: Dataset,
     methods: Iterable[str] = ORDER,
     *,
+    models: Mapping[str, Model] | None = None,
     basis: str | None = None,
     seed: int = 0,
     confidence: float = 0.95,
@@ -74,6 +77,8 @@ def leaderboard(
     data : Dataset
     methods : iterable of str
         All label models by default. Majority vote and the constant guess are always included.
+    models : dict, optional
+        Trained models to rank beside them, by name. Each is measured on the gold that it did not train on.
     basis : {"hidden truth", "gold"}, optional
         What accuracy is estimated on. By default the hidden truth, where there is some.
     seed, confidence, progress
@@ -100,6 +105,8 @@ def leaderboard(
             scores.append(score_of(fit(data, method.name, seed=seed, confidence=confidence), basis))
         except InputError as refusal:
             scores.append(Score(method.name, problem=str(refusal)))
+    for name, model in (models or {}).items():
+        scores.append(replace(score_of(evaluate(model, data, confidence=confidence), basis), method=name))
     return rank_methods(scores)
 
 
@@ -123,9 +130,11 @@ def rank_methods(scores: Sequence[Score]) -> pd.DataFrame:
 
 def beyond_noise(one: Estimate, other: Estimate) -> bool:
     """Whether two methods differ by more than chance, given that the leader was picked among all the methods."""
-    return lead_p_value(one.right, other.right) * (len(LABEL_MODELS) - 1) < alpha_of(one.confidence)
+    _, ours, theirs = np.intersect1d(one.items, other.items, assume_unique=True, return_indices=True)
+    return lead_p_value(one.right[ours], other.right[theirs]) * (len(LABEL_MODELS) - 1) < alpha_of(one.confidence)
 
 
 def _rank(score: Score) -> tuple[float, float, int]:
     accuracy = -1.0 if score.estimate is None else score.estimate.accuracy
-    return -accuracy, 2.0 if score.bound is None else score.bound.certified, list(LABEL_MODELS).index(score.method)
+    place = [*LABEL_MODELS, score.method].index(score.method)
+    return -accuracy, 2.0 if score.bound is None else score.bound.certified, place

@@ -8,6 +8,8 @@ import numpy as np
 from wsui.data.dataset import Dataset
 from wsui.data.weak import with_bags, with_complementary
 from wsui.errors import InputError
+from wsui.experiments.estimate import TRUTH, scored_items
+from wsui.experiments.trained import hold_out
 from wsui.learning import supervision
 from wsui.learning.settings import SETTINGS, TrainingSettings
 from wsui.methods.table import DEFAULT_METHOD
@@ -25,6 +27,8 @@ class Recipe(TrainingSettings):
         The keywords of ``wsui.with_bags`` or ``wsui.with_complementary``, to make weak labels first.
     use_gold : bool, default=True
         Whether the gold is used beside the weak labels.
+    hold_out : bool, default=True
+        Whether, without hidden truth, some random gold is kept from the run to measure it; see ``wsui.hold_out``.
 
     Examples
     --------
@@ -37,6 +41,7 @@ class Recipe(TrainingSettings):
     bags: dict[str, Any] | None = None
     complementary: dict[str, Any] | None = None
     use_gold: bool = True
+    hold_out: bool = True
 
     @property
     def title(self) -> str:
@@ -76,11 +81,13 @@ class Recipe(TrainingSettings):
             data = with_bags(data, **self.bags, seed=self.seed)
         if self.complementary:
             data = with_complementary(data, **self.complementary, seed=self.seed)
-        return data if self.use_gold else data.keep_gold(np.empty(0, np.intp))
+        if not self.use_gold:
+            return data.keep_gold(np.empty(0, np.intp))
+        return hold_out(data) if self.hold_out and TRUTH not in scored_items(data) else data
 
     def outline(self, data: Dataset) -> Dataset:
         """Like ``prepare``, with random bags for k-means ones: at once, and as good for asking what applies."""
-        return replace(self, seed=0, bags=self.bags and self.bags | {"kind": "random"}).prepare(data)
+        return replace(self, seed=0, hold_out=False, bags=self.bags and self.bags | {"kind": "random"}).prepare(data)
 
     def check(self, data: Dataset) -> None:
         """Refuse a run that can't be trained."""

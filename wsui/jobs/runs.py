@@ -2,19 +2,25 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from wsui.analysis.intervals import exact_interval
+from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
+from wsui.experiments.estimate import TRUTH, estimate, scored_items
+from wsui.experiments.trained import TRAINED, as_labels, label_model_beside
 from wsui.jobs.control import submit
 from wsui.jobs.job import Job, list_jobs
 from wsui.jobs.recipe import Recipe
+from wsui.learning.model import TrainedNetwork, read_model
 from wsui.learning.options import input_kind
+from wsui.methods.table import LABEL_MODELS, title
 from wsui.workspace import Workspace
 from wsui.workspace.files import StorageError, read_json, reading
 
@@ -26,7 +32,7 @@ DIAGNOSTIC_COLUMNS = {"risks": ("epoch", "risk"), "gradients": ("epoch", "bias",
 
 @dataclass(frozen=True)
 class RunSummary:
-    """How a run ended. The accuracies are against the hidden truth of the ``scored`` items, which have no gold."""
+    """How a run ended. The accuracies are on ``scored`` items whose true label it did not see."""
 
     device: str
     gold: int
@@ -35,14 +41,25 @@ class RunSummary:
     vote_accuracy: float | None
     """That of the majority vote of all sources, where the run had any."""
     notes: tuple[str, ...]
+    basis: str = TRUTH
+    label_model: str | None = None
+    label_model_accuracy: float | None = None
 
     @property
     def sentence(self) -> str:
         """The outcome in plain words."""
         if self.accuracy is None:
-            return "The model is trained. Its accuracy is unknown, as no item without gold has a hidden true label."
-        vote = "" if self.vote_accuracy is None else f" The majority vote gets {self.vote_accuracy:.1%}."
-        return f"The model is right on {self.accuracy:.1%} of the {self.scored:,} items without gold.{vote}"
+            return (
+                "The model is trained. To measure it, audit its labels, or label some items in the Random queue: it "
+                "has not seen those."
+            )
+        low, high = exact_interval(round(self.accuracy * self.scored), self.scored)
+        items = "items without gold" if self.basis == TRUTH else "random gold labels that it did not train on"
+        words = f"The model is right on {self.accuracy:.1%} of the {self.scored:,} {items}"
+        words += f" (95% interval: {low:.1%} to {high:.1%})."
+        if self.label_model and self.label_model_accuracy is not None:
+            words += f" Its label model, {title(self.label_model)}, gets {self.label_model_accuracy:.1%}."
+        return words + ("" if self.vote_accuracy is None else f" The majority vote gets {self.vote_accuracy:.1%}.")
 
 
 def launch_run(workspace: Workspace, dataset_id: str, recipe: Recipe) -> Job:
@@ -71,8 +88,8 @@ def launch_run(workspace: Workspace, dataset_id: str, recipe: Recipe) -> Job:
 def launch_diagnostics(workspace: Workspace, dataset_id: str, recipe: Recipe) -> Job:
     """Queue the comparison of URE and SCL, on the recipe's labels and network."""
     recipe.check(workspace.load(dataset_id))
-    title = f"URE against SCL: {', '.join(filter(None, (recipe.model, recipe.made_labels)))}"
-    return submit(workspace, "diagnostics", {"recipe": asdict(recipe)}, title=title, dataset_id=dataset_id)
+    name = f"URE against SCL: {', '.join(filter(None, (recipe.model, recipe.made_labels)))}"
+    return submit(workspace, "diagnostics", {"recipe": asdict(recipe)}, title=name, dataset_id=dataset_id)
 
 
 def recipe_of(job: Job) -> Recipe:
@@ -85,9 +102,33 @@ def summary_of(job: Job) -> RunSummary:
     """How a run that is done ended."""
     with reading(job.title):
         result = job.result
-        accuracy, vote = (None if result[key] is None else float(result[key]) for key in ("accuracy", "vote_accuracy"))
-        notes = tuple(map(str, result["notes"]))
-        return RunSummary(str(result["device"]), int(result["gold"]), int(result["scored"]), accuracy, vote, notes)
+        shares = ("accuracy", "vote_accuracy", "label_model_accuracy")
+        return RunSummary(
+            device=str(result["device"]),
+            gold=int(result["gold"]),
+            scored=int(result["scored"]),
+            notes=tuple(map(str, result["notes"])),
+            basis=str(result.get("basis", TRUTH)),
+            label_model=result.get("label_model") and str(result["label_model"]),
+            **{key: None if result.get(key) is None else float(result[key]) for key in shares},
+        )
+
+
+def result_of(job: Job, data: Dataset, confidence: float = 0.95) -> Result:
+    """A run's predictions for its dataset as that is now, as labels to measure, certify and audit."""
+    table, model = predictions_of(job), read_model(model_path(job))
+    rows = pd.Index(table["id"].astype(str)).get_indexer(data.ids)
+    if (rows < 0).any():
+        raise InputError("The dataset has gained items since this run. Train again, or label them on the Apply page.")
+    with reading(job.title):
+        proba = table[[f"p_{name}" for name in model.classes]].to_numpy()[rows]
+    seen = model.seen if isinstance(model, TrainedNetwork) else None
+    return as_labels(data, proba, model.classes, seen, short_title(job), confidence)
+
+
+def short_title(job: Job) -> str:
+    """What a run is called on the leaderboard and as a source, such as "Run 3"."""
+    return job.title.partition(":")[0]
 
 
 def run_table(jobs: Sequence[Job], data: Dataset) -> pd.DataFrame:
@@ -142,7 +183,7 @@ def predictions_of(job: Job) -> pd.DataFrame:
     """A row per item: ``id``, ``label`` and a ``p_<class>`` column per class."""
     with reading(job.folder / PREDICTIONS):
         frame = pd.read_parquet(job.folder / PREDICTIONS)
-        return frame.astype({"id": str, "label": str, **{name: float for name in frame if name.startswith("p_")}})
+        return frame.astype({"label": str, **{name: float for name in frame if name.startswith("p_")}})
 
 
 def model_path(job: Job) -> Path:
@@ -165,7 +206,7 @@ def predictions_without_gold(predictions: pd.DataFrame, data: Dataset) -> pd.Dat
 
     Indexed by position, with the columns ``label``, ``confidence`` and ``truth`` (empty where unknown).
     """
-    position = data.ids.get_indexer(predictions["id"])
+    position = data.ids.get_indexer(predictions["id"].astype(str))
     truth = np.full(len(data), -1) if data.truth is None else data.truth
     columns = {
         "label": predictions["label"].array,
@@ -176,18 +217,20 @@ def predictions_without_gold(predictions: pd.DataFrame, data: Dataset) -> pd.Dat
     return frame[(position >= 0) & (data.gold[position] < 0)].sort_values("confidence", kind="stable")
 
 
-def summarise(data: Dataset, predictions: pd.DataFrame, record: dict[str, Any]) -> RunSummary:
-    """Score a model's predictions for the items that it was trained on. ``record`` is the model's."""
-    from wsui.certificates.fitting import own_labels
-    from wsui.methods.table import fit_model
-
-    scored = predictions_without_gold(predictions, data).query("truth != ''")
-    accuracy = vote = None
-    if len(scored):
-        accuracy = float((scored["label"] == scored["truth"]).mean())
-        if data.votes.count:
-            vote = float((own_labels(data, fit_model(data, "mv")) == data.truth)[scored.index].mean())
-    return RunSummary(record["device"], len(data.for_fit().gold_items), len(scored), accuracy, vote, record["notes"])
+def summarise(data: Dataset, prepared: Dataset, predictions: pd.DataFrame, model: TrainedNetwork) -> RunSummary:
+    """Score the predictions of a model that was trained on ``prepared``, which a recipe made of ``data``."""
+    record, judged = model.record, prepared if TRUTH in scored_items(prepared) else data
+    summary = RunSummary(record["device"], len(prepared.for_fit().gold_items), 0, None, None, record["notes"])
+    proba = predictions[[f"p_{name}" for name in model.classes]].to_numpy()
+    if (found := estimate(as_labels(judged, proba, model.classes, model.seen, TRAINED, 0.95))) is None:
+        return summary
+    summary = replace(summary, scored=len(found.items), accuracy=found.accuracy, basis=found.basis)
+    if judged.votes.count:
+        summary = replace(summary, vote_accuracy=label_model_beside(judged, "mv", found).accuracy)
+    if (teacher := record["label_model"]) in LABEL_MODELS:
+        beside = label_model_beside(judged, teacher, found, record["seed"])
+        summary = replace(summary, label_model=teacher, label_model_accuracy=beside.accuracy)
+    return summary
 
 
 def _numbers(rows: list[dict[str, Any]], label: str, columns: tuple[str, ...]) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """The jobs that train. Only a worker imports this, as it loads torch."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from wsui.jobs import runs
@@ -14,7 +14,7 @@ from wsui.workspace.files import atomic_file, write_json, writing
 def run(task: Task) -> dict[str, Any]:
     """Train, from the checkpoint if there is one, and keep the model and its predictions."""
     recipe, checkpoint = Recipe(**task.params["recipe"]), task.folder / INPUT / "checkpoint"
-    data = recipe.prepare(task.data())
+    data = recipe.prepare(whole := task.data())
     with writing(task.folder), (task.folder / runs.HISTORY).open("w", buffering=1) as history:
         model = train(
             data,
@@ -29,7 +29,7 @@ def run(task: Task) -> dict[str, Any]:
         model.save(task.folder / runs.MODEL)
     with atomic_file(task.folder / runs.PREDICTIONS) as file:
         predictions.to_parquet(file)
-    return asdict(runs.summarise(data, predictions, model.record))
+    return asdict(runs.summarise(whole, data, predictions, model))
 
 
 def diagnose(task: Task) -> None:
@@ -37,7 +37,7 @@ def diagnose(task: Task) -> None:
     from wsui.learning.diagnostics import gradient_errors, risk_curves
 
     recipe = Recipe(**task.params["recipe"])
-    data = recipe.prepare(task.data())
+    data = replace(recipe, hold_out=False).prepare(task.data())
     parts = {"risks": risk_curves}
     if data.truth is not None or len(data.for_fit().gold_items):
         parts["gradients"] = gradient_errors

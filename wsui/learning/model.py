@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,9 +13,12 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from wsui.certificates.result import Result
 from wsui.content.encoders import Encoder, Features, ImageEmbedding, Pixels, TfIdf, unit_rows
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
+from wsui.io.new_items import ExpectedItems
+from wsui.learning.seen import SeenGold
 from wsui.methods.files import Arrays, from_record, read_arrays
 from wsui.methods.model import Model
 from wsui.progress import Progress
@@ -32,6 +37,8 @@ class TrainedNetwork(Model):
     """The run's settings, seed, device, data fingerprint and notes."""
     history: pd.DataFrame
     """A row per epoch."""
+    seen: SeenGold | None = None
+    """None where it is not known which gold the run saw, so that no gold measures it."""
     device: str = field(default="auto", metadata={"saved": False})
 
     @classmethod
@@ -42,6 +49,13 @@ class TrainedNetwork(Model):
         state = {name: part.numpy(force=True) for name, part in network.state_dict().items()}
         device = next(network.parameters()).device.type
         return cls(classes=classes, state=state, encoder=encoder, record=record, history=history, device=device)
+
+    def trained_on(self, data: Dataset, label_model: Any = None) -> TrainedNetwork:
+        """Note what new items must be like, and which gold the run and the ``label_model`` that it was given saw."""
+        teachers = [label_model.data] if isinstance(label_model, Result) else []
+        is_known = teachers or label_model is None or isinstance(label_model, str)
+        seen = SeenGold.of(data, *teachers) if is_known else None
+        return replace(self, expected=ExpectedItems.like(data, votes=False), seen=seen)
 
     def __repr__(self) -> str:
         on = f" on pretrained {self.encoder.backbone}" if self.encoder.backbone else ""
@@ -71,6 +85,12 @@ class TrainedNetwork(Model):
         inputs = Inputs(self.encoder, self.encoder.values(data, device.type, progress), device)
         return inputs.logits(self.network).cpu().double().softmax(1).numpy()
 
+    def export_onnx(self, path: str | Path) -> None:
+        """Write the network as ONNX, from "input" to "probabilities". The file's metadata says what the input is."""
+        from wsui.learning.onnx_export import write_onnx
+
+        write_onnx(replace(self, device="cpu").network, self.encoder, self.classes, Path(path))
+
 
 def load_model(path: str | Path, device: str = "auto") -> Model:
     """Open a saved label model or trained network. No code in the file can run.
@@ -98,21 +118,34 @@ def load_model(path: str | Path, device: str = "auto") -> Model:
        id label  p_ham  p_spam
     0   0  spam    0.0     1.0
     """
+    model = read_model(path)
+    if isinstance(model, TrainedNetwork):
+        model = replace(model, device=device)
+        with _opening(path):
+            model.network  # noqa: B018 (building it checks the weights' shapes and the device)
+    return model
+
+
+def read_model(path: str | Path) -> Model:
+    """Like ``load_model``, for pages: it loads no torch, and so leaves a network's weights unchecked."""
     arrays, record, version = read_arrays(path, "model")
-    try:
+    with _opening(path):
         model = _from_format_1(record, arrays) if version == 1 else from_record(record, arrays, Model)
         if not isinstance(model, Model):
             raise TypeError("The file holds no model.")
-        if isinstance(model, TrainedNetwork):
-            model = replace(model, device=device)
-            model.network  # noqa: B018 (building it checks the weights' shapes and the device)
+        return model
+
+
+@contextmanager
+def _opening(path: str | Path) -> Iterator[None]:
+    try:
+        yield
     except InputError:
         raise
     except (AttributeError, ImportError, KeyError, RuntimeError, TypeError, ValueError) as error:
         raise InputError(
             f"The model in {path} is damaged, or has parts that only a newer wsui knows. Upgrade, or save it again."
         ) from error
-    return model
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

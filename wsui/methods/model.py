@@ -23,7 +23,8 @@ from wsui.errors import InputError
 from wsui.io.new_items import ExpectedItems, is_vote_matrix
 from wsui.methods.files import Arrays, to_record, write_arrays
 from wsui.progress import Progress, part, silent
-from wsui.sources.new_items import ASK, with_votes
+from wsui.sources.model_votes import ModelVotes
+from wsui.sources.new_items import ASK, sending_to, with_votes
 
 Voters = Iterable[Voter | Callable]
 
@@ -32,7 +33,7 @@ _HOW_TO_GIVE = {
     "features": "Add their columns.",
     "images": "Give a folder of images, or a table with their paths.",
 }
-_NO_MODEL = "An audit keeps its labels, not the model that made them. Fit the method to label new items."
+_NO_MODEL = "This result keeps its labels, not the model that made them. Use that model to label new items."
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -62,11 +63,14 @@ class Model(ABC):
         self, items: Any, progress: Progress = silent, *, sources: Voters = (), missing: str = ASK
     ) -> Dataset:
         """New items with all that ``apply`` reads. What is missing is asked for."""
-        data = self.read(items)
+        self.check_content(data := self.read(items))
+        return data
+
+    def check_content(self, data: Dataset) -> None:
+        """Refuse items that lack content which the model reads."""
         for kind in (encoder.kind for encoder in self.content_encoders):
             if not has_content(data, kind):
                 raise InputError(f"This model reads {kind}, which the new items lack. {_HOW_TO_GIVE[kind]}")
-        return data
 
     def predict_proba(
         self, items: Any, progress: Progress = silent, *, sources: Voters = (), missing: str = ASK
@@ -106,6 +110,14 @@ class Model(ABC):
         proba = self.predict_proba(data, progress, sources=sources, missing=missing)
         ids = items.index if isinstance(items, pd.DataFrame | pd.Series) and not data.has_ids else data.given_ids
         return label_table(ids.to_flat_index(), self.classes, self.decide(proba), proba)
+
+    def llm_sources(self, base_url: str) -> list[Voter]:
+        """The model's LLM sources, set to send the items to this endpoint, to pass as ``sources``."""
+        return []
+
+    def as_source(self, name: str = "model") -> Voter:
+        """For ``wsui.add_sources``: a source that votes the model's labels."""
+        return ModelVotes(name, self.classes, self.predict_proba)
 
     def save(self, path: str | Path) -> None:
         """Write one safetensors file, which ``wsui.load_model`` opens. A pretrained backbone is saved by name only."""
@@ -180,10 +192,19 @@ class FittedLabelModel(Model):
     def as_dataset(
         self, items: Any, progress: Progress = silent, *, sources: Voters = (), missing: str = ASK
     ) -> Dataset:
-        own = [Source(name, name, definition=self.definitions.get(name)) for name in self.sources]
         by_votes = is_vote_matrix(items) and getattr(self, "gold_votes", None) is not None
         data = self.read(items) if by_votes else super().as_dataset(items)
-        return with_votes(data, own, self.classes, self.needed, voters=sources, missing=missing, progress=progress)
+        return with_votes(
+            data, self.own_sources, self.classes, self.needed, voters=sources, missing=missing, progress=progress
+        )
+
+    def llm_sources(self, base_url: str) -> list[Voter]:
+        return sending_to(base_url, self.own_sources)
+
+    @cached_property
+    def own_sources(self) -> list[Source]:
+        """Its ``sources``, with their definitions."""
+        return [Source(name, name, definition=self.definitions.get(name)) for name in self.sources]
 
     @property
     def details(self) -> dict[str, Any]:
@@ -194,7 +215,10 @@ class FittedLabelModel(Model):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class FixedLabels(FittedLabelModel):
-    """Labels whose model was not kept, such as those that an audit froze."""
+    """Labels whose model was not kept, such as those that an audit froze, or a trained network's."""
+
+    unseen_gold: np.ndarray = field(default_factory=lambda: np.empty(0, np.intp))
+    """Positions of the gold on which their accuracy may be measured."""
 
     @classmethod
     def of(cls, data: Dataset, labels: np.ndarray, notes: Sequence[str] = ()) -> Self:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from wsui.data.dataset import Dataset
 from wsui.data.editing import add_sources
@@ -13,6 +14,8 @@ from wsui.progress import Progress, part, silent
 from wsui.sources.kinds import definition_of, vote_on
 
 ASK, ABSTAIN = "ask", "abstain"
+MISSING = "missing"
+"""The option that the question about missing votes names."""
 
 
 def with_votes(
@@ -39,13 +42,40 @@ def with_votes(
             raise unknown("source", voter.name, names)
     items = _in_terms_of(items, sources, classes)
     if wanted := set(needed) - set(items.sources):
-        if given := [voter for voter in given if voter.name in wanted]:
-            items = add_sources(items, given, part(progress, 0, 0.5))
+        given = [voter for voter in given if voter.name in wanted]
         lacking = [source for source in sources if source.name in wanted - {voter.name for voter in given}]
-        if missing == ASK and (absent := [one for one in lacking if not _can_do_without(one, items)]):
-            raise _missing_votes(absent)
+        if missing == ASK:
+            _refuse(_absent(lacking, items))
+        if given:
+            items = add_sources(items, given, part(progress, 0, 0.5))
         items = vote_on(items, lacking, progress=part(progress, 0.5, 1))
     return items if items.sources == tuple(names) else items.aligned(names, classes)
+
+
+def absent_sources(
+    items: Dataset, sources: Sequence[Source], classes: tuple[str, ...], needed: Collection[str]
+) -> list[Source]:
+    """The needed sources whose votes neither the items bring nor a definition casts unasked."""
+    wanted = set(needed) - set(_in_terms_of(items, sources, classes).sources)
+    return _absent([source for source in sources if source.name in wanted], items)
+
+
+def check_votes(
+    items: Dataset, sources: Sequence[Source], classes: tuple[str, ...], needed: Collection[str], sends: bool
+) -> None:
+    """Refuse what ``with_votes`` would, without any voting. With ``sends``, the LLM sources have an endpoint."""
+    _refuse([one for one in absent_sources(items, sources, classes, needed) if not (sends and sends_items(one))])
+
+
+def sending_to(base_url: str, sources: Sequence[Source]) -> list[Voter]:
+    """Those of the sources that send the items away, set to send them to this endpoint."""
+    stored: list[Any] = [definition_of(source) for source in sources if sends_items(source)]
+    return [replace(definition, base_url=base_url) for definition in stored]
+
+
+def sends_items(source: Source) -> bool:
+    """Whether the source votes by asking another machine."""
+    return source.definition is not None and definition_of(source).sends_items
 
 
 def _in_terms_of(items: Dataset, sources: Sequence[Source], classes: tuple[str, ...]) -> Dataset:
@@ -75,17 +105,19 @@ def are_numbered(names: Sequence[str], prefix: str = "source ") -> bool:
     return all(name == f"{prefix}{number}" for number, name in enumerate(names))
 
 
-def _can_do_without(source: Source, items: Dataset) -> bool:
-    """Whether the source votes by itself, or is a worker who has no row in a table of answers."""
-    return items.form.is_long if source.definition is None else not definition_of(source).sends_items
+def _absent(lacking: Sequence[Source], items: Dataset) -> list[Source]:
+    """A rule votes by itself, and a worker who has no row in a table of answers gave none."""
+    return [source for source in lacking if sends_items(source) or not (source.definition or items.form.is_long)]
 
 
-def _missing_votes(absent: Sequence[Source]) -> InputError:
+def _refuse(absent: Sequence[Source]) -> None:
+    if not absent:
+        return
     cause = f"The new items lack the votes of {listed(source.name for source in absent)}."
     if any(source.definition for source in absent):
         cause += " A stored LLM source sends nothing until you name its endpoint again."
-    question = Question(f"{cause} Add a column for each, or else:", "missing", {"Let them abstain": ABSTAIN})
-    return InputError(
+    question = Question(cause, MISSING, {"Let them abstain": ABSTAIN})
+    raise InputError(
         f"{cause} Add a column for each, pass the functions or LLMs that cast them as sources=, or let them abstain "
         'with missing="abstain".',
         question,

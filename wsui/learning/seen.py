@@ -1,0 +1,36 @@
+"""The record of which gold a run saw, by which its accuracy is measured on other gold alone."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from wsui.certificates.evidence import newest_input, testing_gold
+from wsui.data.dataset import Dataset
+
+
+@dataclass(frozen=True, eq=False)
+class SeenGold:
+    """Items are known by hashes of their ids, so a model file names none."""
+
+    gold: np.ndarray
+    version: int
+    """Since when its sources and content had been as they were. They may have been made with any older gold."""
+
+    @classmethod
+    def of(cls, *datasets: Dataset) -> Self:
+        """What a run saw that learned from these forms of one dataset."""
+        hashes = [id_hashes(data, data.for_fit().gold_items) for data in datasets]
+        return cls(np.unique(np.concatenate(hashes)), max(map(newest_input, datasets)))
+
+    def unseen_in(self, data: Dataset) -> np.ndarray:
+        """Positions of the gold that may test the run. Sources that were added after it change nothing."""
+        items = testing_gold(data.as_of(self.version))
+        is_newer = data.gold_versions[items] >= min(self.version, data.versions.current)
+        return items[is_newer & ~np.isin(id_hashes(data, items), self.gold)]
+
+
+def id_hashes(data: Dataset, items: np.ndarray) -> np.ndarray:
+    """A uniform 64-bit number for each of the items, which depends on its id alone."""
+    return pd.util.hash_array(data.ids[items].to_numpy(object))
