@@ -14,6 +14,8 @@ COMMANDS = {
     "sources": "report each source's coverage and accuracy",
     "label": "label every item, with a certified error",
     "train": "train a classifier from weak labels",
+    "predict": "label new items with a saved model",
+    "export": "write a trained network as ONNX",
     "sweep": "compare methods across label budgets",
     "device": "check and time training on this machine, in about three minutes",
 }

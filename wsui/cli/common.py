@@ -14,7 +14,7 @@ from tqdm import tqdm
 from wsui.errors import InputError
 from wsui.progress import Progress
 
-INPUT_ARGUMENTS = ("file", "files", "gold", "votes", "features", "bags", "proportions", "images")
+INPUT_ARGUMENTS = ("model", "file", "files", "gold", "votes", "features", "bags", "proportions", "images")
 """The arguments that name a file or a folder to read, or a list of them."""
 
 

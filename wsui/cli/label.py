@@ -33,6 +33,7 @@ _OWN_FLAGS = ("seed", "confidence", "progress", "data", "method")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, help=INPUTS)
     parser.add_argument("-o", "--output", type=Path, help="a .csv, .parquet or .xlsx file for the labels")
+    parser.add_argument("--save-model", type=Path, metavar="FILE", help="write the label model, for wsui predict")
     add_overwrite_argument(parser)
     parser.add_argument(
         "-m", "--method", choices=LABEL_MODELS, default=DEFAULT_METHOD, metavar="NAME", help=", ".join(LABEL_MODELS)
@@ -54,14 +55,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.output:
-        check_outputs(args, *label_paths(args.output))
+    check_outputs(args, *(label_paths(args.output) if args.output else ()), args.save_model)
     if args.seed < 0:
         raise InputError("--seed must not be negative.")
     settings = dict(map(_setting, args.set))
     data = read(args, args.file)
     result, scored = _fitted(data, args, settings) if args.audit is None else (_audited(data, args), None)
-    files = save_labels(result, args.output) if args.output else []
+    if args.save_model:
+        result.save(args.save_model)
+    files = [*(save_labels(result, args.output) if args.output else ()), *filter(None, [args.save_model])]
     if args.json:
         accuracy = scored and {"accuracy": scored.accuracy, "interval": scored.interval, "basis": scored.basis}
         print_json({**label_record(result), "estimate": accuracy, "files": list(map(str, files))})

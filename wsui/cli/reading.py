@@ -4,7 +4,8 @@ import argparse
 import re
 import shlex
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,12 @@ from wsui.data.dataset import Dataset
 from wsui.data.demos import demo
 from wsui.data.editing import describe_gold, hide_gold, rename_sources
 from wsui.errors import InputError
+from wsui.io.blocks import read_blocks
 from wsui.io.loading import read_dataset
 from wsui.io.options import BESIDE, CODINGS, PARTS, PER_FILE, ROLES, Options, reworded, with_answers
 from wsui.io.reading import Report
+from wsui.methods.model import Model
+from wsui.progress import Progress
 from wsui.workspace.bundle import SUFFIX
 
 INPUTS = f"a file, a folder, a {SUFFIX} bundle, workspace:NAME for a dataset of the dashboard, or demo:NAME"
@@ -68,7 +72,24 @@ def add_reading_arguments(parser: argparse.ArgumentParser, budget: bool = True) 
 
 def read(args: argparse.Namespace, path: str | Path) -> Dataset:
     """The dataset that one of the ``INPUTS`` names. How its files were read, and warnings, go to standard error."""
-    data = _whole(args, str(path))
+    return _edited(args, _whole(args, str(path)))
+
+
+def read_in_blocks(args: argparse.Namespace, model: Model, progress: Progress) -> Iterator[Dataset]:
+    """A model's new items. A large table that is given by itself comes a block of rows at a time."""
+    path = str(args.file)
+    if _is_dataset(path):
+        yield read(args, path)
+        return
+    report = Report(model.expected.options(model.classes, _options(args, path)), progress)
+    with _in_command_words():
+        beside = _beside(args)
+        for block in [read_dataset(path, report, beside)] if any(beside.values()) else read_blocks(path, report):
+            yield _edited(args, block)
+    _print_reading(report, path)
+
+
+def _edited(args: argparse.Namespace, data: Dataset) -> Dataset:
     if args.random_gold:
         data = describe_gold(data, random=True)
     if args.without:
@@ -83,11 +104,15 @@ def read(args: argparse.Namespace, path: str | Path) -> Dataset:
     return hide_gold(data).reveal(args.budget, args.budget_seed)
 
 
+def _is_dataset(path: str) -> bool:
+    return path.startswith(tuple(_OPENERS)) or path.lower().endswith(SUFFIX)
+
+
 def _whole(args: argparse.Namespace, path: str) -> Dataset:
+    if not _is_dataset(path):
+        return _from_files(args, path)
     kind, colon, name = path.partition(":")
     opener = _OPENERS.get(kind + colon)
-    if opener is None and not path.lower().endswith(SUFFIX):
-        return _from_files(args, path)
     if given := [
         option for option in (*BESIDE, "role", "holds", "merge", *_AS_GIVEN, *PER_FILE) if getattr(args, option)
     ]:
@@ -95,23 +120,39 @@ def _whole(args: argparse.Namespace, path: str) -> Dataset:
     return opener(name) if opener else from_bundle(path)
 
 
-def _from_files(args: argparse.Namespace, path: str | Path) -> Dataset:
+def _from_files(args: argparse.Namespace, path: str) -> Dataset:
+    with _in_command_words(), progress_bar() as progress:
+        data = read_dataset(path, report := Report(_options(args, path), progress), _beside(args))
+    _print_reading(report, data.name)
+    return data
+
+
+def _options(args: argparse.Namespace, path: str) -> Options:
     given: dict[str, Any] = {option: _per_file(getattr(args, option), Path(path).name, option) for option in PER_FILE}
     given |= {option: getattr(args, option) for option in _AS_GIVEN}
-    options = Options(dict(args.role), dict(args.holds), merge=dict(args.merge), **given)
+    return Options(dict(args.role), dict(args.holds), merge=dict(args.merge), **given)
+
+
+def _beside(args: argparse.Namespace) -> dict[str, Any]:
+    return {part: getattr(args, part) or None for part in BESIDE}
+
+
+@contextmanager
+def _in_command_words() -> Iterator[None]:
+    """Have a refusal name the flags, and not the keywords of ``wsui.load``."""
     try:
-        with progress_bar() as progress:
-            report = Report(options, progress)
-            data = read_dataset(path, report, {part: getattr(args, part) or None for part in BESIDE})
+        yield
     except InputError as error:
         if (question := error.question) and question.choices:
             message = with_answers(question, lambda value: _as_typed(question.option, value))
             raise InputError(reworded(message, _flag), question) from error
         raise InputError(reworded(str(error), _flag), question) from error
-    print(reworded(" ".join(report.summary) or f"Read {data.name!r}.", _flag), file=sys.stderr)
+
+
+def _print_reading(report: Report, name: str) -> None:
+    print(reworded(" ".join(report.summary) or f"Read {name!r}.", _flag), file=sys.stderr)
     for sentence in report.warnings:
         print(f"Warning: {reworded(sentence, _flag)}", file=sys.stderr)
-    return data
 
 
 def _flag(option: str) -> str:

@@ -2,8 +2,9 @@
 
 import io
 import json
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from itertools import chain
+from typing import IO, Any
 
 import pandas as pd
 import pyarrow as pa
@@ -39,8 +40,31 @@ def table_bytes(frame: pd.DataFrame, kind: str, record: Mapping[str, Any] | None
         frame = frame.reset_index(allow_duplicates=True)
     frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
     if kind == "csv":
-        return (text := csv_rows(frame, True)).encode(csv_encoding(text))
+        text = csv_rows(frame, header=True)
+        return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark to recognise UTF-8.
     return _parquet(frame, record) if kind == "parquet" else _xlsx(frame, record)
+
+
+class IdsChanged(Exception):
+    """A block's ids are of another type than the first block's, which a Parquet file cannot hold."""
+
+
+def write_blocks(file: IO[bytes], blocks: Iterator[pd.DataFrame], kind: str) -> None:
+    """Like ``table_bytes``, for a table that comes a block of rows at a time. Only a workbook is held in memory."""
+    first = next(blocks)
+    if kind == "xlsx":
+        file.write(table_bytes(pd.concat([first, *blocks], ignore_index=True), kind))
+    elif kind == "csv":
+        file.write(table_bytes(first, kind))
+        file.writelines(csv_rows(block, header=False).encode() for block in blocks)
+    else:
+        import pyarrow.parquet as pq
+
+        with pq.ParquetWriter(file, pa.Schema.from_pandas(first, preserve_index=False)) as writer:
+            for block in chain([first], blocks):
+                if block["id"].dtype != first["id"].dtype:
+                    raise IdsChanged
+                writer.write_table(pa.Table.from_pandas(block, writer.schema, preserve_index=False))
 
 
 def unescaped(cells: pa.Array) -> pa.Array:
@@ -69,11 +93,6 @@ def csv_rows(frame: pd.DataFrame, header: bool) -> str:
     columns = [_fields(cells, alone) for _, cells in frame.items()]
     rows = pc.binary_join_element_wise(*columns, ",").to_pylist() if columns else []
     return "\r\n".join([*[names] * header, *rows, ""])
-
-
-def csv_encoding(text: str) -> str:
-    """Excel needs the byte order mark to recognise UTF-8."""
-    return "utf-8" if text.isascii() else "utf-8-sig"
 
 
 def _parquet(frame: pd.DataFrame, record: Mapping[str, Any] | None) -> bytes:
