@@ -15,6 +15,7 @@ PAGES = {
     "labels": ":material/label:",
     "annotate": ":material/keyboard:",
     "train": ":material/model_training:",
+    "apply": ":material/rocket_launch:",
     "budgets": ":material/trending_up:",
     "figures": ":material/slideshow:",
 }

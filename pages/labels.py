@@ -5,7 +5,7 @@ import streamlit as st
 from wsui.errors import InputError
 from wsui.methods.table import title
 from wsui.ui import state
-from wsui.ui.labels import details, download, new_votes, ranking, selection, snippet, summary
+from wsui.ui.labels import details, download, ranking, selection, snippet, summary
 from wsui.ui.text import refusal
 
 st.title("Labels")
@@ -35,7 +35,6 @@ views = {
     "Mistakes": details.mistakes,
     "Threshold": details.threshold,
     "Least certain": details.uncertain,
-    "New votes": new_votes.show,
     "Python": lambda result, score: snippet.show(chosen),
 }
 leaderboard, *tabs = st.tabs(["Leaderboard", *views], key="view", on_change="rerun")
@@ -50,3 +49,4 @@ for tab, view in zip(tabs, views.values(), strict=True):
                 st.info("Choose a label model that applies to this dataset.")
             else:
                 view(result, scores.get(result.method))
+state.page_link("apply", "Label new items, or save this model, on the Apply page")

@@ -12,6 +12,7 @@ from .certificates.bound import bound as bound
 from .certificates.certificate import Bound as Bound
 from .certificates.fitting import fit as fit
 from .certificates.result import Result as Result
+from .cli.notebook import open_dashboard as open_dashboard
 from .data.dataset import Dataset as Dataset
 from .data.demos import demo as demo
 from .data.editing import add_sources as add_sources
@@ -32,6 +33,7 @@ from .experiments.explain import threshold_table as threshold_table
 from .experiments.explain import votes_behind as votes_behind
 from .experiments.leaderboard import leaderboard as leaderboard
 from .experiments.replay import replay_targeted as replay_targeted
+from .experiments.shift import compare_items as compare_items
 from .experiments.standing import audit_standing as audit_standing
 from .experiments.standing import model_standing as model_standing
 from .experiments.subsets import assess as assess
@@ -42,6 +44,9 @@ from .experiments.sweep import sweep as sweep
 from .experiments.sweep.answers import findings as findings
 from .experiments.sweep.answers import labels_needed as labels_needed
 from .experiments.sweep.summary import summary_table as summary_table
+from .experiments.trained import evaluate as evaluate
+from .experiments.trained import hold_out as hold_out
+from .experiments.trained import new_item_limit as new_item_limit
 from .io import load as load
 from .learning.diagnostics import gradient_errors as gradient_errors
 from .learning.diagnostics import risk_curves as risk_curves

@@ -36,7 +36,7 @@ def main():
 
         timed("first answer, with imports", lambda: click("Leaderboard"))
         timed("all methods, cross-validated", fill)
-        for view in ("Weights", "Mistakes", "Threshold", "Least certain", "New votes", "Python", "Leaderboard"):
+        for view in ("Weights", "Mistakes", "Threshold", "Least certain", "Python", "Leaderboard"):
             timed(f"click on {view}", lambda view=view: click(view))
         timed("choose another method", app.selectbox(key="method").select("amcl-lr").run)
         print(app.dataframe[0].value[["Label model", "Accuracy", "Certified error", "Seconds"]].to_string(index=False))

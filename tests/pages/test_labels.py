@@ -17,7 +17,7 @@ from wsui.methods.table import LABEL_MODELS, title
 from wsui.ui.labels.ranking import verdict
 from wsui.workspace.annotator import Annotator
 
-VIEWS = ["Weights", "Mistakes", "Threshold", "Least certain", "New votes", "Python"]
+VIEWS = ["Weights", "Mistakes", "Threshold", "Least certain", "Python"]
 
 
 def small(**options):
@@ -149,19 +149,6 @@ def test_the_python_gives_the_same_numbers(open_page, workspace, tmp_path, monke
     assert variable == f"WSUI_WORKSPACE={workspace.root}" and main([*command[:-1], "again.csv"]) == 0
     assert Path("again.csv").read_bytes() == Path("labels.csv").read_bytes()
     assert Path("again.record.json").read_bytes() == Path("labels.record.json").read_bytes()
-
-
-def test_new_votes_come_from_a_file_or_another_dataset(open_page, workspace):
-    other = workspace.add(small(seed=5))
-    app = filled(open_page("labels", small(), method="mv"), "New votes")
-    app.main.selectbox[-1].select(other)
-    assert "**200 new items** labeled" in words(filled(app, "New votes"))
-    content = b"id,source 2,source 1\nx,class 1,class 1\ny,class 0,\nz,class 0,class 0\n"
-    app.file_uploader[0].set_value([("new.csv", content, "text/csv")])
-    assert filled(app, "New votes").dataframe[0].value["label"].tolist() == ["class 1", "class 0", "class 0"]
-    assert "lack 'source 0', 'source 3'" in app.warning[0].value
-    app.file_uploader[0].set_value([("new.csv", content.replace(b"source", b"rule"), "text/csv")])
-    assert "none of the model's sources" in filled(app, "New votes").error[0].value
 
 
 def test_the_verdict_calls_a_small_lead_noise():

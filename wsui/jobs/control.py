@@ -1,7 +1,7 @@
 """Submit, cancel, resume, delete and wait for jobs, from any process."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from secrets import token_hex
@@ -12,7 +12,7 @@ from wsui.jobs.job import CANCEL, LOG, SPEC, STATUS, STOPPED, Job, jobs_folder, 
 from wsui.jobs.kinds import KINDS, queue_for
 from wsui.jobs.process import end_worker, find_worker, start_worker
 from wsui.jobs.queue import POLL, take_ticket
-from wsui.jobs.task import freeze_dataset
+from wsui.jobs.task import INPUT, freeze_dataset
 from wsui.progress import Progress, silent
 from wsui.workspace import Workspace
 from wsui.workspace.files import now, patiently, read_json, write_json, writing
@@ -31,10 +31,12 @@ def submit(
     title: str,
     dataset_id: str | None = None,
     secrets: Mapping[str, str] | None = None,
+    write_inputs: Callable[[Path], None] | None = None,
 ) -> Job:
     """Queue a job, and return at once. With ``dataset_id`` it works on that dataset, with the gold it has now.
 
     The ``params`` are stored. The ``secrets`` are not: they become variables of the job's environment.
+    ``write_inputs`` is given the folder that holds the copy of the dataset, for further files that the job reads.
     """
     if kind not in KINDS:
         raise unknown("kind of job", kind, KINDS)
@@ -43,6 +45,8 @@ def submit(
         _SECRETS[folder] = secrets
     with workspace.staging() as staged:
         fingerprint = None if dataset_id is None else freeze_dataset(workspace, dataset_id, staged)
+        if write_inputs:
+            write_inputs(staged / INPUT)
         spec = {"kind": kind, "title": title, "created": now(), "params": dict(params), "fingerprint": fingerprint}
         write_json(staged / SPEC, spec)
         write_json(staged / STATUS, {"pid": None, **_queued(0, 0)})

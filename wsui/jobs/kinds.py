@@ -21,6 +21,8 @@ KINDS = {
     "features": Kind("wsui.jobs.datasets:add_features"),
     "attribute-sources": Kind("wsui.jobs.datasets:attribute_sources"),
     "domain-sources": Kind("wsui.jobs.datasets:domain_sources"),
+    "apply": Kind("wsui.jobs.apply:label", queue="new-items"),
+    "append": Kind("wsui.jobs.apply:append", queue="new-items"),
     "download": Kind("wsui.jobs.datasets:download", queue="network"),
     "sweep": Kind("wsui.jobs.sweep:run", queue="cores"),
 }

@@ -5,18 +5,16 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from wsui.analysis.voting import TIE_RULE
 from wsui.certificates.certificate import Bound
 from wsui.certificates.result import Result
-from wsui.data.dataset import Dataset
 from wsui.errors import WARNING, InputError, listed
+from wsui.experiments.batch import NOT_COVERED
 from wsui.experiments.leaderboard import plug_in_loss
 from wsui.io.writing import MEDIA_TYPES, table_bytes
+from wsui.progress import silent
+from wsui.sources.new_items import ABSTAIN, absent_sources, are_numbered
 from wsui.workspace.files import write_atomically
-
-_NEW_ITEMS = "These items are new: the certificate of the fit covers only the items that it was fitted on."
 
 
 def label_record(result: Result) -> dict[str, Any]:
@@ -82,7 +80,7 @@ def save_labels(result: Result, path: str | Path) -> list[Path]:
     --------
     >>> import tempfile, wsui
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     paths = save_labels(wsui.fit(Dataset.from_arrays([[0], [1]]), "mv"), f"{folder}/labels.csv")
+    ...     paths = save_labels(wsui.fit([[0], [1]], "mv"), f"{folder}/labels.csv")
     >>> [path.name for path in paths]
     ['labels.csv', 'labels.record.json']
     """
@@ -93,14 +91,14 @@ def save_labels(result: Result, path: str | Path) -> list[Path]:
     return paths
 
 
-def label_new(result: Result, items: Dataset) -> Result:
+def label_new(result: Result, items: Any) -> Result:
     """Label other items with a result's model. Nothing is certified.
 
     Parameters
     ----------
     result : Result
-    items : Dataset
-        Its sources and classes are matched by name. A source that it lacks abstains.
+    items
+        As for ``Model.predict_proba``. A source that they lack, and that cannot vote by itself, abstains.
 
     Returns
     -------
@@ -110,16 +108,17 @@ def label_new(result: Result, items: Dataset) -> Result:
     Examples
     --------
     >>> import wsui
-    >>> result = wsui.fit(Dataset.from_arrays([[0, 0], [1, 1]]), "mv")
-    >>> label_new(result, Dataset.from_arrays([[1, 1], [0, -1]])).labels.tolist()
+    >>> result = wsui.fit([[0, 0], [1, 1]], "mv")
+    >>> label_new(result, [[1, 1], [0, -1]]).labels.tolist()
     [1, 0]
     """
-    fitted_on, proba = result.data, result.model.predict_proba(items, missing="abstain")
-    data = replace(items.aligned(fitted_on.sources, fitted_on.classes), name=items.name)
+    fitted_on, model, given = result.data, result.model, result.model.read(items)
+    data = model.as_dataset(given, missing=ABSTAIN)
+    proba = model.apply(data, silent)
     notes = [f"Labeled by a model fitted on {fitted_on.name!r} (fingerprint {result.fingerprint})."]
-    if missing := pd.Index(result.sources).difference(items.sources, sort=False).tolist():
+    if missing := [source.name for source in absent_sources(given, model.own_sources, model.classes, model.needed)]:
         notes.append(f"{WARNING}The new votes lack {listed(missing)}, which count as abstaining.")
-    if strange := pd.Index(items.sources).difference(fitted_on.sources, sort=False).tolist():
+    if strange := [name for name in given.sources if name not in model.sources and not are_numbered(given.sources)]:
         notes.append(f"{WARNING}The model does not know {listed(strange)}, which are ignored.")
     return replace(
         result,
@@ -127,5 +126,5 @@ def label_new(result: Result, items: Dataset) -> Result:
         model=replace(result.model, proba=proba, notes=tuple(notes)),
         proba=proba,
         labels=result.model.decide(proba),
-        bound=Bound(1.0, None, result.bound.confidence, _NEW_ITEMS),
+        bound=Bound(1.0, None, result.bound.confidence, NOT_COVERED),
     )

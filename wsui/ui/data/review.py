@@ -32,7 +32,7 @@ def show(pending: PendingFiles) -> None:
     _lead(pending, result, data, error)
     for question, choice in pending.answers.values():
         if choice is not None or not question.choices or (error is not None and error.question == question):
-            _ask(pending, question, choice)
+            ask(pending, question, choice)
     if data is not None and pending.target is None:
         data = classes.ask_descriptions(data, pending.key)
     try:
@@ -87,7 +87,7 @@ def _gold_rows(read: Dataset, target: Dataset) -> pd.DataFrame:
     return pd.DataFrame({"id": target.ids[items[items >= 0]], "label": labels[items >= 0]})
 
 
-def _ask(pending: PendingFiles, question: Question, choice: str | None) -> None:
+def ask(pending: PendingFiles, question: Question, choice: str | None) -> None:
     choices, key = list(question.choices), f"{pending.key}-{question.text}"
     with st.container(border=True):
         if not choices:

@@ -11,6 +11,7 @@ from wsui.experiments.estimate import BIASED
 from wsui.experiments.leaderboard import BASELINES, NOISE, Score, rank_methods
 from wsui.methods.table import LABEL_MODELS, title
 from wsui.plots.labels import ranking
+from wsui.ui.apply import runs
 from wsui.ui.background import rerun_when_ready
 from wsui.ui.chart import chart, table
 from wsui.ui.labels.selection import Selection
@@ -65,7 +66,7 @@ def show(chosen: Selection, scores: Mapping[str, Score]) -> None:
     fitted = [score for score in scores.values() if score.bound is not None]
     if not fitted:
         return
-    rows = rank_methods(fitted)
+    rows = rank_methods([*fitted, *runs.scores(chosen.basis)])
     if (chosen.fits.data.gold >= 0).all():  # These two describe the items without gold.
         rows[["plug_in", "coverage"]] = float("nan")
     estimate = next((score.estimate for score in fitted if score.estimate), None)
@@ -121,7 +122,8 @@ def _table(rows: pd.DataFrame, heading: str) -> None:
 
     def pick() -> None:
         for row, _ in st.session_state["leaderboard"]["selection"]["cells"]:
-            st.session_state["method"] = rows.index[row]
+            if rows.index[row] in LABEL_MODELS:
+                st.session_state["method"] = rows.index[row]
 
     options = {"on_select": pick, "selection_mode": "single-cell", "height": "content", "placeholder": ""}
     table(

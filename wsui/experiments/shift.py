@@ -1,0 +1,141 @@
+"""How new items differ from those that a model was fitted on."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from scipy.stats import mannwhitneyu
+
+from wsui.content.encoders import Features, TfIdf, has_content
+from wsui.content.fitting import first_content
+from wsui.data.dataset import Dataset
+from wsui.errors import listed
+from wsui.methods.model import Model
+from wsui.progress import Progress, part, silent
+
+COMPARED = 2000
+"""The most items on either side."""
+LEAST_ITEMS = 20
+FALSE_ALARM = 0.01
+"""About how often items that are drawn alike are said to differ, in any measure."""
+LEAST_GAP = 0.02
+CONTENT = "Content"
+_SOURCES_COMPARED = 50
+
+
+class _Measure(NamedTuple):
+    kind: str
+    name: str
+    old: float
+    new: float
+    p_value: float
+    note: str = ""
+
+
+def compare_items(model: Model, old: Any, new: Any, progress: Progress = silent) -> pd.DataFrame:
+    """Compare new items with old ones in coverage, class shares, confidence and content. It needs no gold.
+
+    Parameters
+    ----------
+    model
+        A fitted or trained model, such as ``result.model``.
+    old, new
+        The items that it was fitted on, and others, in any form that it takes. Up to 2,000 of each are compared.
+    progress
+        Called with the share done and a few words.
+
+    Returns
+    -------
+    DataFrame
+        A row per measure: its ``kind`` and ``name``, the shares ``old`` and ``new``, whether it ``differs`` by more
+        than chance and two points, and a ``note``. For the content, ``new`` is how often a classifier tells a new item
+        from an old one, against 50% by chance.
+
+    Examples
+    --------
+    >>> import wsui
+    >>> old = Dataset.from_arrays([[0], [1]] * 50, classes=["ham", "spam"])
+    >>> compare_items(wsui.fit(old, "mv").model, old, [[1]] * 50).query("differs")["name"].tolist()
+    ['ham', 'spam']
+    """
+    sides = [model.as_dataset(_sample(model.read(items))) for items in (old, new)]
+    probas = [model.apply(data, part(progress, 0.4 * side, 0.4 * (side + 1))) for side, data in enumerate(sides)]
+    labels, measures = [model.decide(proba) for proba in probas], []
+    if sides[0].sources and sides[0].sources == sides[1].sources:
+        measures.append(_measure("Coverage", "Any vote", *(data.votes.per_item > 0 for data in sides)))
+        for source in np.sort(np.argsort(-sides[0].votes.cast)[:_SOURCES_COMPARED]):
+            votes = (data.votes.dense(sources=[source])[:, 0] >= 0 for data in sides)
+            measures.append(_measure("Source coverage", sides[0].sources[source], *votes))
+    for number, name in enumerate(model.classes):
+        measures.append(_measure("Class share", name, *(given == number for given in labels)))
+    measures.append(_measure("Confidence", "Mean confidence", *(proba.max(axis=1) for proba in probas)))
+    progress(0.8, "Comparing the content")
+    table = pd.DataFrame([*measures, *_content(model, *sides)])
+    enough = min(map(len, sides)) >= LEAST_ITEMS
+    differs = (table["p_value"] < FALSE_ALARM / len(table)) & ((table["new"] - table["old"]).abs() >= LEAST_GAP)
+    return table.drop(columns="p_value").assign(differs=differs & enough)
+
+
+def verdict(table: pd.DataFrame, n_new: int) -> str:
+    """The table of ``compare_items`` in plain sentences, the largest difference of each kind first."""
+    if n_new < LEAST_ITEMS:
+        return f"It takes {LEAST_ITEMS} new items to tell whether they differ from the old."
+    found = table[table["differs"]].assign(gap=(table["new"] - table["old"]).abs().round(6))
+    if found.empty:
+        return f"They look like the old items in {', '.join(table['kind'].str.lower().unique())}.".replace(
+            ", source coverage", ""
+        )
+    worst = found.sort_values(["gap", "new"], ascending=False).drop_duplicates("kind").sort_index()
+    return " ".join(["They differ from the old items.", *(_sentence(row) for row in worst.itertuples())])
+
+
+def _sentence(row: Any) -> str:
+    shares = f"{row.new:.0%} of them, against {row.old:.0%}."
+    return {
+        "Coverage": f"There is a vote on {shares}",
+        "Source coverage": f"{listed([row.name])} votes on {shares}",
+        "Class share": f"{listed([row.name])} is the label of {shares}",
+        "Confidence": f"The model's mean confidence is {row.new:.0%}, against {row.old:.0%}.",
+        CONTENT: f"Their content tells them from the old {row.new:.0%} of the time. {row.note}".strip(),
+    }[row.kind]
+
+
+def _sample(data: Dataset) -> Dataset:
+    if len(data) <= COMPARED:
+        return data
+    return data.take(np.sort(np.random.default_rng(0).choice(len(data), COMPARED, replace=False)))
+
+
+def _measure(kind: str, name: str, old: np.ndarray, new: np.ndarray) -> _Measure:
+    old, new = old.astype(float), new.astype(float)
+    p_value = mannwhitneyu(old, new, method="asymptotic").pvalue if np.ptp(np.r_[old, new]) else 1.0
+    return _Measure(kind, name, old.mean(), new.mean(), float(p_value))
+
+
+def _content(model: Model, old: Dataset, new: Dataset) -> list[_Measure]:
+    """A classifier two-sample test: fitted on half of each side, and scored by its AUC on the other halves."""
+    from sklearn.linear_model import LogisticRegression
+
+    if min(len(old), len(new)) < LEAST_ITEMS:
+        return []
+    if model.content_encoders:
+        encoder = model.content_encoders[0]
+    elif (content := first_content(old)) and has_content(new, content.encoder.kind) and not content.encoder.backbone:
+        encoder = content.encoder
+    else:
+        return []
+    parts = [encoder.vectors(data) for data in (old, new)]
+    vectors = sp.vstack(parts, format="csr") if sp.issparse(parts[0]) else np.vstack(parts)
+    is_new = np.arange(len(old) + len(new)) >= len(old)
+    tested = np.concatenate([np.random.default_rng(0).permutation(len(data)) % 2 == 0 for data in (old, new)])
+    classifier = LogisticRegression(class_weight="balanced", max_iter=300).fit(vectors[~tested], is_new[~tested])
+    scores, new_tested = classifier.decision_function(vectors[tested]), is_new[tested]
+    test = mannwhitneyu(scores[new_tested], scores[~new_tested], alternative="greater", method="asymptotic")
+    slopes, note = classifier.coef_[0], ""
+    if isinstance(encoder, TfIdf):
+        note = f"They use {listed(encoder.vocabulary[term].strip() for term in np.argsort(-slopes)[:3])} more."
+    elif isinstance(encoder, Features):
+        note = f"{listed([encoder.names[np.abs(slopes).argmax()]])} differs most."
+    apart = test.statistic / (new_tested.sum() * (~new_tested).sum())
+    return [_Measure(CONTENT, "Told apart by content", 0.5, float(apart), float(test.pvalue), note)]
