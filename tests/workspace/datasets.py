@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from wsui.data.classes import describe_classes
 from wsui.data.dataset import Dataset
 from wsui.data.editing import add_sources, rename_sources
 from wsui.data.provenance import Annotation, Audit, Origin
@@ -48,6 +49,7 @@ def everything(paths=None, items=12):
 
 def changed(data):
     """With every field that records a change after the gold."""
+    data = describe_classes(data, {"=cat": "purrs"})
     late = Dataset.from_arrays(data.votes.dense()[:, :1], classes=data.classes, sources=["late"], ids=data.ids)
     data = rename_sources(add_sources(data, late), {"a": "first"}).take_sources(["first", "c\n", "late"])
     defined = replace(data.all_sources[-1], definition={"kind": "rule", "contains": ["text"]})

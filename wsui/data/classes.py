@@ -132,7 +132,9 @@ def _check_distinct(present: Sequence[str], new: Sequence[str]) -> None:
 
 
 def _with_class_names(source: Source, new: Mapping[str, str]) -> Source:
-    if source.definition is None or not isinstance(classes := source.definition.get("classes"), Mapping):
+    if not isinstance(source.definition, Mapping) or not isinstance(
+        classes := source.definition.get("classes"), Mapping
+    ):
         return source
     return replace(source, definition={**source.definition, "classes": {a: new.get(b, b) for a, b in classes.items()}})
 

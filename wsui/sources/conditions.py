@@ -119,8 +119,8 @@ def texts_of(data: Dataset, name: str = TEXT) -> Texts:
 
 
 def _word_counts(texts: Texts) -> pd.Series:
-    trimmed = pc.utf8_trim_whitespace(texts.all)
-    counts = pc.list_value_length(pc.utf8_split_whitespace(trimmed)).to_numpy()
+    trimmed = pc.ascii_trim_whitespace(texts.all)
+    counts = pc.list_value_length(pc.ascii_split_whitespace(trimmed)).to_numpy()
     return pd.Series(np.where(pc.binary_length(trimmed).to_numpy() > 0, counts, 0))
 
 

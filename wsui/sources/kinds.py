@@ -29,11 +29,12 @@ def definition_of(source: Source) -> Definition:
     """The definition that a source has stored, under the source's present name."""
     stored = source.definition
     try:
-        assert stored is not None
+        if stored is None or not all(isinstance(name, str) for name in stored["classes"].values()):
+            raise ValueError("it names no classes")
         if stored["kind"] not in KINDS:
             raise unknown("kind of source", stored["kind"], KINDS)
         return resolve_name(KINDS[stored["kind"]]).from_values({**stored["values"], "name": source.name})
-    except (AssertionError, AttributeError, KeyError, TypeError, ValueError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"The definition of the source {listed([source.name])} cannot be read: {error}") from error
 
 

@@ -18,6 +18,7 @@ from wsui.sources.patterns import Words, words_in
 from wsui.sources.rule import class_number
 
 _MOST_WORDS = 30
+_SIDE = 8
 _ROUNDING = 1e-5
 
 
@@ -66,9 +67,9 @@ class Similar(Definition):
     def __post_init__(self) -> None:
         if not (isinstance(self.count, int | np.integer) and self.count > 0):
             raise InputError(f"count is a number of items, and cannot be {self.count!r}.")
-        if self.by not in ("", "texts", "images", "words", "features", "pixels") or len(self.names) != len(
-            self.weights
-        ):
+        size = len(self.point)
+        sizes = {"": 0, "texts": size, "images": size, "words": 1, "features": len(self.names), "pixels": _SIDE**2}
+        if sizes.get(self.by) != size or len(self.names) != len(self.weights):
             raise InputError("Give Similar only a name, a label, an example and a count.")
         kinds = {"label": str, "example": str, "count": int, "model": str, "side": int, "least": float}
         for field, kind in kinds.items():
@@ -166,10 +167,12 @@ class Similar(Definition):
         else:
             raise InputError(f"The source {listed([self.name])} compares {self.by}, and these items have none.")
         point = np.array(self.point, np.float32)
+        if point.shape != vectors.shape[1:]:
+            raise InputError(f"The source {listed([self.name])} was made with other embeddings.")
         return vectors @ point / np.maximum(np.linalg.norm(vectors, axis=1) * np.linalg.norm(point), 1e-12)
 
 
 def _thumbnails(data: Dataset) -> np.ndarray:
     if not data.has_images:
         raise InputError("A source compares images, and these items have none.")
-    return read_pixels(data, (1, 8, 8), silent)[0].reshape(len(data), -1)
+    return read_pixels(data, (1, _SIDE, _SIDE), silent)[0].reshape(len(data), -1)

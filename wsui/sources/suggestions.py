@@ -133,6 +133,6 @@ def _add_class_names(data: Dataset, terms: list[str], merit: np.ndarray) -> None
 def _gain(data: Dataset, sample: np.ndarray) -> np.ndarray:
     """What a new rule's vote on each sampled item is worth."""
     in_use = [source for source in data.all_sources if source.in_use]
-    is_rule = [source.definition is not None and source.definition.get("kind") == Rule.kind for source in in_use]
+    is_rule = [isinstance(source.definition, dict) and source.definition.get("kind") == Rule.kind for source in in_use]
     votes = data.votes.hard.take(sample)
     return np.where(votes.take(sources=is_rule).per_item > 0, 0, np.where(votes.per_item > 0, _VOTED_GAIN, 1))

@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from wsui.data.dataset import Dataset
+from wsui.sources.conditions import texts_of
 from wsui.sources.rule import Rule
 from wsui.sources.similar import Similar
 from wsui.ui import state
@@ -36,6 +37,8 @@ def write(labels: Shown | None) -> None:
         effect.show(data, drafts.WRITE, lambda label: Rule(_name(rows), label, where=where) if where else None, labels)
     if not where:
         _uncovered(data, labels)
+        if data.texts is not None:
+            _ = texts_of(data).folded  # Now, so that the first word typed need not wait for it.
 
 
 @st.fragment
