@@ -14,23 +14,21 @@ class TableForm:
 
     id_type: str = "str"
     """The pandas type of the ids. A Dataset holds them as strings."""
-    id_column: str = ""
-    text_columns: tuple[str, ...] = ()
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """Of the columns whose names a Dataset loses: the id, the texts, and a long table's workers and answers."""
     spellings: Mapping[str, str] = field(default_factory=dict)
     """The class of each vote that is not written as its class's name, or "" where it abstains."""
-    is_long: bool = False
-    """Whether there was a row per answer, so that a source without a row gave no answer."""
+
+    @property
+    def is_long(self) -> bool:
+        """Whether there was a row per answer, so that a source without a row gave no answer."""
+        return "worker" in self.roles.values()
 
     @classmethod
     def from_values(cls, values: Mapping[str, Any]) -> Self:
         """From the fields as JSON holds them."""
-        return cls(
-            id_type=str(values["id_type"]),
-            id_column=str(values["id_column"]),
-            text_columns=tuple(map(str, values["text_columns"])),
-            spellings={str(written): str(name) for written, name in values["spellings"].items()},
-            is_long=bool(values["is_long"]),
-        )
+        words = ({str(key): str(word) for key, word in values[part].items()} for part in ("roles", "spellings"))
+        return cls(str(values["id_type"]), *words)
 
 
 def id_type_of(ids: Any) -> str:

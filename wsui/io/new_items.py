@@ -31,9 +31,8 @@ class ExpectedItems:
         """What further items of a dataset look like. Without ``votes``, an array of them is their content."""
         given = [source.name for source in data.all_sources if source.in_use and source.definition is None]
         roles = dict.fromkeys([] if data.columns is None else data.columns, "ignore")
-        roles |= dict.fromkeys(given, "vote") | dict.fromkeys(data.feature_names, "feature")
-        roles |= dict.fromkeys(data.form.text_columns, "text")
-        roles |= {data.form.id_column: "id"} if data.form.id_column else {}
+        roles |= dict.fromkeys([] if data.form.is_long else given, "vote")
+        roles |= dict.fromkeys(data.feature_names, "feature") | dict(data.form.roles)
         spellings = {written: name for written, name in data.form.spellings.items() if name in ("", *data.classes)}
         return cls(roles, len(data.sources) if votes else 0, spellings)
 

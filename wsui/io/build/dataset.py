@@ -95,10 +95,13 @@ def _form(pairs: Sequence[tuple[Table, Reading]], data: Dataset) -> TableForm:
     names = {value: [*data.classes, ""][reading.vote_coding.get(value, -1)] for value in sorted(written)}
     return TableForm(
         id_type=ids[0].id_type if ids else data.form.id_type,
-        id_column=ids[0].name if ids and ids[0].name not in table.unnamed else "",
-        text_columns=tuple(column.name for table, reading in pairs for column in reading.columns(table, "text")),
+        roles={
+            column.name: reading.roles[column.name]
+            for table, reading in pairs
+            for column in reading.columns(table, "id", "text", *["worker", "vote"] * (reading.layout == "long"))
+            if column.name not in table.unnamed
+        },
         spellings={value: name for value, name in names.items() if value != name and len(value) < _LONGEST_SPELLING},
-        is_long=any(reading.layout == "long" for _, reading in pairs),
     )
 
 
