@@ -13,6 +13,9 @@ from .certificates.certificate import Bound as Bound
 from .certificates.fitting import fit as fit
 from .certificates.result import Result as Result
 from .cli.notebook import open_dashboard as open_dashboard
+from .data.classes import add_classes as add_classes
+from .data.classes import describe_classes as describe_classes
+from .data.classes import rename_classes as rename_classes
 from .data.dataset import Dataset as Dataset
 from .data.demos import demo as demo
 from .data.editing import add_sources as add_sources
@@ -61,7 +64,10 @@ from .methods.model import Model as Model
 from .methods.targeting import targeted_items as targeted_items
 from .methods.targeting import targeting_advice as targeting_advice
 from .sources.appending import append_items as append_items
+from .sources.preview import preview_rule as preview_rule
 from .sources.rule import Rule as Rule
+from .sources.similar import Similar as Similar
+from .sources.suggestions import suggest_rules as suggest_rules
 from .workspace import Workspace as Workspace
 from .workspace.annotator import Annotator as Annotator
 from .workspace.bundle import export_bundle as export_bundle
