@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import wsui
@@ -57,8 +57,31 @@ def test_exact_copies_change_nothing_and_share_their_weight(gold):
 def test_near_copies_of_a_weak_source_are_discounted_without_gold():
     truth = two_classes()
     votes = sources_around(truth, [0.9, 0.85, 0.8, 0.6])
-    data = with_truth(np.c_[votes[:, :3], sources_around(votes[:, 3], [0.97] * 4, seed=1)], truth, 0)
-    assert error_of(data) < 0.09 < 0.3 < error_of(data, "mv")
+    data = with_truth(np.c_[votes[:, :3], sources_around(votes[:, 3], [0.97] * 3, seed=1)], truth, 0)
+    assert error_of(data) < 0.09 < 0.25 < error_of(data, "mv")
+
+
+def test_near_copies_that_carry_the_vote_are_followed_until_gold_shows_otherwise():
+    """Without gold the two datasets cannot be told apart."""
+    truth = two_classes()
+    good, weak = sources_around(truth, [0.92, 0.6]).T
+
+    def prompts_of(model, others):
+        return np.c_[sources_around(model, [0.99] * 5, seed=1), sources_around(others, [0.85] * 3, seed=2)]
+
+    assert error_of(with_truth(prompts_of(good, weak), truth, 0)) < 0.1
+    misled = with_truth(prompts_of(weak, good), truth, 0)
+    assert error_of(misled) < error_of(misled, "mv") + 0.03
+    assert error_of(misled.reveal(50)) < 0.25 < 0.35 < error_of(misled, "mv")
+
+
+def test_a_wide_difference_from_the_vote_is_noted_until_gold_has_checked_it():
+    truth = two_classes()
+    data = with_truth(sources_around(truth, [0.95, 0.9, 0.55, 0.55, 0.55, 0.55, 0.55]), truth, 0)
+    model = fit_model(data, "auto")
+    assert model.disputed == pytest.approx(np.mean(model.predict(data) != wsui.fit(data, "mv").labels))
+    assert any("overrule the majority vote" in note for note in model.notes)
+    assert fit_model(data.reveal(200), "auto").disputed == 0
 
 
 def test_sources_that_agree_because_they_are_accurate_are_not_discounted():
@@ -149,7 +172,10 @@ def test_gold_targeted_at_disputed_items_does_not_mislead(method):
 def test_no_order_of_items_or_sources_matters(method, seed, sources, classes, coverage, gold):
     data, rng = planted(150, sources, classes, gold, (0.3, 0.9), coverage, seed), np.random.default_rng(seed)
     items, columns = rng.permutation(len(data)), rng.permutation(sources)
-    shuffled = Dataset.from_arrays(data.votes.dense(items, columns), data.gold[items], classes=data.classes)
+    shuffled = Dataset.from_arrays(
+        data.votes.dense(items, columns), data.gold[items], classes=data.classes, random_gold=True
+    )
+    assume(len(set(data.gold)) > 2 or gold < 25)  # Much gold of one class is believed only where wsui drew it.
     model, other = fit_model(data, method), fit_model(shuffled, method)
     assert other.proba == pytest.approx(model.proba[items], abs=1e-4)
     assert other.weights == pytest.approx(model.weights[columns], abs=1e-4)
@@ -164,7 +190,9 @@ def test_estimates_from_a_sample_of_many_rows_are_as_good_and_as_free_of_order(m
     whole = error_of(many(), method)
     monkeypatch.setattr(rows, "ENOUGH_VOTES", 20_000)
     data, items = many(), np.random.default_rng(0).permutation(12_000)
-    shuffled = Dataset.from_arrays(data.votes.dense(items)[:, ::-1], data.gold[items], classes=data.classes)
+    shuffled = Dataset.from_arrays(
+        data.votes.dense(items)[:, ::-1], data.gold[items], classes=data.classes, random_gold=True
+    )
     assert error_of(data, method) == pytest.approx(whole, abs=0.005)
     assert fit_model(shuffled, method).proba == pytest.approx(fit_model(data, method).proba[items], abs=1e-4)
 

@@ -114,7 +114,7 @@ def test_awkward_data_gives_sound_labels_or_a_plain_reason(method, name):
 
     rest = data.gold < 0
     # With content, auto leaves each item's own belief out of its fit, which it cannot do for an item given as new.
-    near = 0.05 if method == "auto" and data.texts is not None else 1e-4
+    near = 0.05 if method.startswith("auto") and data.texts is not None else 1e-4
     assert result.predict_proba(data)[rest] == pytest.approx(result.proba[rest], abs=near)
     assert np.array_equal(result.predict(data)[rest], result.labels[rest])
 

@@ -2,10 +2,12 @@
 
 A view is one opinion of every item, in log-odds. ``copies`` discounts repeated sources, ``views`` and ``neighbours``
 form views without gold, ``unsupervised`` collects them, and ``blend`` fits the regression of ``posterior`` around them.
-The regression models the class given the item, so it needs no random sample: targeted gold is used like any other.
+The regression models the class given the item, so targeted gold is used like any other. The remaining modules each
+serve one kind of data: ``balance`` gold that was picked by class, ``late`` sources that came after the gold, ``noise``
+a few noisy sources, and ``positives`` labels of one class.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -14,10 +16,11 @@ import numpy as np
 from wsui.analysis.rows import distinct_rows, gold_counts
 from wsui.content.fitting import content_kinds
 from wsui.data.dataset import Dataset
-from wsui.errors import listed
 from wsui.methods.auto.blend import AutoFit, Blend, GoldRows, fit_blend, weigh_priors, weighing_sample
 from wsui.methods.auto.neighbours import Projection
-from wsui.methods.auto.unsupervised import VOTES_BLOCK, ContentViews, Unsupervised, VoteInputs
+from wsui.methods.auto.noise import NoiseModel
+from wsui.methods.auto.notes import disputed_share, notes_on
+from wsui.methods.auto.unsupervised import VOTES_BLOCK, ContentViews, Unsupervised, VoteInputs, with_content
 from wsui.methods.confusion import lead_of_own_class, normalised
 from wsui.methods.model import FittedLabelModel
 from wsui.progress import Progress, silent
@@ -31,8 +34,13 @@ class AutoModel(FittedLabelModel):
     inputs: VoteInputs
     projections: tuple[Projection, ...]
     content_slopes: tuple[np.ndarray, ...]
+    noise: NoiseModel | None = None
     views: dict[str, float]
     """How far each view is followed: its mean coefficient."""
+    class_prior: float | None = None
+    """Where the labels name one class only and the items have content, that class's estimated share."""
+    disputed: float = field(default=0.0, metadata={"saved": False})
+    """The share of the items on which it overrules the vote, where that is large and the gold has not settled it."""
     late: np.ndarray | float = 0.0
     """The log-odds of the votes of sources that came after the gold, as far as they enter no view."""
     gold_votes: GoldRows | None
@@ -44,7 +52,7 @@ class AutoModel(FittedLabelModel):
             return self._of_votes_alone.probabilities(design)
         matrices = [matrix for one in self.projections for matrix in one.matrices(one.encoder.vectors(data))]
         views = [matrix @ slopes for matrix, slopes in zip(matrices, self.content_slopes, strict=True)]
-        return self.blend.probabilities(design.joined(views, matrices))
+        return self.blend.probabilities(with_content(design, views, matrices, self.noise))
 
     @cached_property
     def _of_votes_alone(self) -> Blend | None:
@@ -54,7 +62,7 @@ class AutoModel(FittedLabelModel):
 
     @property
     def details(self) -> dict[str, Any]:
-        return {"views": self.views}
+        return {"views": self.views} | ({} if self.class_prior is None else {"class_prior": self.class_prior})
 
 
 def fit(data: Dataset, *, use_content: bool = True, progress: Progress = silent) -> AutoModel:
@@ -62,17 +70,22 @@ def fit(data: Dataset, *, use_content: bool = True, progress: Progress = silent)
     found = fit_blend(data, use_content, progress)
     unsupervised, blend = found.unsupervised, found.blend
     names = [view.name for view in unsupervised.inputs.views] + [one.name for one in unsupervised.similarities]
+    names += ["corrected by the content"] * bool(found.content.noise)
     coefficients = blend.shares @ np.array([parameters.coefficients for parameters in blend.fits])
+    disputed = disputed_share(data, found)
     return AutoModel(
         blend=blend,
         inputs=unsupervised.inputs,
         projections=unsupervised.projections,
         content_slopes=found.content.slopes,
+        noise=found.content.noise,
         views=dict(zip(names, coefficients.tolist(), strict=True)),
+        class_prior=found.content.class_prior,
+        disputed=disputed,
         late=found.late,
         gold_votes=_gold_votes(data, unsupervised) if unsupervised.projections and data.sources else None,
         weights=_weights(found, coefficients),
-        notes=_notes(data, unsupervised),
+        notes=notes_on(data, found, disputed),
     ).fitted_to(data, found.proba if len(found.proba) == len(data) else found.proba[unsupervised.of_item])
 
 
@@ -91,6 +104,8 @@ def _weights(found: AutoFit, coefficients: np.ndarray) -> np.ndarray:
     weights = np.zeros(len(totals))
     for coefficient, view in zip(coefficients, inputs.views, strict=False):
         weights += coefficient * view.influence
+    if found.content.noise:
+        weights += coefficients[-1] * found.content.noise.influence
     for share, parameters in zip(found.blend.shares, found.blend.fits, strict=True):
         weights += share * parameters.trust
         if parameters.slopes and inputs.has_slopes:
@@ -101,21 +116,3 @@ def _weights(found: AutoFit, coefficients: np.ndarray) -> np.ndarray:
                 sources, lead * totals[sources, classes] / totals.sum(axis=1)[sources], len(totals)
             )
     return normalised(np.where(totals.any(axis=1), weights, 0))
-
-
-def _notes(data: Dataset, unsupervised: Unsupervised) -> tuple[str, ...]:
-    inputs, notes = unsupervised.inputs, []
-    repeated = np.flatnonzero((inputs.originality > 0) & (inputs.originality < 0.7))
-    if len(repeated):
-        notes.append(
-            f"These sources repeat others, and share their weight: {listed(data.sources[s] for s in repeated)}."
-        )
-    if kinds := [projection.encoder.kind for projection in unsupervised.projections]:
-        notes.append(f"The model also reads the items' {' and '.join(kinds)}.")
-    if not len(data.gold_items):
-        notes.append(
-            "Without gold, the model assumes that most sources beat chance, and its probabilities are unchecked."
-            if inputs.views
-            else "There are no votes and no gold, so all classes are equally likely. Add some gold labels."
-        )
-    return tuple(notes)

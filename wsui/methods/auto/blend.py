@@ -9,9 +9,11 @@ import numpy as np
 from wsui.analysis.rows import Rows, gold_counts, probabilities, row_sums, systematic
 from wsui.data.dataset import Dataset
 from wsui.data.votes import row_blocks
+from wsui.methods.auto.balance import ENOUGH_TO_CHECK, balancing_shift, picked_by_class
 from wsui.methods.auto.late import late_sources, weigh_late
 from wsui.methods.auto.posterior import Design, Parameters, Prior, Regression
-from wsui.methods.auto.unsupervised import ContentViews, Unsupervised, VoteInputs, fit_unsupervised
+from wsui.methods.auto.unsupervised import ContentViews, Unsupervised, VoteInputs, as_picked, fit_unsupervised
+from wsui.methods.positives import known_positives, lone_class
 from wsui.progress import Progress, silent
 
 LOOSE = 3.5
@@ -41,6 +43,11 @@ class Blend:
     shares: np.ndarray
     fits: list[Parameters]
 
+    @classmethod
+    def of_prior(cls, prior: Prior) -> Blend:
+        """What is believed before any gold."""
+        return cls(np.ones(1), [Parameters(prior.means, np.zeros_like(prior.trust), [])])
+
     def probabilities(self, design: Design) -> np.ndarray:
         """Rows x classes."""
         n_rows = len(design.votes)
@@ -66,6 +73,8 @@ class AutoFit:
     proba: np.ndarray
     late: np.ndarray
     """Per source that came after the gold and entered no view, the log-odds that the blend gives its vote."""
+    rebalanced: bool = False
+    """Whether the class balance came from all the items, as the gold may have been picked by class."""
 
 
 def fit_blend(data: Dataset, use_content: bool = True, progress: Progress = silent) -> AutoFit:
@@ -91,19 +100,49 @@ def _fit_without(aside: np.ndarray, data: Dataset, use_content: bool, progress: 
     """
     unsupervised = fit_unsupervised(data, use_content, aside, progress)
     progress(0.8, "Weighing the gold")
+    label, positives = lone_class(data), known_positives(data)
+    if label is not None and len(data.gold_items) and unsupervised.can_learn_from(positives):
+        return _without_regression(unsupervised, unsupervised.content_of_positives(positives, label))
     content = unsupervised.content
     design = unsupervised.design(content)
-    rows, counts = gold_counts(data, unsupervised.of_item)
-    gold = GoldRows(design.take(rows), counts, weighing_sample(unsupervised, rows, counts))
+    by_class = picked_by_class(data, unsupervised)
+    places, counts = gold_counts(data, 2 * unsupervised.of_item + by_class)
+    rows, picked = np.divmod(places, 2)
+    gold = GoldRows(as_picked(design.take(rows), picked), counts, weighing_sample(unsupervised, rows, counts))
     blend, priors = weigh_priors(unsupervised.inputs, content, gold)
+    rebalanced = bool(priors and picked.any() and counts[picked == 0].sum() < ENOUGH_TO_CHECK)
+    blend = _rebalanced(blend, unsupervised, design, gold) if rebalanced else blend
     proba = blend.probabilities(design)
     for _ in range(RENEWALS if priors and unsupervised.similarities else 0):
         proba[rows] = counts
-        content = unsupervised.content_given(proba, np.ones(len(proba)), content.means)
+        content = unsupervised.content_given(proba, np.ones(len(proba)), content)
         design = unsupervised.design(content)
-        blend = Blend(blend.shares, _solved(design.take(rows), counts, priors))
+        gold = replace(gold, design=as_picked(design.take(rows), picked))
+        blend = Blend(blend.shares, _solved(gold.design, counts, priors))
+        blend = _rebalanced(blend, unsupervised, design, gold) if rebalanced else blend
         proba = blend.probabilities(design)
-    return AutoFit(unsupervised, content, blend, proba, late=np.zeros(len(aside)))
+    return AutoFit(unsupervised, content, blend, proba, late=np.zeros(len(aside)), rebalanced=rebalanced)
+
+
+def _without_regression(unsupervised: Unsupervised, content: ContentViews) -> AutoFit:
+    """The views as they are, for gold that has gone into them already."""
+    blend = Blend.of_prior(unsupervised.inputs.prior(content))
+    proba = blend.probabilities(unsupervised.design(content))
+    return AutoFit(unsupervised, content, blend, proba, late=np.zeros(len(unsupervised.totals)))
+
+
+def _rebalanced(blend: Blend, unsupervised: Unsupervised, design: Design, gold: GoldRows) -> Blend:
+    """The blend with each fit's class offsets set from all the items, for gold that says nothing of the balance."""
+    rows, sizes = unsupervised.sample
+    every, labeled = as_picked(design.take(rows), True), as_picked(gold.design, True)
+    believed, fits = (sizes @ unsupervised.believed[rows] + 1e-3) / sizes.sum(), []
+    for fit in blend.fits:
+        among_gold = row_sums(gold.counts)[:, 0] @ probabilities(fit.logits(labeled)) / gold.counts.sum()
+        shift = balancing_shift(fit.logits(every), sizes, believed, gold.counts.sum(axis=0), among_gold + 1e-9)
+        (columns, offsets), *others = fit.slopes
+        offsets = np.array([offsets[0] + offsets[2] + shift, offsets[1], np.zeros_like(shift)])
+        fits.append(replace(fit, slopes=[(columns, offsets), *others]))
+    return Blend(blend.shares, fits)
 
 
 def weighing_sample(among: Unsupervised | Rows, rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -116,8 +155,7 @@ def weighing_sample(among: Unsupervised | Rows, rows: np.ndarray, counts: np.nda
 def weigh_priors(inputs: VoteInputs, content: ContentViews, gold: GoldRows) -> tuple[Blend, list[Prior]]:
     """The blend of the priors that the gold leaves plausible, and those priors; none if there is nothing to fit."""
     if not len(gold.counts) or inputs.n_classes < 2:
-        prior = inputs.prior(content)
-        return Blend(np.ones(1), [Parameters(prior.means, np.zeros_like(prior.trust), [])]), []
+        return Blend.of_prior(inputs.prior(content)), []
     sampled, counts = len(gold.sample) < len(gold.counts), gold.counts[gold.sample]
     regression, sizes = Regression(gold.design.take(gold.sample) if sampled else gold.design), row_sums(counts)
     priors, odds = _candidates(inputs, content, regression, counts)

@@ -11,6 +11,9 @@ TELLING_VOTES = 30
 MOST_COMPARED = 200
 ALIKE = 0.7
 """The correlation from which two sources start to count as one."""
+MOST_OVERTURNED = 0.1
+"""Near copies of a good source beside related poor ones look just like near copies of a poor source beside good ones.
+So where discounting near copies would overturn the vote on more of the items than this, only gold can decide."""
 
 
 def originality(data: Dataset, rows: Rows, among: np.ndarray | bool = True) -> np.ndarray:
@@ -37,7 +40,18 @@ def originality(data: Dataset, rows: Rows, among: np.ndarray | bool = True) -> n
         busy = busy[cast[first[busy]] > np.sort(cast[first[busy]])[-MOST_COMPARED - 1]]
     if len(busy) > 1:
         alike[busy] = _lookalikes(_correlations(data, rows, first[busy]), rows.rules[first[busy]])
-    return useful / (copies * alike)[group]
+    exact, near = useful / copies[group], useful / (copies * alike)[group]
+    return np.where(rows.rules, near, exact) if _overturned(rows, exact, near) > MOST_OVERTURNED else near
+
+
+def _overturned(rows: Rows, before: np.ndarray, after: np.ndarray) -> float:
+    """The share of the items on which new weights make the vote's winner lose."""
+    if np.array_equal(before, after):
+        return 0.0
+    sample, _ = rows.sample()
+    old, new = sample.weighted_votes(before), sample.weighted_votes(after)
+    lost = old[np.arange(len(old)), new.argmax(axis=1)] < old.max(axis=1) - 1e-6
+    return np.average(lost, weights=sample.sizes)
 
 
 def _signatures(rows: Rows, comparable: np.ndarray) -> np.ndarray:

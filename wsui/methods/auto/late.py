@@ -1,4 +1,4 @@
-"""Sources that came after the gold. The gold cannot test them, so they are weighed against the model that it did test."""
+"""Sources that came after the gold. It cannot test them, so they are weighed against the model that it did test."""
 
 import numpy as np
 from scipy.special import bdtrc, expit
@@ -25,7 +25,10 @@ def late_sources(data: Dataset) -> np.ndarray:
     """Which sources have seen most of the gold. Rules are not among them: agreement cannot measure a rule."""
     seen = data.seen_gold
     unseen = len(data.gold_items) - seen
-    return (seen >= LEAST_SEEN) & (unseen < np.minimum(seen, ENOUGH_UNSEEN)) & ~distinct_rows(data)[0].rules
+    may_memorise = np.array([source.may_memorise for source in data.all_sources if source.in_use], bool)
+    return (
+        may_memorise & (seen >= LEAST_SEEN) & (unseen < np.minimum(seen, ENOUGH_UNSEEN)) & ~distinct_rows(data)[0].rules
+    )
 
 
 def weigh_late(data: Dataset, late: np.ndarray, rows: Rows, proba: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

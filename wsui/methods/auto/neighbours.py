@@ -12,6 +12,10 @@ from wsui.content.fitting import Content
 from wsui.data.votes import row_blocks
 
 COMPONENTS = 100
+FINE_COMPONENTS = 800
+FINE_ITEMS_EACH = 10
+FINE_CELLS = 40_000_000
+"""A fine view has up to this many components, if there are this many items for each and memory for all."""
 COMPONENT_SAMPLE = 4_000
 LANDMARKS = 500
 NEAREST = 4
@@ -53,22 +57,28 @@ class Projection:
         """For dense vectors: their principal components, and their nearest landmarks."""
         if self.axes is None or self.landmarks is None:
             return [vectors.astype(float)]
-        components = np.vstack([vectors[block] @ self.axes for block in row_blocks(vectors.shape[0])])
-        return [components, _nearest(components, self.landmarks)]
+        components = _projected(vectors, self.axes)
+        return [components, _nearest(components[:, -self.landmarks.shape[1] :], self.landmarks)]
 
 
-def similarities(content: Content) -> tuple[Projection, list[Similarity]]:
+def similarities(content: Content, fine: bool = False) -> tuple[Projection, list[Similarity]]:
     """The ways in which this content makes items similar, and how to get the same matrices for new items.
 
     Texts share terms. Dense rows share principal components, as in ridge regression, and nearest landmarks.
+    ``fine`` keeps more components, which pays where nearly every item has a label of its own.
     """
     if isinstance(content.matrix, sp.csr_array):
         projection = Projection(content.encoder)
         return projection, [_by_sharing(content.kind, *projection.matrices(content.matrix))]
     hashes = np.einsum("ij,j->i", content.matrix, np.sin(np.arange(1, content.matrix.shape[1] + 1, dtype=np.float32)))
     sample = content.matrix[systematic(hashes, np.ones(len(hashes)), COMPONENT_SAMPLE)[0]].astype(float)
-    axes = _principal_axes(sample)
-    projection = Projection(content.encoder, axes, (sample @ axes)[:: max(10, len(sample) // LANDMARKS)].copy())
+    affordable = min(FINE_COMPONENTS, len(hashes) // FINE_ITEMS_EACH, FINE_CELLS // len(hashes))
+    axes = _principal_axes(sample, max(COMPONENTS, affordable * fine))
+    if fine:  # Ridge regression needs axes that are uncorrelated on all the items, and the minor ones are not yet.
+        components = _projected(content.matrix, axes)
+        axes = axes @ np.linalg.eigh(components.T @ components)[1]
+    landmarks = sample[:: max(10, len(sample) // LANDMARKS)] @ axes[:, -COMPONENTS:]
+    projection = Projection(content.encoder, axes, landmarks)
     components, nearest = projection.matrices(content.matrix)
     energy = np.einsum("ij,ij->j", components, components)
     linear = Similarity(content.kind, components, 1 / (energy + energy.mean()))
@@ -93,17 +103,21 @@ def _by_sharing(name: str, matrix: sp.csr_array) -> Similarity:
     return Similarity(name, matrix, 1 / (matrix.sum(axis=0) + 1.5))
 
 
-def _principal_axes(sample: np.ndarray) -> np.ndarray:
+def _projected(vectors: Matrix, axes: np.ndarray) -> np.ndarray:
+    return np.vstack([vectors[block] @ axes for block in row_blocks(vectors.shape[0])])
+
+
+def _principal_axes(sample: np.ndarray, count: int) -> np.ndarray:
     """Columns x components. Wide rows are first narrowed by two rounds of subspace iteration."""
     # scikit-learn's PCA is about as quick, but importing it takes a second, several times a small dataset's whole fit.
-    basis = np.eye(sample.shape[1]) if sample.shape[1] <= 3 * COMPONENTS else None
+    basis = np.eye(sample.shape[1]) if sample.shape[1] <= 3 * count else None
     if basis is None:
-        basis = np.random.default_rng(0).standard_normal((sample.shape[1], COMPONENTS + 20))
+        basis = np.random.default_rng(0).standard_normal((sample.shape[1], count + 20))
         for _ in range(2):
             basis = np.linalg.qr(sample.T @ (sample @ basis))[0]
     narrow = sample @ basis
     energy, axes = np.linalg.eigh(narrow.T @ narrow)
-    return basis @ axes[:, energy >= 1e-9 * energy[-1]][:, -COMPONENTS:]
+    return basis @ axes[:, energy >= 1e-9 * energy[-1]][:, -count:]
 
 
 def _nearest(points: np.ndarray, landmarks: np.ndarray) -> sp.csr_array:

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from wsui.analysis.rows import Rows, below_top, row_sums
+from wsui.analysis.rows import Rows, below_top, probabilities, row_sums
 from wsui.methods import confusion
 from wsui.methods.confusion import LogOdds
 
@@ -84,7 +84,9 @@ def vote_views(rows: Rows, weights: np.ndarray, soft: bool) -> list[View]:
         return []
     from_rules = cast[rows.rules].sum() / cast.sum()
     sample, _ = rows.sample()
-    start = confusion.vote_shares(sample.weighted_votes(weights))
+    start, lone = confusion.vote_shares(sample.weighted_votes(weights)), only_class(rows, weights)
+    if lone is not None:
+        start[sample.weighted_votes(weights)[:, lone] == 0] = probabilities(_silence(rows, weights)[None] * 2)
     views = [_count(rows, weights, mean=0.2 + 1.3 * from_rules)]
     if from_rules < 1:
         judged, fixed = weights * ~rows.rules, confusion.RULE_STRENGTH * weights * rows.rules
@@ -117,15 +119,25 @@ def _product(rows: Rows, weights: np.ndarray) -> View:
 
 
 def _count(rows: Rows, weights: np.ndarray, mean: float) -> View:
-    """A row without votes leans to the shares of all the votes.
-
-    A rule that fires on more items than an average class holds is likely to be less precise, and counts less.
-    """
+    """A rule that fires on more items than an average class holds is likely to be less precise, and counts less."""
     coverage = rows.totals.sum(axis=1) / rows.sizes.sum()
     strengths = weights / np.where(rows.rules, 0.85 + coverage * rows.n_classes / 2, 1)
-    overall = np.log(weights @ rows.totals + 1)
     influence = strengths / np.sqrt(max(weights @ coverage, 1))
-    return CountView("vote count", influence, mean, 0.5, strengths, unvoted=(overall - overall.mean()) / 3)
+    return CountView("vote count", influence, mean, 0.5, strengths, unvoted=_silence(rows, weights))
+
+
+def _silence(rows: Rows, weights: np.ndarray) -> np.ndarray:
+    """The logits of a row without votes: the shares of all the votes, or else against the only class that has any."""
+    if (lone := only_class(rows, weights)) is not None:
+        return -np.eye(rows.n_classes)[lone]
+    overall = np.log(weights @ rows.totals + 1)
+    return (overall - overall.mean()) / 3
+
+
+def only_class(rows: Rows, weights: np.ndarray) -> int | None:
+    """The class of all the votes that count, if there is only one."""
+    voted_for = np.flatnonzero(weights @ rows.totals)
+    return int(voted_for[0]) if len(voted_for) == 1 else None
 
 
 def _compressed(name: str, log_odds: LogOdds, sample: Rows, mean: float, spread: float) -> View:

@@ -1,0 +1,60 @@
+"""What the user should know about a fit of ``auto``: what it read, and what it had to assume."""
+
+import numpy as np
+
+from wsui.data.dataset import Dataset
+from wsui.errors import listed
+from wsui.methods.auto.blend import AutoFit
+
+WIDELY = 0.1
+"""From this share of the items, a difference from the majority vote is pointed out."""
+SETTLING_LABELS = 10
+"""This many gold labels on the disputed items let the fit see which side is right."""
+
+
+def disputed_share(data: Dataset, found: AutoFit) -> float:
+    """The share of the items whose label has fewer votes than another class; 0 if it is small or has been checked."""
+    unsupervised = found.unsupervised
+    votes, (rows, sizes) = unsupervised.of_votes.votes, unsupervised.sample
+
+    def overruled(rows: np.ndarray, proba: np.ndarray) -> np.ndarray:
+        counts = votes.take(rows).weighted_votes(np.ones(votes.n_sources))
+        return counts[np.arange(len(rows)), proba[rows].argmax(axis=1)] < counts.max(axis=1, initial=0) - 1e-6
+
+    share = float(np.average(overruled(rows, found.proba), weights=sizes))
+    checked = share < WIDELY or overruled(unsupervised.of_item[data.gold_items], found.proba).sum() >= SETTLING_LABELS
+    return 0.0 if checked else share
+
+
+def notes_on(data: Dataset, found: AutoFit, disputed: float) -> tuple[str, ...]:
+    unsupervised, notes = found.unsupervised, []
+    inputs, prior = unsupervised.inputs, found.content.class_prior
+
+    def named(sources: np.ndarray) -> str:
+        return listed(data.sources[source] for source in np.flatnonzero(sources))
+
+    if (repeated := (inputs.originality > 0) & (inputs.originality < 0.7)).any():
+        notes.append(f"These sources repeat others, and share their weight: {named(repeated)}.")
+    if found.late.any():
+        notes.append(f"These sources came after the gold, and count as they agree with the rest: {named(found.late)}.")
+    if unsupervised.kinds:
+        notes.append(f"The model also reads the items' {' and '.join(unsupervised.kinds)}.")
+    if unsupervised.lone_class is not None and len(data.classes) > 1:
+        name = listed([data.classes[unsupervised.lone_class]])
+        notes.append(f"All the votes are for {name}, so having no vote counts against that class.")
+    if prior is not None:
+        notes.append(f"The content suggests that about {prior:.0%} of the items are of the one class that is named.")
+    if found.rebalanced:
+        notes.append("The gold may have been picked by class, so the class balance was estimated from all the items.")
+    if disputed:
+        notes.append(
+            f"These labels overrule the majority vote on {disputed:.0%} of the items, and too little gold lies there "
+            f"to show which is right. About {2 * SETTLING_LABELS} labels on those items would settle it."
+        )
+    if not len(data.gold_items):
+        notes.append(
+            "Without gold, the model assumes that most sources beat chance, and its probabilities are unchecked."
+            if inputs.views
+            else "There are no votes and no gold, so all classes are equally likely. Add some gold labels."
+        )
+    return tuple(notes)
