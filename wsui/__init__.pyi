@@ -65,7 +65,9 @@ from .methods.targeting import targeted_items as targeted_items
 from .methods.targeting import targeting_advice as targeting_advice
 from .sources.appending import append_items as append_items
 from .sources.preview import preview_rule as preview_rule
+from .sources.llm import LLM as LLM
 from .sources.rule import Rule as Rule
+from .sources.zero_shot import ZeroShot as ZeroShot
 from .sources.similar import Similar as Similar
 from .sources.suggestions import suggest_rules as suggest_rules
 from .workspace import Workspace as Workspace

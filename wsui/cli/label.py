@@ -17,7 +17,9 @@ from wsui.cli.common import (
 )
 from wsui.cli.reading import INPUTS, add_reading_arguments, read
 from wsui.content.embeddings import BACKBONES
+from wsui.content.text_embeddings import TEXT_MODELS
 from wsui.data.dataset import Dataset
+from wsui.data.editing import add_sources
 from wsui.errors import InputError, counted, listed
 from wsui.experiments.advice import audit_advice
 from wsui.experiments.estimate import Estimate, estimate
@@ -25,6 +27,7 @@ from wsui.experiments.leaderboard import plug_in_loss
 from wsui.experiments.standing import audited_result
 from wsui.learning.embedding import embed
 from wsui.methods.table import DEFAULT_METHOD, LABEL_MODELS, title
+from wsui.sources.zero_shot import ZeroShot
 from wsui.workspace.export import label_paths, label_record, save_labels
 
 _OWN_FLAGS = ("seed", "confidence", "progress", "data", "method")
@@ -45,7 +48,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="a setting of the method, such as smoothing=0.1",
     )
-    parser.add_argument("--backbone", choices=BACKBONES, help="use this frozen network's features of the images")
+    models = ", ".join([*TEXT_MODELS, *BACKBONES])
+    parser.add_argument(
+        "--backbone", "--embed", metavar="MODEL", help=f"embed the items first: {models}, a folder or owner/name"
+    )
+    parser.add_argument("--zero-shot", action="store_true", help="add a source that is made from the class names")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--estimate", action="store_true", help="also estimate the accuracy; takes five more fits")
     parser.add_argument("--audit", type=int, metavar="N", help="in place of a fit, the labels that audit N froze")
@@ -76,8 +83,10 @@ def run(args: argparse.Namespace) -> None:
 
 def _fitted(data: Dataset, args: argparse.Namespace, settings: dict[str, Any]) -> tuple[Result, Estimate | None]:
     with progress_bar() as progress:
-        if args.backbone:
+        if args.backbone or (args.zero_shot and data.embeddings is None and not data.has_images):
             data = embed(data, args.backbone, progress=progress)
+        if args.zero_shot:
+            data = add_sources(data, [ZeroShot()], progress)
         result = fit(data, args.method, seed=args.seed, confidence=args.confidence, progress=progress, **settings)
         says_nothing = result.bound.certified < 1 and not result.bound.beats_guessing
         return result, estimate(result, progress=progress) if args.estimate or says_nothing else None
@@ -85,7 +94,7 @@ def _fitted(data: Dataset, args: argparse.Namespace, settings: dict[str, Any]) -
 
 def _audited(data: Dataset, args: argparse.Namespace) -> Result:
     audits = data.annotation.audits
-    if args.method != DEFAULT_METHOD or args.set or args.backbone or args.estimate:
+    if args.method != DEFAULT_METHOD or args.set or args.backbone or args.zero_shot or args.estimate:
         raise InputError("--audit fits nothing, so it takes no --method, --set, --backbone or --estimate.")
     if not 1 <= args.audit <= len(audits):
         raise InputError(

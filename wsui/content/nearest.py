@@ -4,7 +4,10 @@ import numpy as np
 
 from wsui.data.votes import row_blocks
 
-NEIGHBOURS = 10
+NEIGHBOURS = 11
+"""An item that is among those searched is one of them."""
+SAMPLE = 5_000
+"""The most items that centres are fitted on, and that neighbours are sought among."""
 WHITENING = 3.0
 """Directions with more than this multiple of the mean variance are damped, so that no one topic decides all."""
 
@@ -14,17 +17,31 @@ def unit(rows: np.ndarray) -> np.ndarray:
     return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
 
 
-def nearest(points: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
-    """Points x count: the rows of ``among`` with the largest products, in no order."""
-    count = min(count, len(among))
-    blocks = (points[block] @ among.T for block in row_blocks(len(points), 512))
-    return np.vstack([np.argpartition(products, -count, axis=1)[:, -count:] for products in blocks])
+def smoothed(points: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Each point plus the mean of its nearest neighbours among some others."""
+    count, parts = min(NEIGHBOURS, len(among)), []
+    for block in row_blocks(len(points), 512):
+        near = np.argpartition(points[block] @ among.T, -count, axis=1)[:, -count:]
+        parts.append(unit(points[block] + among[near].mean(axis=1)))
+    return np.vstack(parts)
 
 
-def smoothed(points: np.ndarray) -> np.ndarray:
-    """Each point plus the mean of its nearest neighbours."""
-    near = nearest(points, points, NEIGHBOURS + 1)
-    return unit(points + (sum(points[column] for column in near.T) - points) / max(near.shape[1] - 1, 1))
+def attracted(points: np.ndarray, pulls: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Dimensions x classes centres, from how hard each point pulls each; and each point's closeness to them.
+
+    That closeness leaves the point's own pull out, and has a spread of 1.
+    """
+    lifts = pulls - np.outer(pulls.sum(axis=1), pulls.sum(axis=0) / pulls.sum())
+    sums = points.T @ lifts
+    lengths = np.linalg.norm(sums, axis=0) + 1e-9
+    from_others = (points @ sums - lifts) / lengths
+    size = spread(from_others)
+    return sums / lengths / size, from_others / size
+
+
+def spread(logits: np.ndarray) -> float:
+    """The typical standard deviation within a row."""
+    return float(np.sqrt(logits.var(axis=1).mean())) + 1e-9
 
 
 def whitening(points: np.ndarray) -> np.ndarray:

@@ -23,6 +23,8 @@ KINDS = {
     "domain-sources": Kind("wsui.jobs.datasets:domain_sources"),
     "apply": Kind("wsui.jobs.apply:label", queue="new-items"),
     "append": Kind("wsui.jobs.apply:append", queue="new-items"),
+    "zero-shot": Kind("wsui.jobs.sources:zero_shot"),
+    "llm": Kind("wsui.jobs.sources:llm", queue="llm"),
     "download": Kind("wsui.jobs.datasets:download", queue="network"),
     "sweep": Kind("wsui.jobs.sweep:run", queue="cores"),
 }

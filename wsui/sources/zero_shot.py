@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from wsui.analysis.rows import probabilities
-from wsui.content.nearest import smoothed, unit, whitening
+from wsui.content.nearest import SAMPLE, attracted, smoothed, spread, unit, whitening
 from wsui.content.text_embeddings import (
     ENTAILMENT_MODELS,
     default_text_model,
@@ -27,8 +27,6 @@ from wsui.sources.descriptions import checked_descriptions
 TEMPLATES = ("{}", "This text is about {}.", "This is an example of {}.", "Topic: {}", "A text that expresses {}.")
 """A name's embedding is the mean over these, as no one wording suits topics, intents and feelings alike."""
 HYPOTHESIS = "This example is {}."
-SAMPLE = 6_000
-"""The most items that the centres are fitted on."""
 ROUNDS = 3
 NAME_WEIGHT, CENTRE_WEIGHT = 1.0, 4.0
 """In log-odds per standard deviation, while the centres move."""
@@ -155,23 +153,15 @@ def _fitted_slopes(vectors: np.ndarray, names: np.ndarray) -> np.ndarray:
     centred = vectors - mean
     by_name = _standardised(unit(names - names.mean(axis=0)).T, centred)
     white = whitening(unit(centred))
-    points = unit(smoothed(unit(centred)) @ white)
+    points = unit(smoothed(unit(centred), unit(centred)) @ white)
     trust, from_names = CENTRE_WEIGHT * (n_items / (n_items + 3 * n_classes + 20)) ** 2, centred @ by_name
     logits = 3 * from_names
     for _ in range(ROUNDS):
-        lifts = probabilities(logits).astype(np.float32)
-        lifts -= lifts.mean(axis=0)
-        sums = points.T @ lifts
-        lengths = np.linalg.norm(sums, axis=0) + 1e-9
-        from_others = (points @ sums - lifts) / lengths
-        logits = NAME_WEIGHT * from_names + trust * from_others / _spread(from_others)
-    slopes = SHARPNESS * (NAME_WEIGHT * by_name + trust * _standardised(white @ (sums / lengths), centred))
+        centres, from_others = attracted(points, probabilities(logits).astype(np.float32))
+        logits = NAME_WEIGHT * from_names + trust * from_others
+    slopes = SHARPNESS * (NAME_WEIGHT * by_name + trust * _standardised(white @ centres, centred))
     return np.column_stack([slopes.T, -mean @ slopes])
 
 
 def _standardised(slopes: np.ndarray, points: np.ndarray) -> np.ndarray:
-    return slopes / _spread(points @ slopes)
-
-
-def _spread(logits: np.ndarray) -> float:
-    return float(np.sqrt(logits.var(axis=1).mean())) + 1e-9
+    return slopes / spread(points @ slopes)
