@@ -87,7 +87,7 @@ def build(tables: Sequence[Table], readings: Sequence[Reading], images: Sequence
 
 def _form(pairs: Sequence[tuple[Table, Reading]], data: Dataset) -> TableForm:
     pairs = [pair for pair in pairs if pair[1].holds == "votes"] or pairs
-    table, reading = pairs[0]
+    reading = pairs[0][1]
     ids = [column for table, reading in pairs for column in reading.columns(table, "id")]
     written = {
         value for table, reading in pairs for column in reading.columns(table, "vote") for value in column.values
