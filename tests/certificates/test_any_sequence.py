@@ -1,5 +1,6 @@
 """Random sequences of all that users can do, against a known truth. A low confidence makes failures easy to count."""
 
+from functools import partial
 from unittest.mock import patch
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.stats import binom
 import wsui
 from tests.certificates.test_ways_of_working import memorising
 from tests.support import planted, true_error
+from wsui.data.voters import RowFunction
 from wsui.workspace.annotator import orders
 
 CONFIDENCE, RUNS, STEPS = 0.8, 40, 10
@@ -63,6 +65,27 @@ class User:
         best = wsui.source_report(self.data)["accuracy"].fillna(0).nlargest(3).index
         self.workspace.update(self.id, lambda data: data.take_sources(list(best)))
 
+    def write_or_edit_rules_to_fit_the_gold(self):
+        """A rule for each class: right on all of the gold, and on the other items no better than a guess."""
+        data = self.data
+        guess = np.where(data.gold >= 0, data.gold, self.rng.integers(0, len(data.classes), len(data)))
+        for label, name in enumerate(data.classes):
+            rule = wsui.Rule(f"for {name}", name, where=[("id", "in", data.ids[guess == label].tolist())])
+            if rule.name in data.sources + data.left_out:
+                self.workspace.update(self.id, partial(wsui.replace_source, name=rule.name, new=rule))
+            else:
+                self.workspace.update(self.id, partial(wsui.add_sources, other=[rule]))
+
+    def edit_a_source_to_fit_the_gold(self):
+        data = self.data
+        guess = dict(zip(data.ids, memorising(data, seed=self.rng).votes.dense()[:, 0].tolist(), strict=True))
+        edited = RowFunction(data.sources[0], lambda row: guess[str(row["id"])])
+        self.workspace.update(self.id, partial(wsui.replace_source, name=edited.name, new=edited))
+
+    def delete_the_unlucky_sources(self):
+        worst = wsui.source_report(self.data)["accuracy"].fillna(0).sort_values().index[:-2]
+        self.workspace.update(self.id, lambda data: wsui.delete_sources(data, list(worst)))
+
     def drop_the_unwelcome_items(self):
         data = self.data
         kept = np.flatnonzero((data.gold < 0) | (data.votes.counts.argmax(axis=1) == data.gold))
@@ -97,6 +120,9 @@ ACTIONS = {
     User.import_the_download: 1,
     User.remove_unwelcome_gold: 1,
     User.add_a_source_that_memorised_the_gold: 3,
+    User.write_or_edit_rules_to_fit_the_gold: 2,
+    User.edit_a_source_to_fit_the_gold: 1,
+    User.delete_the_unlucky_sources: 1,
     User.drop_the_unlucky_sources: 1,
     User.drop_the_unwelcome_items: 1,
     User.embed: 1,
