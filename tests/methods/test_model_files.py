@@ -15,6 +15,7 @@ from safetensors.numpy import save_file
 
 import wsui
 from tests.support import ROOT, planted
+from wsui.content.text_embeddings import model_cache_file
 from wsui.data.embeddings import Embeddings
 from wsui.methods.files import FORMAT, from_record, read_arrays, to_record, write_arrays
 from wsui.methods.majority import Constant
@@ -127,7 +128,7 @@ def test_each_stored_name_has_a_class_and_a_frozen_file():
 
 @pytest.mark.parametrize(("name", "expected"), json.loads((FROZEN / "expected.json").read_text()).items())
 def test_stored_files_still_give_their_probabilities(name, expected):
-    model = wsui.load_model(FROZEN / name)
+    model = wsui.load_model(FROZEN / name, download=True)
     assert model.predict_proba(frozen_items(model))[:, 0] == pytest.approx(expected, abs=1e-5)
 
 
@@ -213,3 +214,26 @@ def test_fixed_labels_neither_predict_nor_save(tmp_path):
     for use, argument in ((model.predict, data), (model.save, tmp_path / "model")):
         with pytest.raises(wsui.InputError, match="keeps its labels, not the model"):
             use(argument)
+
+
+@pytest.mark.parametrize("part", ["encoder", "zero-shot", "entailment", "similar"])
+def test_a_file_fetches_no_network_unasked(part, tmp_path, monkeypatch):
+    monkeypatch.setenv("WSUI_CACHE", str(tmp_path))
+    model, name = wsui.load_model(FROZEN / "text-embedding.model", download=True), "stranger/network"
+    if part == "encoder":
+        arrays, record, _ = read_arrays(FROZEN / "text-embedding.model", "model")
+        record = json.loads(json.dumps(record).replace(f'"{model.pretrained[0]}"', f'"{name}"'))
+        write_arrays(tmp_path / "model", "model", arrays, record)
+    else:
+        source = {
+            "zero-shot": wsui.ZeroShot(model=name),
+            "entailment": wsui.ZeroShot(entailment=name),
+            "similar": wsui.Similar("like", "0", "0", by="texts", model=name),
+        }[part]
+        stored = {"kind": source.kind, "classes": {}, "values": source.to_values()}
+        replace(wsui.fit([[0], [1]], "mv").model, definitions={"source 0": stored}).save(tmp_path / "model")
+    with pytest.raises(wsui.InputError, match=rf"'{name}', which has not been used on this machine.*download=True"):
+        wsui.load_model(tmp_path / "model")
+    assert wsui.load_model(tmp_path / "model", download=True).pretrained == [name]
+    model_cache_file(name).touch()
+    assert wsui.load_model(tmp_path / "model").pretrained == [name]

@@ -1,5 +1,6 @@
 """Labels for every item, with their certificate."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,9 @@ import pandas as pd
 from wsui.analysis.voting import tied
 from wsui.certificates.certificate import Bound
 from wsui.data.dataset import Dataset
+from wsui.data.notebook import summary_html
 from wsui.data.provenance import Origin
+from wsui.io.new_items import is_vote_matrix
 from wsui.methods.model import FittedLabelModel, label_table
 
 
@@ -53,6 +56,12 @@ class Result:
     def __repr__(self) -> str:
         return f"Result({self.method!r}, {len(self.labels):,} labels, certified error {self.bound.certified:.1%})"
 
+    def _repr_html_(self) -> str:
+        bound = self.bound
+        promise = f"With {100 * bound.confidence:g}% confidence, at most {bound.certified:.1%} are wrong."
+        sentences = (f"{promise if bound.certified < 1 else 'Not certified.'} {bound.reason}", *self.notes)
+        return summary_html(f"{len(self.labels):,} labels by {self.method}", sentences, self.to_frame().head())
+
     @property
     def fingerprint(self) -> str:
         return self.data.fingerprint
@@ -83,20 +92,25 @@ class Result:
         """A row per item: ``id``, ``label``, a ``p_<class>`` column per class, and where the label came ``from``."""
         data = self.data
         places = ["model", *(f"gold ({origin.name.lower()})" for origin in list(Origin)[1:]), "tie rule"]
-        table = label_table(data.ids, data.classes, self.labels, self.proba)
+        table = label_table(data.given_ids, data.classes, self.labels, self.proba)
         table["from"] = pd.Index(places).take(np.where(self.ties, len(places) - 1, data.origin))
         return table
 
-    def predict_proba(self, votes: Any) -> np.ndarray:
-        """Probabilities for new items, which the certificate does not cover.
+    def predict_proba(self, votes: Any, **options: Any) -> np.ndarray:
+        """Probabilities for new items, which the certificate does not cover; see ``Model.predict_proba``.
 
-        ``votes`` is a Dataset, whose sources and classes are matched by name, or votes as ``from_arrays`` takes them.
+        Where the fit read content, a bare matrix of votes is labeled without it, with a warning.
         """
-        return self.model.predict_proba(votes)
+        if is_vote_matrix(votes) and self.model.can_do_without_content:
+            lacking = " and ".join(dict.fromkeys(encoder.kind for encoder in self.model.content_encoders))
+            words = f"The new items lack their {lacking}, so their votes alone label them, and less accurately."
+            warnings.warn(f"{words} Give a DataFrame or a Dataset with both.", stacklevel=2)
+            return self.model.probabilities(self.model.with_votes(self.model.read(votes), **options))
+        return self.model.predict_proba(votes, **options)
 
-    def predict(self, votes: Any) -> np.ndarray:
+    def predict(self, votes: Any, **options: Any) -> np.ndarray:
         """Class numbers for new items; see ``predict_proba``."""
-        return self.model.predict(votes)
+        return self.model.decide(self.predict_proba(votes, **options))
 
     def save(self, path: str | Path) -> None:
         """Write the label model to one file, which ``wsui.load_model`` opens."""

@@ -16,7 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     check_outputs(args, args.output)
-    if not isinstance(model := load_model(args.model, "cpu"), TrainedNetwork):
+    # Exporting runs no pretrained network, so nothing is fetched.
+    if not isinstance(model := load_model(args.model, "cpu", download=True), TrainedNetwork):
         raise InputError("This is a label model, and only a network exports. Train one on its labels with wsui train.")
     model.export_onnx(args.output)
     print(f"Wrote {args.output}.")

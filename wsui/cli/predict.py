@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--missing", choices=(ASK, ABSTAIN), default=ASK, help="whether a source without votes is refused, or abstains"
     )
     parser.add_argument("--llm", metavar="URL", help="send the items to this endpoint, for the model's LLM sources")
+    parser.add_argument("--download", action="store_true", help="fetch a pretrained network that the model names")
     parser.add_argument("--device", choices=DEVICES, default="auto", help="where a network runs")
     add_reading_arguments(parser, budget=False)
     add_json_argument(parser)
@@ -37,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json and not args.output:
         raise InputError("--json prints figures, so the labels need a file: add -o labels.csv.")
     check_outputs(args, args.output)
-    kind, model = args.output and kind_of(args.output), load_model(args.model, args.device)
+    kind, model = args.output and kind_of(args.output), load_model(args.model, args.device, download=args.download)
     counts = np.zeros(len(model.classes), int)
     if not kind:
         for number, table in enumerate(_labeled(model, args, counts)):

@@ -108,6 +108,11 @@ def _cache_file(backbone: str, side: int) -> Path:
     return cache_folder("features") / f"{BACKBONES[backbone].weights}-{side}px-v{CACHE_VERSION}.sqlite"
 
 
+def was_used(backbone: str) -> bool:
+    """Whether this machine has been asked for the backbone's features before."""
+    return any(_cache_file(backbone, side).exists() for side in BACKBONES[backbone].sides)
+
+
 def cached_side(data: Dataset, backbone: str) -> int | None:
     """The largest side at which the features of every item are on disk, if any."""
     files = {side: path for side in BACKBONES[backbone].sides if (path := _cache_file(backbone, side)).exists()}

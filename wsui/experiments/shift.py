@@ -81,7 +81,7 @@ def verdict(table: pd.DataFrame, n_new: int) -> str:
     """The table of ``compare_items`` in plain sentences, the largest difference of each kind first."""
     if n_new < LEAST_ITEMS:
         return f"It takes {LEAST_ITEMS} new items to tell whether they differ from the old."
-    found = table[table["differs"]].assign(gap=(table["new"] - table["old"]).abs().round(6))
+    found = table.assign(gap=(table["new"] - table["old"]).abs().round(6))[table["differs"]]
     if found.empty:
         return f"They look like the old items in {', '.join(table['kind'].str.lower().unique())}.".replace(
             ", source coverage", ""

@@ -44,7 +44,8 @@ def launch(
 
 def label(task: Task) -> None:
     """Keep the parts of a ``Batch``, for ``batch_of``."""
-    model, given = load_model(task.folder / INPUT / _MODEL), read_dataset(task.folder / INPUT / _GIVEN)
+    model = load_model(task.folder / INPUT / _MODEL, download=True)  # The page asks before it opens such a file.
+    given = read_dataset(task.folder / INPUT / _GIVEN)
     voters = model.llm_sources(endpoint) if (endpoint := task.params["endpoint"]) else []
     batch = label_batch(model, given, task.data(), task.progress, sources=voters, missing=task.params["missing"])
     with writing(task.folder):

@@ -20,6 +20,7 @@ from wsui.jobs.job import Job, list_jobs
 from wsui.jobs.recipe import Recipe
 from wsui.learning.model import TrainedNetwork, read_model
 from wsui.learning.options import input_kind
+from wsui.methods.model import Model
 from wsui.methods.table import LABEL_MODELS, title
 from wsui.workspace import Workspace
 from wsui.workspace.files import StorageError, read_json, reading
@@ -46,6 +47,19 @@ class RunSummary:
     label_model_accuracy: float | None = None
 
     @property
+    def measured_on(self) -> str:
+        """What the ``scored`` items are."""
+        return "items without gold" if self.basis == TRUTH else "random gold labels that it did not train on"
+
+    @property
+    def interval(self) -> str:
+        """The exact 95% interval of the accuracy, in words; empty where there is none."""
+        if self.accuracy is None:
+            return ""
+        low, high = exact_interval(round(self.accuracy * self.scored), self.scored)
+        return f"{low:.1%} to {high:.1%}"
+
+    @property
     def sentence(self) -> str:
         """The outcome in plain words."""
         if self.accuracy is None:
@@ -53,10 +67,8 @@ class RunSummary:
                 "The model is trained. To measure it, audit its labels, or label some items in the Random queue: it "
                 "has not seen those."
             )
-        low, high = exact_interval(round(self.accuracy * self.scored), self.scored)
-        items = "items without gold" if self.basis == TRUTH else "random gold labels that it did not train on"
-        words = f"The model is right on {self.accuracy:.1%} of the {self.scored:,} {items}"
-        words += f" (95% interval: {low:.1%} to {high:.1%})."
+        words = f"The model is right on {self.accuracy:.1%} of the {self.scored:,} {self.measured_on}"
+        words += f" (95% interval: {self.interval})."
         if self.label_model and self.label_model_accuracy is not None:
             words += f" Its label model, {title(self.label_model)}, gets {self.label_model_accuracy:.1%}."
         return words + ("" if self.vote_accuracy is None else f" The majority vote gets {self.vote_accuracy:.1%}.")
@@ -116,7 +128,7 @@ def summary_of(job: Job) -> RunSummary:
 
 def result_of(job: Job, data: Dataset, confidence: float = 0.95) -> Result:
     """A run's predictions for its dataset as that is now, as labels to measure, certify and audit."""
-    table, model = predictions_of(job), read_model(model_path(job))
+    table, model = predictions_of(job), model_of(job)
     rows = pd.Index(table["id"].astype(str)).get_indexer(data.ids)
     if (rows < 0).any():
         raise InputError("The dataset has gained items since this run. Train again, or label them on the Apply page.")
@@ -138,12 +150,14 @@ def run_table(jobs: Sequence[Job], data: Dataset) -> pd.DataFrame:
         row = {"run": job.title, "state": job.state, "seconds": job.seconds, "started": job.created}
         row["outdated"] = job.fingerprint not in (None, data.fingerprint)
         try:
-            rows.append(row | (asdict(summary_of(job)) if job.state == "done" else {}))
+            summary = summary_of(job) if job.state == "done" else None
+            rows.append(row | (asdict(summary) | {"interval": summary.interval} if summary else {}))
         except StorageError:
             rows.append(row | {"state": "damaged"})
-    frame = pd.DataFrame(rows, columns=["run", "state", "accuracy", "gold", "outdated", "seconds", "device", "started"])
+    measured = ["accuracy", "interval", "label_model_accuracy"]
+    frame = pd.DataFrame(rows, columns=["run", "state", *measured, "gold", "outdated", "seconds", "device", "started"])
     started = pd.to_datetime(frame["started"], utc=True, errors="coerce", format="ISO8601")
-    return frame.astype({"accuracy": float, "gold": "Int64"}).assign(started=started)
+    return frame.astype({"accuracy": float, "label_model_accuracy": float, "gold": "Int64"}).assign(started=started)
 
 
 def script(job: Job) -> str:
@@ -191,6 +205,11 @@ def model_path(job: Job) -> Path:
     if not (job.folder / MODEL).is_file():
         raise InputError(f"{job.title} has no model. Train it again.")
     return job.folder / MODEL
+
+
+def model_of(job: Job) -> Model:
+    """The model of a run that is done, without loading torch."""
+    return read_model(model_path(job), download=True)
 
 
 def diagnostics_of(job: Job) -> dict[str, pd.DataFrame]:

@@ -15,8 +15,9 @@ import scipy.sparse as sp
 
 from wsui.certificates.result import Result
 from wsui.content.encoders import Encoder, Features, ImageEmbedding, Pixels, TfIdf, unit_rows
+from wsui.content.pretrained import never_used
 from wsui.data.dataset import Dataset
-from wsui.errors import InputError
+from wsui.errors import InputError, Question, listed
 from wsui.io.new_items import ExpectedItems
 from wsui.learning.seen import SeenGold
 from wsui.methods.files import Arrays, from_record, read_arrays
@@ -92,8 +93,8 @@ class TrainedNetwork(Model):
         write_onnx(replace(self, device="cpu").network, self.encoder, self.classes, Path(path))
 
 
-def load_model(path: str | Path, device: str = "auto") -> Model:
-    """Open a saved label model or trained network. No code in the file can run.
+def load_model(path: str | Path, device: str = "auto", *, download: bool = False) -> Model:
+    """Open a saved label model or trained network. No code in the file can run, and it sends no item anywhere.
 
     Parameters
     ----------
@@ -101,6 +102,8 @@ def load_model(path: str | Path, device: str = "auto") -> Model:
         A file that ``result.save`` or ``model.save`` wrote.
     device : {"auto", "cuda", "mps", "cpu"}
         Where a network predicts. A label model needs no device, and no torch.
+    download : bool, default=False
+        Whether it may fetch and run a pretrained network that wsui has never used on this machine.
 
     Returns
     -------
@@ -118,7 +121,7 @@ def load_model(path: str | Path, device: str = "auto") -> Model:
        id label  p_ham  p_spam
     0   0  spam    0.0     1.0
     """
-    model = read_model(path)
+    model = read_model(path, download=download)
     if isinstance(model, TrainedNetwork):
         model = replace(model, device=device)
         with _opening(path):
@@ -126,14 +129,22 @@ def load_model(path: str | Path, device: str = "auto") -> Model:
     return model
 
 
-def read_model(path: str | Path) -> Model:
+def read_model(path: str | Path, *, download: bool) -> Model:
     """Like ``load_model``, for pages: it loads no torch, and so leaves a network's weights unchecked."""
     arrays, record, version = read_arrays(path, "model")
     with _opening(path):
         model = _from_format_1(record, arrays) if version == 1 else from_record(record, arrays, Model)
         if not isinstance(model, Model):
             raise TypeError("The file holds no model.")
-        return model
+        networks = model.pretrained
+    # Format 1 names at most one of wsui's two image backbones, and its manual promises their download.
+    if not download and version > 1 and (new := never_used(networks)):
+        cause = f"This model runs the pretrained network {listed(new)}, which has not been used on this machine."
+        raise InputError(
+            f"{cause} To fetch it, pass download=True, or --download to wsui predict.",
+            Question(cause, "download", {"Download it from huggingface.co": True}),
+        )
+    return model
 
 
 @contextmanager

@@ -89,7 +89,8 @@ def train(
     record |= trainer.estimates
     record |= {"device": describe(trainer.inputs.device), "seconds": time.perf_counter() - start, "notes": notes}
     progress(1, "Trained")
-    return TrainedNetwork.of(network, encoder, data.classes, record, pd.DataFrame(trainer.history, columns=COLUMNS))
+    model = TrainedNetwork.of(network, encoder, data.classes, record, pd.DataFrame(trainer.history, columns=COLUMNS))
+    return model.trained_on(data, given.label_model)
 
 
 def train_on_losses(trainer: Trainer, labels: TrainingLabels, stage: StageSettings) -> nn.Module:

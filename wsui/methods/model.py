@@ -20,9 +20,10 @@ from wsui.data.dataset import Dataset
 from wsui.data.source import Source
 from wsui.data.voters import Voter
 from wsui.errors import InputError
-from wsui.io.new_items import ExpectedItems, is_vote_matrix
+from wsui.io.new_items import ExpectedItems
 from wsui.methods.files import Arrays, to_record, write_arrays
 from wsui.progress import Progress, part, silent
+from wsui.sources.kinds import definition_of
 from wsui.sources.model_votes import ModelVotes
 from wsui.sources.new_items import ASK, sending_to, with_votes
 
@@ -50,6 +51,11 @@ class Model(ABC):
     def content_encoders(self) -> tuple[Encoder, ...]:
         """The encoders among the model's parts."""
         return tuple(_encoders_in(self))
+
+    @property
+    def pretrained(self) -> list[str]:
+        """The pretrained networks that it runs. A file holds only their names."""
+        return [encoder.backbone for encoder in self.content_encoders if encoder.backbone]
 
     @abstractmethod
     def apply(self, data: Dataset, progress: Progress) -> np.ndarray:
@@ -192,14 +198,28 @@ class FittedLabelModel(Model):
     def as_dataset(
         self, items: Any, progress: Progress = silent, *, sources: Voters = (), missing: str = ASK
     ) -> Dataset:
-        by_votes = is_vote_matrix(items) and getattr(self, "gold_votes", None) is not None
-        data = self.read(items) if by_votes else super().as_dataset(items)
+        return self.with_votes(super().as_dataset(items), progress, sources=sources, missing=missing)
+
+    @property
+    def can_do_without_content(self) -> bool:
+        """Whether it reads content, and ``probabilities`` also takes items that have only votes."""
+        return getattr(self, "gold_votes", None) is not None
+
+    def with_votes(
+        self, data: Dataset, progress: Progress = silent, *, sources: Voters = (), missing: str = ASK
+    ) -> Dataset:
+        """The items with exactly the model's sources and classes."""
         return with_votes(
             data, self.own_sources, self.classes, self.needed, voters=sources, missing=missing, progress=progress
         )
 
     def llm_sources(self, base_url: str) -> list[Voter]:
         return sending_to(base_url, self.own_sources)
+
+    @property
+    def pretrained(self) -> list[str]:
+        defined = (definition_of(source).pretrained for source in self.own_sources if source.definition)
+        return [*super().pretrained, *filter(None, defined)]
 
     @cached_property
     def own_sources(self) -> list[Source]:

@@ -26,6 +26,11 @@ class Definition(ABC):
         """What the source does, in a line of plain text for the list on the Rules page."""
         return self.kind
 
+    @property
+    def pretrained(self) -> str | None:
+        """The pretrained network that voting runs, and downloads on first use."""
+        return None
+
     def prepared(self, data: Dataset, progress: Progress = silent) -> Self:
         """The definition as it is stored, with whatever it takes from the dataset that it is added to."""
         return self

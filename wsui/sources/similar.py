@@ -82,6 +82,10 @@ class Similar(Definition):
         measure = "embeddings" if self.model else self.by
         return f"like item {self.example} by {measure}: its nearest {counted(self.count, 'item')}"
 
+    @property
+    def pretrained(self) -> str | None:
+        return self.model or None
+
     def prepared(self, data: Dataset, progress: Progress = silent) -> Self:
         made = replace(self, label=data.classes[class_number(self.label, data)])
         if made.by:

@@ -84,6 +84,10 @@ class ZeroShot(Definition):
         by = f"entailment ({self.entailment})" if self.entailment else f"embeddings ({self.model})"
         return f"Zero-shot from the class {'descriptions' if self.descriptions else 'names'}, by {by}"
 
+    @property
+    def pretrained(self) -> str:
+        return str(self.entailment or self.model)
+
     def prepared(self, data: Dataset, progress: Progress = silent) -> Self:
         texts, described = _texts(data), checked_descriptions(self.descriptions, data)
         if nameless := [name for name in data.classes if not re.search(r"[^\W\d_]", described.get(name, name))]:

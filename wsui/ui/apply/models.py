@@ -20,6 +20,7 @@ from wsui.ui.apply.runs import CHOSEN, finished_runs
 from wsui.ui.text import sentence
 
 _FILE = "file"
+_MAY_DOWNLOAD = "apply-may-download"
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ def choose(data: Dataset) -> ChosenModel | None:
     if key == _FILE:
         chosen = _uploaded()
     elif key in done:
-        model = state.cached(("run model", key), lambda: read_model(runs.model_path(done[key])))
+        model = state.cached(("run model", key), lambda: runs.model_of(done[key]))
         chosen = ChosenModel(model, runs.short_title(done[key]), key)
     else:
         confidence = state.confidence()
@@ -66,15 +67,27 @@ def _uploaded() -> ChosenModel | None:
     if (upload := st.file_uploader("A file that wsui saved", key="apply-model-file")) is None:
         return None
 
+    allowed = st.session_state.get(_MAY_DOWNLOAD) == upload.file_id
+
     def opened() -> Model:
         with TemporaryDirectory(prefix="wsui-") as folder:
             (path := Path(folder, "model")).write_bytes(upload.getvalue())
             try:
-                return read_model(path)
+                return read_model(path, download=allowed)
             except InputError as error:
-                raise InputError(str(error).replace(str(path), repr(upload.name))) from error
+                raise InputError(str(error).replace(str(path), repr(upload.name)), error.question) from error
 
-    return ChosenModel(state.cached(("model file", upload.file_id), opened), Path(upload.name).stem, upload.file_id)
+    try:
+        model = state.cached(("model file", upload.file_id), opened)
+    except InputError as error:
+        if error.question is None:
+            raise
+        st.warning(sentence(error.question.text), icon=":material/help:")
+        if st.button("Download it from huggingface.co"):
+            st.session_state[_MAY_DOWNLOAD] = upload.file_id
+            st.rerun()
+        return None
+    return ChosenModel(model, Path(upload.name).stem, upload.file_id)
 
 
 def _download(chosen: ChosenModel) -> None:

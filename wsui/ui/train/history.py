@@ -19,10 +19,11 @@ def show_answer(data: Dataset, listed: list[Job]) -> None:
     rows = runs.run_table(listed, data)
     done, scored = rows[rows["state"] == "done"], rows.dropna(subset="accuracy")
     if len(scored):
-        best = scored.loc[scored["accuracy"].idxmax()]
+        best = scored.loc[place := int(scored["accuracy"].idxmax())]
+        items = runs.summary_of(listed[place]).measured_on
         older = " It used older gold or data." if best["outdated"] else ""
         st.markdown(
-            f"The best model so far is right on **{percent(best['accuracy'])}** of the items without gold "
+            f"The best model so far is right on **{percent(best['accuracy'])}** of the {items} "
             f"({sentence(best['run'])}).{older}"
         )
     elif len(done):
@@ -44,11 +45,12 @@ def show_history(data: Dataset, listed: list[Job]) -> None:
             st.rerun()
         _overlay(current)
         rows = runs.run_table(current, data)
+        rows = rows.drop(columns="label_model_accuracy") if rows["label_model_accuracy"].isna().all() else rows
         table(
             rows,
             "train-history",
             "All runs",
-            percent=("accuracy",),
+            percent=tuple(rows.filter(like="accuracy")),
             hide_index=True,
             placeholder="",
             column_config=_columns(),
@@ -92,8 +94,11 @@ def _overlay(listed: list[Job]) -> None:
 
 def _columns() -> dict[str, object]:
     return {
-        **{name: name.capitalize() for name in ("run", "state", "device")},
+        **{name: name.capitalize() for name in ("run", "state", "interval", "device")},
         "accuracy": st.column_config.NumberColumn("Accuracy", format="percent", step=0.001),
+        "label_model_accuracy": st.column_config.NumberColumn(
+            "Its label model", format="percent", step=0.001, help="The accuracy of its teacher, on the same items."
+        ),
         "seconds": st.column_config.NumberColumn("Seconds", format="%.0f"),
         "gold": st.column_config.NumberColumn("Gold", help="How many gold labels it used."),
         "outdated": st.column_config.CheckboxColumn("Outdated", help="The gold or the data have changed since."),

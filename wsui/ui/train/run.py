@@ -10,6 +10,7 @@ from wsui.errors import counted
 from wsui.io.writing import MEDIA_TYPES, table_bytes
 from wsui.jobs import Job, runs
 from wsui.plots.training import QUANTITIES, training_curve
+from wsui.ui.apply.runs import next_steps
 from wsui.ui.jobs import job_panel
 from wsui.ui.text import sentence
 from wsui.ui.train.form import launch
@@ -46,6 +47,7 @@ def _details(data: Dataset, job: Job) -> None:
         _outdated(data, job)
     if job.state == "done":
         _outcome(job)
+        next_steps(data, job)
     _curves(job)
     if job.state == "done":
         show_samples(data, job)
