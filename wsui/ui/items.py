@@ -108,7 +108,9 @@ def show_items(
     width: Any = _IMAGE_WIDTH if data.has_images else "stretch"
     with st.container(horizontal=data.has_images, gap="xsmall"):
         for item in found[(page - 1) * per_page : page * per_page].tolist():
-            with st.container(border=True, horizontal=not data.has_images, width=width, gap="xsmall", wrap=False):
+            with st.container(
+                border=True, horizontal=not data.has_images, width=width, gap="xsmall", wrap=data.has_images
+            ):
                 about = _notes(data, item, notes, with_gold=not kept)
                 st.html(_html(card_of(data, item, 192, 1_000), about, words.spans if words else spans))
                 if kept:
