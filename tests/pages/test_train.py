@@ -3,12 +3,14 @@ import subprocess
 import sys
 from dataclasses import asdict, replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from tests.jobs.test_datasets import domain_folder
 from tests.support import ROOT, planted
 from wsui import jobs
+from wsui.data.dataset import Dataset
 from wsui.data.demos import demo
 from wsui.jobs import runs
 from wsui.jobs.kinds import KINDS, Kind
@@ -93,6 +95,24 @@ def test_the_methods_follow_the_labels_that_are_made(open_page, workspace):
     labeled(app.button, "Train").click().run()
     recipe = runs.recipe_of(jobs.list_jobs(workspace, dataset_id)[0])
     assert (recipe.method, recipe.bags, recipe.use_gold) == ("llp-vat", {"kind": "k-means", "size": 16}, False)
+
+
+def test_noisy_labels_and_positives_are_simulated_with_their_own_methods(open_page, workspace):
+    truth = (np.arange(200) % 4 == 0).astype(int)
+    data = Dataset.from_arrays(None, truth=truth, features=np.eye(2)[truth], classes=["ham", "spam"])
+    dataset_id = workspace.add(data.reveal(20))
+    app = open_page("train")
+    labeled(app.selectbox, "Learn from").select("Simulated noisy labels").run()
+    assert set(titles("gce", "forward-noisy")) <= set(labeled(app.selectbox, "Method").options)
+    labeled(app.button, "Train").click().run()
+    labeled(app.selectbox, "Learn from").select("Simulated positives only").run()
+    assert set(titles("upu", "nnpu")) <= set(labeled(app.selectbox, "Method").options)
+    labeled(app.button, "Train").click().run()
+    positives, noisy = (runs.recipe_of(job) for job in jobs.list_jobs(workspace, dataset_id))
+    assert (noisy.made_labels, positives.made_labels) == ("20% uniform noise", "10 positives")
+    stored = workspace.load(dataset_id)
+    assert 0.1 < np.mean(noisy.prepare(stored).votes.dense()[:, 0] != truth) < 0.3
+    assert positives.prepare(stored).gold[positives.prepare(stored).gold_items].tolist() == [1] * 10
 
 
 def test_a_finished_run_shows_its_results_and_says_when_the_gold_has_changed(open_page, workspace):

@@ -9,7 +9,7 @@ from typing import Any
 from wsui.cli.common import add_json_argument, add_overwrite_argument, check_outputs, print_json, progress_bar
 from wsui.cli.reading import add_reading_arguments, read
 from wsui.data.dataset import Dataset
-from wsui.data.weak import BAG_KINDS, COMPLEMENTARY_KINDS
+from wsui.data.weak import BAG_KINDS, COMPLEMENTARY_KINDS, NOISE_KINDS
 from wsui.errors import InputError
 from wsui.io.writing import MEDIA_TYPES, table_bytes
 from wsui.jobs.recipe import Recipe
@@ -41,6 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     making.add_argument("--bag-kind", choices=BAG_KINDS, default="random", help="default random")
     making.add_argument("--make-complementary", choices=COMPLEMENTARY_KINDS, help="labels of this kind")
     making.add_argument("--per-item", type=int, default=1, metavar="N", help="complementary labels (default 1)")
+    making.add_argument("--make-noisy", choices=NOISE_KINDS, help="one column of labels, with this kind of noise")
+    making.add_argument("--make-positives", type=int, metavar="N", help="gold on N items of the second class only")
     making.add_argument("--noise", type=float, default=0.1, help="how often a noisy one is wrong (default 0.1)")
     add_reading_arguments(parser)
 
@@ -77,11 +79,16 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _recipe(args: argparse.Namespace) -> Recipe:
-    bags = None if args.make_bags is None else {"size": args.make_bags, "kind": args.bag_kind}
     kind = args.make_complementary
-    complementary = kind and {"kind": kind, "per_item": args.per_item, "noise": args.noise}
-    settings = given_settings(args, SETTINGS)
-    return Recipe(args.method, bags=bags, complementary=complementary, hold_out=not args.all_gold, **settings)
+    return Recipe(
+        args.method,
+        bags=None if args.make_bags is None else {"size": args.make_bags, "kind": args.bag_kind},
+        complementary=kind and {"kind": kind, "per_item": args.per_item, "noise": args.noise},
+        noisy=args.make_noisy and {"kind": args.make_noisy, "noise": args.noise},
+        positives=None if args.make_positives is None else {"count": args.make_positives},
+        hold_out=not args.all_gold,
+        **given_settings(args, SETTINGS),
+    )
 
 
 def _check_outputs(args: argparse.Namespace) -> None:

@@ -1,18 +1,27 @@
 """All that decides a run, as the Train page and ``wsui train`` describe it."""
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from wsui.data.dataset import Dataset
-from wsui.data.weak import with_bags, with_complementary
-from wsui.errors import InputError
+from wsui.data.weak import NOISE, with_bags, with_complementary, with_noisy_labels, with_positives
+from wsui.errors import InputError, counted
 from wsui.experiments.estimate import TRUTH, scored_items
 from wsui.experiments.trained import hold_out
 from wsui.learning import supervision
 from wsui.learning.settings import SETTINGS, TrainingSettings
 from wsui.methods.table import DEFAULT_METHOD
+
+SIMULATIONS: dict[str, Callable[..., Dataset]] = {
+    "bags": with_bags,
+    "complementary": with_complementary,
+    "noisy": with_noisy_labels,
+    "positives": with_positives,
+}
+"""By the field of a recipe that holds its keywords."""
 
 
 @dataclass(frozen=True)
@@ -23,10 +32,11 @@ class Recipe(TrainingSettings):
     ----------
     method : str, default="auto"
         The training method.
-    bags, complementary : dict, optional
-        The keywords of ``wsui.with_bags`` or ``wsui.with_complementary``, to make weak labels first.
+    bags, complementary, noisy, positives : dict, optional
+        To make one kind of weak label first: the keywords of ``wsui.with_bags``, ``wsui.with_complementary``,
+        ``wsui.with_noisy_labels`` or ``wsui.with_positives``.
     use_gold : bool, default=True
-        Whether the gold is used beside the weak labels.
+        Whether the gold is used beside the weak labels. Positives always take its place.
     hold_out : bool, default=True
         Whether, without hidden truth, some random gold is kept from the run to measure it; see ``wsui.hold_out``.
 
@@ -40,6 +50,8 @@ class Recipe(TrainingSettings):
     _: KW_ONLY
     bags: dict[str, Any] | None = None
     complementary: dict[str, Any] | None = None
+    noisy: dict[str, Any] | None = None
+    positives: dict[str, Any] | None = None
     use_gold: bool = True
     hold_out: bool = True
 
@@ -64,7 +76,9 @@ class Recipe(TrainingSettings):
         if self.complementary:
             count = self.complementary.get("per_item", 1)
             return f"complementary, {self.complementary.get('kind', 'uniform')}{f', {count} each' * (count > 1)}"
-        return ""
+        if self.noisy:
+            return f"{self.noisy.get('noise', NOISE):.0%} {self.noisy.get('kind', 'uniform')} noise"
+        return counted(self.positives["count"], "positive") if self.positives else ""
 
     def changed(self) -> dict[str, Any]:
         """The fields that differ from their defaults, the method first."""
@@ -73,21 +87,19 @@ class Recipe(TrainingSettings):
 
     def prepare(self, data: Dataset) -> Dataset:
         """The dataset to train on. Labels that are made take the place of its votes and its own weak labels."""
-        if self.bags and self.complementary:
-            raise InputError("Make either bags or complementary labels, not both.")
-        if self.bags or self.complementary:
+        made = [kind for kind in SIMULATIONS if getattr(self, kind)]
+        if len(made) > 1:
+            raise InputError(f"Make one kind of weak label, not both {made[0]} and {made[1]}.")
+        for kind in made:
             data = replace(data.take_sources([]), bags=None, proportions=None, complementary=None)
-        if self.bags:
-            data = with_bags(data, **self.bags, seed=self.seed)
-        if self.complementary:
-            data = with_complementary(data, **self.complementary, seed=self.seed)
-        if not self.use_gold:
+            data = SIMULATIONS[kind](data, **getattr(self, kind), seed=self.seed)
+        if not self.use_gold and not self.positives:
             return data.keep_gold(np.empty(0, np.intp))
         return hold_out(data) if self.hold_out and TRUTH not in scored_items(data) else data
 
     def outline(self, data: Dataset) -> Dataset:
         """Like ``prepare``, with random bags for k-means ones: at once, and as good for asking what applies."""
-        return replace(self, seed=0, hold_out=False, bags=self.bags and self.bags | {"kind": "random"}).prepare(data)
+        return replace(self, hold_out=False, bags=self.bags and self.bags | {"kind": "random"}).prepare(data)
 
     def check(self, data: Dataset) -> None:
         """Refuse a run that can't be trained."""

@@ -3,27 +3,33 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from wsui.content.embeddings import BACKBONES, backbones_for
 from wsui.data.dataset import Dataset
-from wsui.data.weak import BAG_KINDS, COMPLEMENTARY_KINDS
+from wsui.data.weak import BAG_KINDS, COMPLEMENTARY_KINDS, NOISE, NOISE_KINDS
 from wsui.errors import InputError, counted
 from wsui.jobs.recipe import Recipe
 from wsui.jobs.runs import launch_run
 from wsui.learning import options
 from wsui.learning.settings import SETTINGS
-from wsui.learning.supervision import SUPERVISION, kinds_fitted, kinds_in, methods_on
+from wsui.learning.supervision import kinds_fitted, kinds_in, kinds_in_words, methods_on
 from wsui.methods.table import TRAINING_METHODS, title
 from wsui.ui import state
 from wsui.ui.text import refusal
 from wsui.ui.train.device import show_device
 
-BAGS, COMPLEMENTARY = "Simulated bags", "Simulated complementary labels"
+SIMULATED = {
+    "Simulated bags": "bags",
+    "Simulated complementary labels": "complementary",
+    "Simulated noisy labels": "noisy",
+    "Simulated positives only": "positives",
+}
 LEARN_FROM_HELP = (
     "The dataset's own labels, or weak ones made from its true labels, to see how far they would get you. A **bag** is "
     "a group of items of which only the class proportions are known. A **complementary label** names a class that an "
-    "item is not."
+    "item is not. A **noisy label** may be wrong. **Positives** are items of one class, with no label on the others."
 )
 
 
@@ -100,7 +106,7 @@ def _form(data: Dataset) -> None:
     source, method, model, backbone = st.columns([1.7, 1.7, 1, 1])
     with source:
         made = _learn_from(data)
-    recipe = _made_labels(data, made) if made in (BAGS, COMPLEMENTARY) else Recipe()
+    recipe = _made_labels(data, SIMULATED[made]) if made in SIMULATED else Recipe()
     with st.spinner("Making the labels"):
         present = state.cached(("kinds of label", repr(recipe)), lambda: kinds_in(recipe.outline(data)))
     methods = {name: TRAINING_METHODS[name] for name in methods_on(present)}
@@ -132,34 +138,39 @@ def _form(data: Dataset) -> None:
 
 
 def _learn_from(data: Dataset) -> str:
-    own = [SUPERVISION[kind].title for kind in kinds_in(data)]
+    own = kinds_in_words(kinds_in(data))
     choices = [" and ".join(filter(None, (", ".join(own[:-1]), own[-1]))).capitalize()] if own else []
     if data.truth is not None or len(data.gold_items) > 1:
-        choices += [BAGS, COMPLEMENTARY]
+        choices += [name for name, kind in SIMULATED.items() if kind != "positives" or len(data.classes) == 2]
     return st.selectbox("Learn from", choices, help=LEARN_FROM_HELP, **widget("labels"))
 
 
-def _made_labels(data: Dataset, made: str) -> Recipe:
-    labeled = int(((data.gold if data.truth is None else data.truth) >= 0).sum())
+def _made_labels(data: Dataset, kind: str) -> Recipe:
+    truth = data.gold if data.truth is None else data.truth
+    sizes = np.bincount(truth[truth >= 0], minlength=len(data.classes))
+    labeled = int(sizes.sum())
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        recipe = Recipe(bags=_bags(labeled)) if made == BAGS else Recipe(complementary=_complementary(data))
+        ask = {"bags": _bags, "complementary": _complementary, "noisy": _noisy, "positives": _positives}[kind]
+        made: dict[str, Any] = {kind: ask(dict(zip(data.classes, sizes.tolist(), strict=True)))}
+        recipe = Recipe(**made)
         if data.truth is None:
             st.caption(f"Made from the {counted(labeled, 'gold label')}, which then only score the run.")
-        elif gold := len(data.gold_items):
+        elif (gold := len(data.gold_items)) and not recipe.positives:
             label = f"Use the {counted(gold, 'gold label')} too"
             return replace(recipe, use_gold=st.checkbox(label, gold <= labeled / 2, **widget("use gold")))
     return recipe
 
 
-def _bags(labeled: int) -> dict[str, Any]:
+def _bags(sizes: dict[str, int]) -> dict[str, Any]:
+    labeled = sum(sizes.values())
     return {
         "kind": st.selectbox("Kind of bag", BAG_KINDS, help=explained(BAG_KINDS), width=180, **widget("bag kind")),
         "size": st.number_input("Items in a bag", 1, labeled, min(16, labeled), width=180, **widget("bag size")),
     }
 
 
-def _complementary(data: Dataset) -> dict[str, Any]:
-    kinds, most = COMPLEMENTARY_KINDS, len(data.classes) - 1
+def _complementary(sizes: dict[str, int]) -> dict[str, Any]:
+    kinds, most = COMPLEMENTARY_KINDS, len(sizes) - 1
     settings: dict[str, Any] = {
         "kind": st.selectbox("Kind of label", kinds, help=explained(kinds), width=180, **widget("label kind")),
         "per_item": st.number_input("Labels per item", 1, most, 1, width=180, **widget("per item")),
@@ -167,6 +178,22 @@ def _complementary(data: Dataset) -> dict[str, Any]:
     if settings["kind"] == "noisy":
         settings["noise"] = st.number_input("Share that is wrong", 0.0, 0.95, 0.1, 0.05, width=180, **widget("noise"))
     return settings
+
+
+def _noisy(sizes: dict[str, int]) -> dict[str, Any]:
+    kinds = NOISE_KINDS
+    return {
+        "kind": st.selectbox("Kind of noise", kinds, help=explained(kinds), width=180, **widget("noise kind")),
+        "noise": st.number_input("Share that is wrong", 0.0, 0.95, NOISE, 0.05, width=180, **widget("wrong labels")),
+    }
+
+
+def _positives(sizes: dict[str, int]) -> dict[str, Any]:
+    """By default a fifth of the rarer class."""
+    names = sorted((name for name in sizes if sizes[name]), key=sizes.__getitem__)
+    name = st.selectbox("Positive class", names, width=180, **widget("positive class"))
+    count = st.number_input("Positives", 1, sizes[name], -(-sizes[name] // 5), width=180, **widget(f"positives {name}"))
+    return {"count": count, "positive": name}
 
 
 def _more_settings(data: Dataset, recipe: Recipe, present: tuple[str, ...]) -> dict[str, Any]:
