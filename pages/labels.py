@@ -5,7 +5,7 @@ import streamlit as st
 from wsui.errors import InputError
 from wsui.methods.table import title
 from wsui.ui import state
-from wsui.ui.labels import details, download, ranking, selection, snippet, summary
+from wsui.ui.labels import details, doubtful, download, ranking, selection, snippet, summary
 from wsui.ui.text import refusal
 
 st.title("Labels")
@@ -29,8 +29,10 @@ with st.container():
     scores = ranking.start(chosen)
     if result is not None:
         summary.show(chosen, result, scores, kind)
+        doubtful.warn_of_dispute(result)
 
 views = {
+    doubtful.TAB: lambda result, score: doubtful.show(chosen),
     "Weights": details.weights,
     "Mistakes": details.mistakes,
     "Threshold": details.threshold,

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import wsui
+from tests.methods.test_noisy_labels import noisy
 from tests.support import planted
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Origin
@@ -119,6 +120,13 @@ def test_contradicted_gold_is_offered_until_it_is_reviewed(open_page):
     press(app, "answer", int(data.truth[slip]))
     assert screen_of(app).annotator.data.annotation.superseded.tolist() == [[slip, gold[slip]]]
     assert any("contradict 0 gold labels" in text.value for text in rerun(app, "Review").markdown)
+
+
+def test_second_look_finds_wrong_gold_from_the_content_alone(open_page):
+    data, given = noisy(items=300)
+    app = rerun(open_page("annotate", Dataset.from_arrays(None, given, features=data.features)), "Review")
+    (first,) = screen_of(app).shown
+    assert app.session_state["review-which"] == "Second look" and given[first] != data.truth[first]
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,8 @@ LEAST_GOLD = 20
 GOLD_SAMPLE = 10_000
 WRONG_GOLD = -4.0
 """The log-odds of a wrong gold label, before the data is seen."""
-STRONG_DOUBT = 0.7
+DOUBTFUL = 0.5
+"""The chance of being wrong from which a label is listed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +51,12 @@ class Doubts:
         np.add.at(counts, self.given, self.proba)
         return counts.T
 
-    def worst_first(self, threshold: float) -> np.ndarray:
+    def worst_first(self, threshold: float = DOUBTFUL) -> np.ndarray:
         """Positions within ``items`` of the labels that are at least this likely to be wrong."""
         doubted = np.flatnonzero(self.wrong >= threshold)
         return doubted[np.argsort(-self.wrong[doubted], kind="stable")]
 
-    def to_frame(self, threshold: float) -> pd.DataFrame:
+    def to_frame(self, threshold: float = DOUBTFUL) -> pd.DataFrame:
         """See ``label_issues``."""
         order, classes = self.worst_first(threshold), pd.Index(self.data.classes)
         items, suggested = self.items[order], self.suggested[order]
@@ -76,7 +77,7 @@ class Doubts:
         return others
 
 
-def label_issues(data: Dataset, threshold: float = 0.5, *, progress: Progress = silent) -> pd.DataFrame:
+def label_issues(data: Dataset, threshold: float = DOUBTFUL, *, progress: Progress = silent) -> pd.DataFrame:
     """Find the labels that are probably wrong, worst first.
 
     An item's given label is its gold, or else the class with the most votes. Votes are judged by ``auto``, and gold by
@@ -126,10 +127,10 @@ def doubts(data: Dataset, proba: np.ndarray) -> Doubts:
 
 
 def doubted_gold(data: Dataset) -> np.ndarray:
-    """Positions of the gold items that the content or the sources strongly contradict, worst first."""
+    """Positions of the gold items that the content or the sources contradict, worst first."""
     seen = data.for_fit()
     found = Doubts(seen, seen.gold_items, seen.gold[seen.gold_items], _opinion_of_gold(seen))
-    worst, by_votes = found.items[found.worst_first(STRONG_DOUBT)], contradicted_gold(data)
+    worst, by_votes = found.items[found.worst_first()], contradicted_gold(data)
     return np.r_[worst, by_votes[~np.isin(by_votes, worst)]]
 
 

@@ -160,6 +160,10 @@ class Keyboard {
     if (label !== undefined) this.sendFor(this.targets(), { kind: this.negated ? "not" : "answer", label });
   }
 
+  accept() {
+    this.answer(this.view.cards[this.targets()[0]]?.suggested ?? undefined);
+  }
+
   skip() {
     this.sendFor(this.targets(), { kind: "skip" });
   }
@@ -215,6 +219,7 @@ class Keyboard {
     }
     const minusIsText = !this.view.keys.length && this.view.classes.some((name) => name.startsWith("-"));
     const always = {
+      enter: () => this.accept(),
       arrowright: () => this.skip(),
       arrowleft: undo,
       delete: this.view.review && (() => this.removeGold()),

@@ -1,11 +1,11 @@
-"""The Review tab: gold that the sources contradict, and all the gold, to confirm, change or remove."""
+"""The Review tab: gold that the sources or the content contradict, and all the gold, to confirm, change or remove."""
 
 import numpy as np
 import streamlit as st
 
-from wsui.analysis.second_look import contradicted_gold
 from wsui.data.provenance import Origin
 from wsui.errors import counted, unknown
+from wsui.methods.issues import doubted_gold
 from wsui.ui import state
 from wsui.ui.annotate import error_panel
 from wsui.ui.annotate.keyboard import show_screen
@@ -25,14 +25,15 @@ def show(annotator: Annotator) -> None:
     if not len(data.gold_items):
         st.info("There is no gold to review yet. Label some items first.")
         return
-    doubted = state.cached("contradicted gold", lambda: contradicted_gold(data))
+    with state.progress("Checking the gold"):
+        doubted = state.cached("doubted gold", lambda: doubted_gold(data))
     with annotator.held() as now:
         doubted = doubted[~np.isin(doubted, now.history.reviewed())]
     st.session_state.setdefault("review-which", _DOUBTED if len(doubted) else _ALL)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         which = st.segmented_control("Show", [_DOUBTED, _ALL], required=True, key="review-which")
         items, filters = (doubted, ()) if which == _DOUBTED else _filtered(annotator)
-    found = f"The sources strongly contradict {counted(len(items), 'gold label')} that you have not reviewed."
+    found = f"The sources or similar items contradict {counted(len(items), 'gold label')} that you have not reviewed."
     st.markdown(found if which == _DOUBTED else f"{counted(len(items), 'gold label')}, the latest answers first.")
     left, right = st.columns(COLUMNS, gap="medium")
     with left:

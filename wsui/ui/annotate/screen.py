@@ -40,6 +40,8 @@ class Screen:
     supply: ItemSupply
     size: int = 1
     show_votes: bool = False
+    suggest: Callable[[int], tuple[int, str]] | None = None
+    """For an item, the class that Enter accepts, and the words that offer it."""
     key: str = field(default_factory=lambda: f"screen-{secrets.token_hex(6)}")
     serial: int = 0
     """Counts the actions, so that one which the browser sends twice is carried out once."""
@@ -124,7 +126,8 @@ class Screen:
             notes.append(f"Not: {', '.join(data.classes[label] for label in np.flatnonzero(data.complementary[item]))}")
         if self.show_votes:
             notes.append(f"Votes: {vote_summary(data, item)}")
-        return {**asdict(card), "notes": notes}
+        suggested, offer = self.suggest(item) if self.suggest else (None, "")
+        return {**asdict(card), "notes": notes + [offer] * bool(offer), "suggested": suggested}
 
     def _named(self, items: list[int]) -> str:
         return self._cards[items[0]]["id"] if len(items) == 1 else counted(len(items), "item")
