@@ -82,6 +82,10 @@ class LabelModel(ClassifierMixin, BaseEstimator):
         """
         votes = validate_data(self, X, ensure_all_finite="allow-nan")
         gold, names = (None, None) if y is None else _class_numbers(y)
+        if gold is not None and gold.min() == gold.max() >= 0:
+            raise InputError(
+                "y gives every item the same label, and one class is too few. Write -1 where it is unknown."
+            )
         balance = None if self.class_balance is None else np.asarray(self.class_balance, float)
         count = self.cardinality or (None if balance is None else balance.size)
         classes = names if names is not None else None if count is None else np.arange(count)
