@@ -26,3 +26,18 @@ def test_each_kind_of_difference_is_found_and_named():
     assert "There is a vote on" in verdict(table, 300)
     assert len(wsui.plots.item_differences(table).data) >= 2
     assert not wsui.compare_items(model, old, new.take(np.arange(5)))["differs"].any()
+
+
+def test_a_word_that_the_model_has_never_seen_is_named():
+    model = wsui.fit(old := items(0, word="")).model
+    assert "They use 'crypto'" in verdict(wsui.compare_items(model, old, items(1, word="crypto")), 300)
+
+
+def test_being_surer_of_its_own_items_is_no_difference():
+    features = np.random.default_rng(0).normal(size=(3, 200, 300))
+    features[2, :, 7] += 4
+    old = wsui.Dataset.from_arrays(None, np.arange(200) % 2, features=features[0])
+    model = wsui.fit(old, "gold-only").model
+    alike = wsui.compare_items(model, old, features[1]).set_index("kind")
+    assert alike["old"]["Confidence"] > alike["new"]["Confidence"] + 0.02 and not alike["differs"].any()
+    assert "'feature 7' differs most" in verdict(wsui.compare_items(model, old, features[2]), 200)

@@ -1,13 +1,13 @@
 """How new items differ from those that a model was fitted on."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
 from scipy.stats import mannwhitneyu
 
-from wsui.content.encoders import Features, TfIdf, has_content
+from wsui.content.encoders import Encoder, Features, Matrix, has_content, term_counter, unit_rows
 from wsui.content.fitting import first_content
 from wsui.data.dataset import Dataset
 from wsui.errors import listed
@@ -71,9 +71,11 @@ def compare_items(model: Model, old: Any, new: Any, progress: Progress = silent)
         measures.append(_measure("Class share", name, *(given == number for given in labels)))
     measures.append(_measure("Confidence", "Mean confidence", *(proba.max(axis=1) for proba in probas)))
     progress(0.8, "Comparing the content")
-    table = pd.DataFrame([*measures, *_content(model, *sides)])
     enough = min(map(len, sides)) >= LEAST_ITEMS
+    table = pd.DataFrame([*measures, *(_content(model, *sides) if enough else ())])
     differs = (table["p_value"] < FALSE_ALARM / len(table)) & ((table["new"] - table["old"]).abs() >= LEAST_GAP)
+    if model.content_encoders:  # It is surer of the content that it learned from than of any other, however alike.
+        differs &= differs[table["kind"] != "Confidence"].any()
     return table.drop(columns="p_value").assign(differs=differs & enough)
 
 
@@ -113,29 +115,46 @@ def _measure(kind: str, name: str, old: np.ndarray, new: np.ndarray) -> _Measure
     return _Measure(kind, name, old.mean(), new.mean(), float(p_value))
 
 
-def _content(model: Model, old: Dataset, new: Dataset) -> list[_Measure]:
-    """A classifier two-sample test: fitted on half of each side, and scored by its AUC on the other halves."""
+def _content(model: Model, old: Dataset, new: Dataset) -> Iterator[_Measure]:
+    """A test for the features or images, and one for the words."""
+    if encoder := _encoder_of_other_content(model, old, new):
+        measure, slopes = _told_apart(encoder.kind, np.vstack([encoder.vectors(old), encoder.vectors(new)]), len(old))
+        most = isinstance(encoder, Features) and encoder.names[np.abs(slopes).argmax()]
+        yield measure._replace(note=f"{listed([most])} differs most." if most else "")
+    if old.texts is None or new.texts is None:
+        return
+    counter = term_counter(min_df=2, binary=True)  # Of both sides, as the model knows none of the new words.
+    try:
+        counts = counter.fit_transform(np.concatenate([old.texts, new.texts]))
+    except ValueError:  # No term occurs twice.
+        return
+    measure, slopes = _told_apart("words", unit_rows(counts), len(old))
+    terms = pd.Series(slopes, counter.get_feature_names_out())
+    words = terms[terms.index.str.fullmatch(r"\w+")].nlargest(3)
+    telling = words.index[words > words.max() / 2]
+    yield measure._replace(note=f"They use {listed(telling)} more." if len(telling) else "")
+
+
+def _encoder_of_other_content(model: Model, old: Dataset, new: Dataset) -> Encoder | None:
+    """The model's own; or else the old items', unless that would run a pretrained network."""
+    if own := [encoder for encoder in model.content_encoders if encoder.kind != "texts"]:
+        return own[0]
+    if old.features is None and not old.has_images:
+        return None
+    content = first_content(old)
+    if content and content.kind in ("features", "images") and has_content(new, content.kind):
+        return content.encoder
+    return None
+
+
+def _told_apart(by: str, vectors: Matrix, n_old: int) -> tuple[_Measure, np.ndarray]:
+    """A classifier two-sample test, fitted on half of each side and scored by its AUC on the rest; and its slopes."""
     from sklearn.linear_model import LogisticRegression
 
-    if min(len(old), len(new)) < LEAST_ITEMS:
-        return []
-    if model.content_encoders:
-        encoder = model.content_encoders[0]
-    elif (content := first_content(old)) and has_content(new, content.encoder.kind) and not content.encoder.backbone:
-        encoder = content.encoder
-    else:
-        return []
-    parts = [encoder.vectors(data) for data in (old, new)]
-    vectors = sp.vstack(parts, format="csr") if sp.issparse(parts[0]) else np.vstack(parts)
-    is_new = np.arange(len(old) + len(new)) >= len(old)
-    tested = np.concatenate([np.random.default_rng(0).permutation(len(data)) % 2 == 0 for data in (old, new)])
+    is_new = np.arange(vectors.shape[0]) >= n_old
+    tested = np.concatenate([np.random.default_rng(0).permutation(size) % 2 == 0 for size in np.bincount(is_new)])
     classifier = LogisticRegression(class_weight="balanced", max_iter=300).fit(vectors[~tested], is_new[~tested])
     scores, new_tested = classifier.decision_function(vectors[tested]), is_new[tested]
     test = mannwhitneyu(scores[new_tested], scores[~new_tested], alternative="greater", method="asymptotic")
-    slopes, note = classifier.coef_[0], ""
-    if isinstance(encoder, TfIdf):
-        note = f"They use {listed(encoder.vocabulary[term].strip() for term in np.argsort(-slopes)[:3])} more."
-    elif isinstance(encoder, Features):
-        note = f"{listed([encoder.names[np.abs(slopes).argmax()]])} differs most."
     apart = test.statistic / (new_tested.sum() * (~new_tested).sum())
-    return [_Measure(CONTENT, "Told apart by content", 0.5, float(apart), float(test.pvalue), note)]
+    return _Measure(CONTENT, f"Told apart by {by}", 0.5, float(apart), float(test.pvalue)), classifier.coef_[0]
