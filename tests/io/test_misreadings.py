@@ -67,8 +67,8 @@ def test_a_file_of_labels_never_overrides_the_gold(tmp_path, name):
 
 def test_labels_beside_votes_without_gold_are_asked_about(tmp_path):
     paths = [saved(tmp_path / "votes.csv", WIDE.drop(columns="gold")), saved(tmp_path / "labels.csv", MODEL)]
-    error = refused(paths, match="What are the labels")
-    assert [len(answered(error, words, paths).gold_items) for words in ("votes", "True labels")] == [0, 120]
+    error = refused(paths, match="What is 'label' in 'labels.csv'")
+    assert [len(answered(error, words, paths).gold_items) for words in ("votes", "true classes")] == [0, 120]
     np.savez(path := tmp_path / "a.npz", votes=VOTES, model_labels=TRUTH)
     assert "model_labels" in asked(path).text
 

@@ -17,7 +17,6 @@ from wsui.errors import InputError, listed
 from wsui.io.access import parsing
 from wsui.progress import Progress
 
-_BLOCK = 2**20
 _TARS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 
 
@@ -37,17 +36,25 @@ def unpacked(path: Path, scratch: Path | None, cleanup: ExitStack, progress: Pro
     It lies in ``scratch`` where one is given. Otherwise it lasts until ``cleanup`` closes, unless it holds images: a
     dataset refers to those by path, so they go to the cache.
     """
-    status = path.stat()
-    key = hashlib.sha256(ascii((path.name, path.resolve(), status.st_size, status.st_mtime_ns)).encode()).hexdigest()[
-        :20
-    ]
-    with parsing(path.name, "an archive"):
-        kept = (scratch or cache_folder("unpacked")) / key
+    version = ascii((path.name, path.resolve(), path.stat().st_size, path.stat().st_mtime_ns))
+    with parsing(path.name, "an archive"), path.open("rb") as file:
+        kept = (scratch or cache_folder("unpacked")) / hashlib.sha256(version.encode()).hexdigest()[:20]
         if kept.is_dir():
             return kept / path.name
-        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(dir=kept.parent))) / key / path.name
+        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(dir=kept.parent))) / kept.name / path.name
         folder.mkdir(parents=True)
-    has_images = _extract(path, folder, progress)
+        has_images, written = False, 0
+        for count, (name, member) in enumerate(_members(path, file), start=1):
+            check_limit("files in a folder", count)
+            target = folder.joinpath(*safe_parts(name, repr(path.name)))
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with member, target.open("wb") as copy:
+                while block := member.read(2**20):
+                    check_limit("unpacked bytes in an archive", written := written + len(block))
+                    copy.write(block)
+            has_images |= target.suffix.lower() in IMAGE_SUFFIXES
+            if count % 500 == 0:
+                progress(0.3 * file.tell() / path.stat().st_size, f"Unpacking {path.name}")
     if scratch is None and not has_images:
         return folder
     with suppress(OSError):  # Another process may have unpacked the same archive meanwhile.
@@ -55,34 +62,13 @@ def unpacked(path: Path, scratch: Path | None, cleanup: ExitStack, progress: Pro
     return kept / path.name
 
 
-def _extract(path: Path, folder: Path, progress: Progress) -> bool:
-    has_images, written = False, 0
-    with parsing(path.name, "an archive"), path.open("rb") as file:
-        for count, (name, member) in enumerate(_members(path, file), start=1):
-            check_limit("files in a folder", count)
-            target = folder.joinpath(*safe_parts(name, repr(path.name)))
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with target.open("wb") as copy:
-                while block := member.read(_BLOCK):
-                    written += len(block)
-                    check_limit("unpacked bytes in an archive", written)
-                    copy.write(block)
-            has_images |= target.suffix.lower() in IMAGE_SUFFIXES
-            if count % 500 == 0:
-                progress(0.3 * file.tell() / path.stat().st_size, f"Unpacking {path.name}")
-    return has_images
-
-
 def _members(path: Path, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | gzip.GzipFile]]:
-    name = path.name.lower()
-    if name.endswith(".zip"):
-        with zipfile.ZipFile(file) as archive:
-            check_unpacked_size(archive)
-            for entry in archive.infolist():
-                if not entry.filename.endswith(("/", "\\")) and entry.external_attr >> 28 != 0o12:  # 0o12: a link
-                    with archive.open(entry) as member:
-                        yield entry.filename, member
-    elif name.endswith(_TARS):
+    if path.suffix.lower() == ".zip":
+        check_unpacked_size(archive := zipfile.ZipFile(file))
+        for entry in archive.infolist():
+            if not entry.filename.endswith(("/", "\\")) and entry.external_attr >> 28 != 0o12:  # 0o12: a link
+                yield entry.filename, archive.open(entry)
+    elif path.name.lower().endswith(_TARS):
         with tarfile.open(fileobj=file) as tar:
             for info in tar:
                 check_limit("unpacked bytes in an archive", info.offset_data + info.size)
@@ -94,13 +80,7 @@ def _members(path: Path, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes] | gzi
 
 def safe_parts(name: str, origin: str) -> tuple[str, ...]:
     """The parts of a file name that came from elsewhere, and that must stay inside the folder it is written to."""
-    member = PureWindowsPath(name)  # It reads both kinds of slash, and drives.
-    if (
-        not member.parts
-        or "\0" in name
-        or member.anchor
-        or ".." in member.parts
-        or any(PureWindowsPath(part).drive for part in member.parts)
-    ):
+    parts = PureWindowsPath(name).parts  # It reads both kinds of slash, and drives.
+    if not parts or "\0" in name or ".." in parts or any(PureWindowsPath(part).anchor for part in parts):
         raise InputError(f"{origin} holds {listed([name])}, which points outside its folder. Pack it again.")
-    return member.parts
+    return parts

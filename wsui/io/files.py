@@ -14,7 +14,7 @@ from wsui.errors import InputError, listed
 from wsui.io import awa2, domainnet
 from wsui.io.access import checked, files_under
 from wsui.io.archives import is_archive, unpacked
-from wsui.io.formats import DATA_SUFFIXES, array_files, read_tables
+from wsui.io.formats import FILES, array_files, read_tables
 from wsui.io.formats.delimited import as_utf8
 from wsui.io.formats.records import frame_table
 from wsui.io.images import common_folder, folder_table, is_image_name
@@ -56,7 +56,8 @@ class Inputs:
         files = self._named(list(dict.fromkeys(paths)))
         loose = [name for name in files if name.endswith(".npy") and name not in self.report.options.files]
         if part is None and len(loose) > 1 and len({files[name].parent for name in loose}) == 1:
-            arrays = {Path(name).stem: array_files.read_arrays(files.pop(name)).popitem()[1] for name in loose}
+            found = [array_files.read(File(name, files.pop(name)), self.report)[0] for name in loose]
+            arrays = {name: array for one in found for name, array in one.named.items()}
             self.tables += self._read(Arrays("*.npy", arrays), "*.npy", None)
         tables = []
         for count, (name, path) in enumerate(files.items()):
@@ -110,35 +111,19 @@ class Inputs:
             self.images += map(Path, domains.paths)
             self.test_images.update(domains.paths[domains.test])
             return []
-        data = [file for file in files if file.suffix.lower() in DATA_SUFFIXES or (nested and is_archive(file))]
+        data = [file for file in files if file.suffix.lower() in FILES or (nested and is_archive(file))]
         images = list(filter(is_image_name, files))
         if not data and not images:
             data = [file for file in files if file.suffix.lower() in (".txt", ".dat", *array_files.PICKLE_SUFFIXES)]
             if not data:
                 raise InputError(f"{path.name!r} holds no table, array, image or text that wsui reads.")
-            if self._add_documents(data):
+            if len(data) >= 4 and all(file.suffix.lower() == ".txt" for file in data):  # Each is a document.
+                texts = [as_utf8(File(file.name, file), Report(report.options)).decode() for file in data]
+                self.tables.append(folder_table(common_folder(data), data, {"text": texts}))
                 return []
         self.images += images
         top = min((len(file.parts) for file in data), default=0)
         data = [file for file in data if len(file.parts) == top]
-        if len(folders := {file.parent for file in data}) > 1 and len({file.name for file in data}) > 1:
-            raise InputError(
-                f"{path.name!r} holds several datasets: {listed(sorted(f.name for f in folders))}. Name one."
-            )
+        if len(folders := {file.parent.name for file in data}) > 1 and len({file.name for file in data}) > 1:
+            raise InputError(f"{path.name!r} holds several datasets: {listed(sorted(folders))}. Name one.")
         return [found for file in data for found in self._files(checked(file, within))]
-
-    def _add_documents(self, paths: list[Path]) -> bool:
-        """Take many .txt files as a text each, unless they look like tables."""
-        if len(paths) < 4 or any(path.suffix.lower() != ".txt" for path in paths):
-            return False
-        within = self.report.options.within
-        files = (File(path.name, checked(path, within)) if path.stat().st_size else None for path in paths)
-        texts = [as_utf8(file, Report(self.report.options)).decode() if file else "" for file in files]
-        lines = [line for text in texts[:20] for line in text.splitlines()[:20] if line.strip()]
-        is_row = [
-            " " not in line or "\t" in line or not any(map(str.isalpha, line)) for line in lines if line.isascii()
-        ]
-        if is_row and all(is_row) and all("\n" in text.strip() for text in texts[:20]):
-            return False
-        self.tables.append(folder_table(common_folder(paths), paths, {"text": texts}))
-        return True

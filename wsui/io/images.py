@@ -40,15 +40,11 @@ def common_folder(paths: Sequence[Path]) -> Path:
 def images_table(paths: Sequence[Path], test: set[str], report: Report) -> Table:
     """Images as items. ``test`` has the paths of a test split that no folder shows."""
     check_limit("items", len(paths))
-    root, paths = (
-        common_folder(paths),
-        [path for path, good in zip(paths, readable(paths, report), strict=True) if good],
-    )
-    if not paths:
+    root, files = common_folder(paths), readable(np.array([str(path) for path in paths], object), report)
+    if not len(files := files[files != ""]):
         raise InputError(f"No image in {root.name!r} can be read. wsui reads JPEG, PNG, BMP, GIF, WebP and TIFF.")
-    files = np.array([str(path) for path in paths], object)
     splits = {"split": ["test" if file in test else "train" for file in files]} if test else {}
-    return replace(folder_table(root, paths, splits), arrays={"image_paths": files})
+    return replace(folder_table(root, files.tolist(), splits), arrays={"image_paths": files})
 
 
 def folder_table(root: Path, paths: Sequence[Path], more: dict[str, list[str]]) -> Table:
@@ -73,14 +69,13 @@ def folder_table(root: Path, paths: Sequence[Path], more: dict[str, list[str]]) 
     return replace(table, roles={name: name for name in columns}, holds="votes", coding="classes")
 
 
-def readable(paths: Sequence[Path | str], report: Report) -> np.ndarray:
-    """Whether each file is an image that can be opened. The others are named."""
-    good = np.empty(len(paths), bool)
+def readable(paths: np.ndarray, report: Report) -> np.ndarray:
+    """The paths, with "" for each file that is no image that can be opened. Those are named."""
+    good = paths.copy()
     for place, path in enumerate(paths):
         if place % 500 == 0:
             report.progress(0.3 + 0.6 * place / len(paths), "Checking the images")
-        good[place] = is_image(path)
-    if not good.all():
-        names = [Path(paths[place]).name for place in np.flatnonzero(~good).tolist()]
+        good[place] = path if path and is_image(path) else ""
+    if names := [Path(path).name for path in paths[good != paths]]:
         report.warn(f"Skipped {counted(len(names), 'unreadable or oversized image')}: {listed(names)}.")
     return good

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from wsui.data.spelling import folded
+
 TRAIN, VALIDATION, TEST, UNLABELED = range(4)
 SPLIT_NAMES = {TRAIN: "train", VALIDATION: "valid", TEST: "test", UNLABELED: "unlabeled"}
 
@@ -22,6 +24,11 @@ COLUMNS = {
     "maybe gold": "true majority consensus aggregate aggregated adjudicated mv",
     "model": "model pred preds prediction predicted llm gpt classifier",
     "confidence": "confidence conf score probability proba prob",
+    "sure": "confidence conf certainty",
+    "total": "total sum size bagsize n items",
+    "gold file": "gold truth groundtruth gt true",
+    "features file": "feature embedding",
+    "proportions file": "proportion share percentage",
     "image": "image imagepath imagefile img filename filepath file path",
     "split": "split subset partition",
     "bag": "bag bagid bagname",
@@ -33,7 +40,7 @@ COLUMNS = {
 """For each kind of column, its plain names, the likeliest first."""
 
 _NAMES = {kind: names.split() for kind, names in COLUMNS.items()}
-_KNOWN = {name for names in _NAMES.values() for name in names}
+_KNOWN = {name for kind, names in _NAMES.items() if kind != "total" and "file" not in kind for name in names}
 _SPLITS = {
     **dict.fromkeys(["train", "training"], TRAIN),
     **dict.fromkeys(["valid", "val", "validation", "dev", "labeled", "labelled"], VALIDATION),
@@ -78,3 +85,8 @@ def named(columns: Iterable[str], kind: str) -> list[str]:
 def split_of(name: str) -> int | None:
     """The split that a file, a folder or an array is named after."""
     return next((_SPLITS[token] for token in tokens(name) if token in _SPLITS), None)
+
+
+def split_in(cell: str) -> int | None:
+    """The split that a cell names or numbers."""
+    return {"0": TRAIN, "1": VALIDATION, "2": TEST}.get(folded(cell), split_of(cell))

@@ -14,6 +14,7 @@ from wsui.errors import InputError, Question, unknown
 ROLES = {
     "vote": "a source's votes; in a long table, the answers",
     "probability": "a source's probability of the class that the column is named after",
+    "confidence": "how sure the source beside it is of its vote",
     "id": "the item's id",
     "worker": "who gave the row's answer; makes this a long table",
     "gold": "true labels, which fits may use",
@@ -114,6 +115,10 @@ def ask(text: str, option: str, choices: Mapping[str, Any]) -> InputError:
     """The refusal that asks a question. ``choices`` maps each likely answer to the option's value for it."""
     question = Question(text, option, choices)
     return InputError(with_answers(question, repr), question)
+
+
+def ask_what_a_row_is(text: str, file: str) -> InputError:
+    return ask(text, "transpose", {"An item": {file: False}, "A source": {file: True}})
 
 
 def with_answers(question: Question, show: Callable[[Any], str]) -> str:

@@ -24,7 +24,7 @@ class Reading:
     roles: Mapping[str, str]
     """One of ``ROLES`` for each column."""
     sources: Mapping[str, str] = field(default_factory=dict)
-    """In a wide table, the source of each column of votes or probabilities."""
+    """In a wide table, the source of each column of votes, probabilities or confidences."""
     class_columns: Mapping[str, str] = field(default_factory=dict)
     """For each column of probabilities or proportions, its class as written."""
     left_out: tuple[str, ...] = ()
@@ -48,12 +48,14 @@ class Reading:
         """The columns that have one of these roles."""
         return [column for name, column in table.columns.items() if self.roles[name] in roles]
 
+    def column(self, table: Table, role: str) -> Column | None:
+        """The column that has one of the roles in ``ONE_COLUMN``."""
+        return next(iter(self.columns(table, role)), None)
+
     def rejected(self, table: Table) -> np.ndarray:
         """For each row, whether its answer was rejected."""
-        rejected = np.zeros(len(table), bool)
-        for status in self.columns(table, "status"):
-            rejected |= np.append(status.values.str.casefold() == "rejected", False)[status.codes]
-        return rejected
+        statuses = [status.matches("^rejected$") for status in self.columns(table, "status")]
+        return np.any([np.zeros(len(table), bool), *statuses], axis=0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wsui.data.ids import IMAGE_NAME
 from wsui.data.table_form import id_type_of
 from wsui.errors import InputError, listed
 from wsui.io.options import ask
@@ -97,6 +98,20 @@ class Column:
     def is_prose(self) -> bool:
         return self.sample.share(_PROSE) > 0.5
 
+    @property
+    def is_quantity(self) -> bool:
+        """Whether it holds numbers, and no codes such as 007."""
+        return self.is_numeric and not self.sample.share(r"^0\d")
+
+    @property
+    def names_images(self) -> bool:
+        return self.sample.share(IMAGE_NAME) > 0.5
+
+    @property
+    def repeats(self) -> bool:
+        """Whether a good part of the cells repeat an earlier one."""
+        return len(self.values) <= 0.75 * self.filled
+
     def follows(self, key: Column) -> bool:
         """Whether rows that agree in another column agree in this one, where it is filled."""
         filled = self.codes >= 0
@@ -117,6 +132,14 @@ class Column:
     def strings(self) -> np.ndarray:
         """The trimmed cells, with "" where empty."""
         return np.append(self.values.to_numpy(object), "")[self.codes]
+
+    def coded(self, numbers: Mapping[str, int]) -> np.ndarray:
+        """The number of each cell's value, or -1."""
+        return np.array([*(numbers.get(value, -1) for value in self.values.tolist()), -1], np.int16)[self.codes]
+
+    def matches(self, pattern: str) -> np.ndarray:
+        """For each row, whether a regular expression is found in it."""
+        return np.append(self.values.str.contains(pattern, case=False), False)[self.codes]
 
     def share(self, pattern: str) -> float:
         """The share of the distinct values in which a regular expression is found."""
@@ -219,6 +242,11 @@ class Table:
     def stem(self) -> str:
         """The file's name without its suffix."""
         return self.file.removesuffix(Path(self.file).suffix)
+
+    @property
+    def n_sources(self) -> int:
+        """How many sources an array of votes has, if there is one."""
+        return getattr(self.arrays.get("soft", self.columns.get("vote")), "shape", (0, 0))[1]
 
     def take(self, rows: np.ndarray) -> Table:
         return replace(self, columns={name: column.take(rows) for name, column in self.columns.items()}, size=len(rows))

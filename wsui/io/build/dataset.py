@@ -14,13 +14,15 @@ from wsui.data.gold_table import with_gold_table
 from wsui.data.provenance import Origin
 from wsui.data.table_form import TableForm
 from wsui.errors import InputError, counted, listed
-from wsui.io.build.attaching import attach_images, bags_and_shares
-from wsui.io.build.items import CONTENT, OTHER, Items
+from wsui.io.build.attaching import bags_and_shares, with_images
 from wsui.io.build.joining import joined
+from wsui.io.build.rows import CONTENT, OTHER, Rows
 from wsui.io.names import TEST, TRAIN, UNLABELED, VALIDATION
 from wsui.io.reading import Reading, Report
 from wsui.io.table import Table
 
+_PLAIN_NUMBER = r"|[+-]?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][+-]?[0-9]+)?"
+"""Codes such as 007, and numbers too long for a float, are text."""
 _LONGEST_SPELLING = 40
 """A longer vote is a remark, which a model file should not carry."""
 
@@ -28,13 +30,10 @@ _LONGEST_SPELLING = 40
 def build(tables: Sequence[Table], readings: Sequence[Reading], images: Sequence[Path], report: Report) -> Dataset:
     """The dataset in some tables. ``images`` has the files among which the items' images are looked for."""
     pairs, classes = list(zip(tables, readings, strict=True)), readings[0].classes
-    naming = [table for table, reading in pairs if reading.holds == "votes" and reading.columns(table, "image")]
-
-    def find_images(items: Items) -> None:
-        if naming or (images and "images" not in items.columns):
-            attach_images(items, naming[0].folder if naming else None, images, classes, report)
-
-    items = joined(tables, readings, report, find_images)
+    items = joined(tables, readings, report)
+    folders = [table.folder for table, reading in pairs if reading.column(table, "image")]
+    if folders or (images and "images" not in items.columns):
+        items = with_images(items, next(iter(folders), None), images, classes, report)
     columns, votes = items.columns, items.votes
     are_new = report.options.expected_roles is not None
     if not items.sources and not columns.keys() & CONTENT and not (are_new and readings[0].kept):
@@ -56,7 +55,7 @@ def build(tables: Sequence[Table], readings: Sequence[Reading], images: Sequence
         sources=items.sources,
         ids=items.ids,
         features=_filled_features(items, report),
-        feature_names=items.feature_names,
+        feature_names=items.feature_names or None,
         bags=bags,
         proportions=shares,
         columns=_other_columns(items),
@@ -66,16 +65,10 @@ def build(tables: Sequence[Table], readings: Sequence[Reading], images: Sequence
         image_paths=columns.get("image_paths"),
         complementary=columns.get("complementary"),
     )
-    data = replace(data, form=_form(pairs, data))
-    if "chosen" in columns:
-        origin = np.where(columns["chosen"] & (data.gold >= 0), Origin.TARGETED, data.origin)
-        data = replace(data, origin=origin.astype(np.int8))
+    chosen = (data.gold >= 0) & (data.gold != columns.get("imported", data.gold))
+    data = replace(data, form=_form(pairs, data), origin=np.where(chosen, np.int8(Origin.TARGETED), data.origin))
     for table, reading in pairs:
-        if (
-            reading.holds == "gold"
-            and reading.columns(table, "origin")
-            and {"id", "label", "record"} <= reading.roles.keys()
-        ):
+        if reading.holds == "gold" and {"id", "label", "origin", "record"} <= table.columns.keys():
             data = _with_exported_gold(data, table, report)
     left_out = {name for reading in readings for name in reading.left_out}
     if left_out := left_out - {name for reading in readings for name in reading.sources.values()}:
@@ -89,9 +82,8 @@ def _form(pairs: Sequence[tuple[Table, Reading]], data: Dataset) -> TableForm:
     pairs = [pair for pair in pairs if pair[1].holds == "votes"] or pairs
     reading = pairs[0][1]
     ids = [column for table, reading in pairs for column in reading.columns(table, "id")]
-    written = {
-        value for table, reading in pairs for column in reading.columns(table, "vote") for value in column.values
-    }
+    votes = [column for table, reading in pairs for column in reading.columns(table, "vote")]
+    written = {value for column in votes for value in column.values}
     names = {value: [*data.classes, ""][reading.vote_coding.get(value, -1)] for value in sorted(written)}
     return TableForm(
         id_type=ids[0].id_type if ids else data.form.id_type,
@@ -122,12 +114,12 @@ def _gold_and_truth(
     return gold, truth if gold is None else np.where(truth >= 0, truth, gold)
 
 
-def _filled_features(items: Items, report: Report) -> np.ndarray | None:
+def _filled_features(items: Rows, report: Report) -> np.ndarray | None:
     features = items.columns.get("features")
     if features is None or (finite := np.isfinite(features)).all():
         return features
     if report.options.expected_roles is not None and (empty := ~finite.any(axis=0)).any():
-        raise InputError(f"The new items have no value of {listed(compress(items.feature_names or (), empty))}.")
+        raise InputError(f"The new items have no value of {listed(compress(items.feature_names, empty))}.")
     gaps = ~finite.all(axis=1)
     report.warn(
         f"Features are missing for {counted(int(gaps.sum()), 'item')} ({listed(items.names[gaps], 3)}). "
@@ -137,19 +129,13 @@ def _filled_features(items: Items, report: Report) -> np.ndarray | None:
     return np.where(finite, features, means.astype(np.float32))
 
 
-def _other_columns(items: Items) -> pd.DataFrame | None:
-    """Numbers as numbers, and the rest as text. Codes such as 007, and numbers too long for a float, are text."""
-    columns = {
-        key.removeprefix(OTHER): pd.Series(cells, dtype="str")
-        for key, cells in items.columns.items()
-        if key.startswith(OTHER)
-    }
-    for name, cells in columns.items():
-        if (
-            cells.str.fullmatch(r"|[+-]?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][+-]?[0-9]+)?").all()
-            and (cells != "").any()
-        ):
-            columns[name] = pd.to_numeric(cells.replace("", None))
+def _other_columns(items: Rows) -> pd.DataFrame | None:
+    """Numbers as numbers, and the rest as text."""
+    columns = {}
+    for key in (key for key in items.columns if key.startswith(OTHER)):
+        cells = pd.Series(items.columns[key], dtype="str")
+        are_numbers = cells.str.fullmatch(_PLAIN_NUMBER).all() and (cells != "").any()
+        columns[key.removeprefix(OTHER)] = pd.to_numeric(cells.replace("", None)) if are_numbers else cells
     return pd.DataFrame(columns) if columns else None
 
 

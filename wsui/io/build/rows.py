@@ -1,59 +1,62 @@
-"""The items of one table, as its reading describes it."""
+"""The rows of one table as arrays, as its reading describes them."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
 from wsui.data import validation
 from wsui.data.limits import check_limit
-from wsui.data.spelling import folded
 from wsui.data.votes import VoteList, Votes
 from wsui.errors import InputError, counted, listed
-from wsui.io.build.items import OTHER, Items, is_given, single_votes, spread
-from wsui.io.names import TEST, TRAIN, VALIDATION, split_of
+from wsui.io.names import split_in
 from wsui.io.reading import Reading, Report
 from wsui.io.table import Column, Matrix, Table
 from wsui.io.words import natural, ruled_out
 
-_NUMBERED_SPLITS = {"0": TRAIN, "1": VALIDATION, "2": TEST}
+CONTENT = {"features", "texts", "images", "image_paths"}
+OTHER = "other column "
+"""Starts the key of a column that is only kept with the items."""
 
 
-def table_items(table: Table, reading: Reading, report: Report) -> Items:
-    keys = ("id", "text", "image") if report.options.expected_roles is None else ("id",)  # Each row gets a label.
+@dataclass(eq=False)
+class Rows:
+    """What a table says, row by row. Once tables are joined, there is one row for each item."""
+
+    file: str
+    item: np.ndarray
+    """For each row, the number of its item."""
+    ids: pd.Index | None
+    columns: dict[str, np.ndarray]
+    """An array for each kind of value. Labels are class numbers, and "imported" is the gold that nobody chose."""
+    feature_names: tuple[str, ...] = ()
+    sources: list[str] = field(default_factory=list)
+    votes: Votes | None = None
+
+    @property
+    def names(self) -> pd.Index:
+        """The ids, or else the row numbers from 0."""
+        return pd.RangeIndex(len(self.item)).astype(str) if self.ids is None else self.ids
+
+
+def read_rows(table: Table, reading: Reading, report: Report) -> Rows:
+    keys = ("id", "text", "image") if report.options.expected_roles is None else ("id",)  # Each new row gets a label.
     if reading.columns(table, *keys) and not table.numbered and not table.arrays:
         table = table.without_empty_rows()
-    one = {reading.roles[name]: column for name, column in table.columns.items()}
-    items = Items(table.file, len(table), columns={**table.arrays, **_per_row(table, reading, one, report)})
-    soft = items.columns.pop("soft", None)
-    items.feature_names = (
-        table.names.get("feature names") or [it.name for it in reading.columns(table, "feature")] or None
-    )
-    if item := one.get("id"):
-        if item.filled < len(item):
-            row = int(np.argmax(item.codes < 0)) + 1
-            raise InputError(
-                f"Data row {row:,} of {table.file!r} has no id in column {item.name!r}. Fill it in or remove it."
-            )
-        items.ids = item.values
-    elif "image" in one and len(one["image"].values) == len(table):
-        items.ids = one["image"].values
-    check_limit("items", len(items.names if item else table))
-    if item and reading.layout == "long":
-        if item.is_prose:
-            items.columns.setdefault("texts", item.strings())
-        _keep_a_row_per_item(items, item, report)
-        _add_answers(items, table, reading, one, report)
-    elif item and not item.is_unique:
-        if reading.holds != "gold":
-            raise repeated_ids(item, table.file)
-        report.note(f"These ids repeat in {table.file!r}: {listed(item.values[item.counts > 1])}.")
-        _keep_a_row_per_item(items, item, report)
-    elif soft is not None or isinstance(one.get("vote"), Matrix):
-        _add_matrix(items, table, reading, soft)
+    rows = Rows(table.file, *_items(table, reading, report), _columns(table, reading, report))
+    check_limit("items", int(rows.item.max()) + 1)
+    if "features" in rows.columns:
+        names = table.names.get("feature names") or [column.name for column in reading.columns(table, "feature")]
+        rows.feature_names = validation.names(names or None, rows.columns["features"].shape[1], "features", "feature ")
+    if reading.layout == "long":
+        rows.sources, rows.votes = _answers(table, reading, report)
+    elif "soft" in table.arrays or isinstance(table.columns.get("vote"), Matrix):
+        rows.sources, rows.votes = _matrix(table, reading)
     elif reading.sources or reading.left_out:
-        _add_columns(items, table, reading, report)
-    return items
+        rows.sources, rows.votes = _column_votes(table, reading, report)
+    return rows
 
 
 def repeated_ids(item: Column, file: str) -> InputError:
@@ -63,115 +66,118 @@ def repeated_ids(item: Column, file: str) -> InputError:
     )
 
 
-def coded(column: Column, coding: Mapping[str, int]) -> np.ndarray:
-    """The class number of each cell, or -1."""
-    return np.array([*(coding.get(value, -1) for value in column.values.tolist()), -1], np.int16)[column.codes]
+def _items(table: Table, reading: Reading, report: Report) -> tuple[np.ndarray, pd.Index | None]:
+    """Each row's item, and the ids. The names of the images do for ids where each row has its own."""
+    item, image = reading.column(table, "id"), reading.column(table, "image")
+    if item is None:
+        return np.arange(len(table)), image.values if image and len(image.values) == len(table) else None
+    if item.filled < len(item):
+        row = item.codes.argmin() + 1
+        raise InputError(f"Data row {row:,} of {table.file!r} has no id in {item.name!r}. Fill it in or remove it.")
+    if reading.layout == "wide" and not item.is_unique:
+        if reading.holds != "gold":
+            raise repeated_ids(item, table.file)
+        report.note(f"These ids repeat in {table.file!r}: {listed(item.values[item.counts > 1])}.")
+    return item.codes, item.values
 
 
-def _add_columns(items: Items, table: Table, reading: Reading, report: Report) -> None:
-    n_classes, voters = len(reading.classes), [column.name for column in reading.columns(table, "vote")]
-    voters = [name for name in table.columns if name in {*voters, *reading.left_out}] if reading.left_out else voters
-    items.sources = [reading.sources.get(name, name) for name in voters]
-    check_limit("sources", len(voters), "Are the items and the sources swapped?")
-    if voters:
-        votes = np.stack([coded(table.columns[name], reading.vote_coding) for name in voters])
-        items.votes = Votes.from_dense(np.ascontiguousarray(votes.T), n_classes)
-    if columns := reading.columns(table, "probability"):
-        sources = list(dict.fromkeys(reading.sources[column.name] for column in columns))
-        soft = np.zeros((len(table), len(sources), n_classes), np.float32)
-        for column in columns:
-            source, label = (
-                sources.index(reading.sources[column.name]),
-                reading.vote_coding.get(reading.class_columns[column.name]),
-            )
-            shares = column.numbers(table.file, report.options.decimal)
-            if label is not None:
-                soft[:, source, label] = shares
-            if label is not None and n_classes == 2 and list(reading.sources.values()).count(sources[source]) == 1:
-                soft[:, source, 1 - label] = 1 - shares
-        soft[np.isnan(soft).any(axis=2)] = 0
-        soft /= np.where(soft.sum(axis=2, keepdims=True) > 50, 100, 1)
-        held = validation.hold_votes(validation.votes(soft), len(table), n_classes)
-        items.sources, items.votes = items.sources + sources, held if items.votes is None else items.votes.beside(held)
+def _columns(table: Table, reading: Reading, report: Report) -> dict[str, np.ndarray]:
+    columns = {key: array for key, array in table.arrays.items() if key != "soft"}
+    columns |= {OTHER + name: table.columns[name].strings() for name in reading.kept}
+    for column in reading.columns(table, "gold", "truth"):
+        columns[reading.roles[column.name]] = column.coded(reading.label_coding)
+    if "gold" in columns:
+        origin = reading.column(table, "origin")
+        columns["imported"] = np.where(origin.matches("^imported$") if origin else True, columns["gold"], -1)
+    for role, key in (("image", "image_paths"), ("bag", "bags")):
+        if found := reading.column(table, role):
+            columns[key] = found.strings()
+    if split := reading.column(table, "split"):
+        numbers = {value: number for value in split.values[:20] if (number := split_in(value)) is not None}
+        if len(numbers) < len(split.values):
+            raise InputError(f"{split.name!r} in {table.file!r} holds {listed(split.values)}, not train or test.")
+        columns["split"] = split.coded(numbers)
+    prose_ids = [column for column in reading.columns(table, "id") if reading.layout == "long" and column.is_prose]
+    if texts := reading.columns(table, "text") or prose_ids:
+        columns["texts"] = reduce(lambda above, below: above + "\n" + below, (text.strings() for text in texts))
+    if features := reading.columns(table, "feature"):
+        with np.errstate(over="ignore"):
+            numbers_of = [column.numbers(table.file, report.options.decimal).astype(np.float32) for column in features]
+        columns["features"] = np.stack(numbers_of, axis=1)
+    if masks := [_complementary(column, reading, len(table)) for column in reading.columns(table, "complementary")]:
+        columns["complementary"] = np.any(masks, axis=0)
+    return columns
 
 
-def _add_matrix(items: Items, table: Table, reading: Reading, soft: np.ndarray | None) -> None:
-    n_classes, matrix = len(reading.classes), table.columns.get("vote")
-    if isinstance(matrix, Matrix):
-        check_limit("sources", matrix.shape[1], "Are the items and the sources swapped?")
-        labels = coded(matrix, reading.vote_coding)
-        if matrix.places is None:
-            items.votes = Votes.from_dense(labels.reshape(matrix.shape), n_classes)
-        else:
-            cast = VoteList(*(part[labels >= 0] for part in (*matrix.places, labels)))
-            items.votes = Votes.from_list(cast, matrix.shape, n_classes)
-    else:
-        items.votes = validation.hold_votes(soft, len(table), n_classes)
-    width, names = items.votes.shape[1], table.names.get("source names")
-    if names is None and width == 1 and reading.sources.get("vote", "vote") != "vote":
-        names = [reading.sources["vote"]]
-    items.sources = list(validation.names(names, width, "sources", "source "))
+def _complementary(column: Column, reading: Reading, size: int) -> np.ndarray:
+    """Rows x classes: whether the column rules a class out."""
+    masks = np.zeros((len(column.values) + 1, len(reading.classes) + 1), bool)
+    for value, labels in enumerate(ruled_out(column)):
+        masks[value, [reading.label_coding.get(label, -1) for label in labels]] = True
+    return masks[column.codes.reshape(size, -1), :-1].any(axis=1)
 
 
-def _add_answers(items: Items, table: Table, reading: Reading, one: dict[str, Column], report: Report) -> None:
-    worker, answer = one["worker"], one["vote"]
-    rejected = reading.rejected(table)
-    if rejected.any():
+def _answers(table: Table, reading: Reading, report: Report) -> tuple[list[str], Votes]:
+    (worker,), (answer,) = reading.columns(table, "worker"), reading.columns(table, "vote")
+    if (rejected := reading.rejected(table)).any():
         report.describe(f"Skipped {counted(int(rejected.sum()), 'rejected answer')}.")
     if len(nameless := np.flatnonzero((worker.codes < 0) & (answer.codes >= 0))):
         raise InputError(f"Data row {nameless[0] + 1:,} of {table.file!r} has an answer but no {worker.name!r}.")
     check_limit("sources", len(worker.values), f"Is {worker.name!r} really the column of the workers?")
-    rows = np.flatnonzero((worker.codes >= 0) & ~rejected)
-    active = worker.values[np.bincount(worker.codes[rows], minlength=len(worker.values)) > 0]
-    items.sources, items.in_rows = sorted(active.tolist(), key=natural), False
-    source_of = pd.Index(items.sources, dtype="str").get_indexer(worker.values).astype(np.int32)
-    answers = VoteList(one["id"].codes[rows], source_of[worker.codes[rows]], coded(answer, reading.vote_coding)[rows])
-    items.votes = single_votes(answers, items, len(reading.classes), report)
+    sources = sorted(worker.values[np.unique(worker.codes[(worker.codes >= 0) & ~rejected])], key=natural)
+    source, labels = pd.Index(sources, dtype="str").get_indexer(worker.values), answer.coded(reading.vote_coding)
+    rows = np.flatnonzero((labels >= 0) & ~rejected)
+    cast = VoteList(rows, source[worker.codes[rows]], labels[rows])
+    return sources, Votes.from_list(cast, (len(table), len(sources)), len(reading.classes))
 
 
-def _per_row(table: Table, reading: Reading, one: dict[str, Column], report: Report) -> dict[str, np.ndarray]:
-    columns: dict[str, np.ndarray] = {
-        role: coded(one[role], reading.label_coding) for role in ("gold", "truth") if role in one
-    }
-    columns |= {key: one[role].strings() for role, key in (("image", "image_paths"), ("bag", "bags")) if role in one}
-    columns |= {OTHER + name: table.columns[name].strings() for name in reading.kept}
-    if "split" in one:
-        columns["split"] = _splits(one["split"], table.file)
-    if origin := one.get("origin"):
-        columns["chosen"] = np.append(origin.values.str.casefold() != "imported", True)[origin.codes]
-    for column in reading.columns(table, "text"):
-        columns["texts"] = columns["texts"] + "\n" + column.strings() if "texts" in columns else column.strings()
-    if found := reading.columns(table, "feature"):
-        with np.errstate(over="ignore"):
-            numbers = [column.numbers(table.file, report.options.decimal).astype(np.float32) for column in found]
-        columns["features"] = np.stack(numbers, axis=1)
-    if found := reading.columns(table, "complementary"):
-        columns["complementary"] = np.hstack([_complementary(it, reading).reshape(len(table), -1) for it in found])
-    return columns
+def _matrix(table: Table, reading: Reading) -> tuple[list[str], Votes]:
+    n_classes, matrix = len(reading.classes), table.columns.get("vote")
+    if not isinstance(matrix, Matrix):
+        votes = validation.hold_votes(table.arrays["soft"], len(table), n_classes)
+    elif matrix.places is None:
+        votes = Votes.from_dense(matrix.coded(reading.vote_coding).reshape(matrix.shape), n_classes)
+    else:
+        labels = matrix.coded(reading.vote_coding)
+        cast = VoteList(*(part[labels >= 0] for part in (*matrix.places, labels)))
+        votes = Votes.from_list(cast, matrix.shape, n_classes)
+    check_limit("sources", width := votes.shape[1], "Are the items and the sources swapped?")
+    names = table.names.get("source names") or ([table.stem] if width == 1 else None)
+    return list(validation.names(names, width, "sources", "source ")), votes
 
 
-def _splits(column: Column, file: str) -> np.ndarray:
-    numbers = [_NUMBERED_SPLITS.get(folded(value), split_of(value)) for value in column.values[:20]]
-    if None in numbers or len(column.values) > 20:
-        raise InputError(f"{column.name!r} in {file!r} holds {listed(column.values)}, not train, validation or test.")
-    return np.array([*numbers, -1], np.int8)[column.codes]
+def _column_votes(table: Table, reading: Reading, report: Report) -> tuple[list[str], Votes]:
+    n_classes, coding = len(reading.classes), reading.vote_coding
+    voters = [name for name, role in reading.roles.items() if role == "vote" or name in reading.left_out]
+    sources = list(dict.fromkeys([*(reading.sources.get(name, name) for name in voters), *reading.sources.values()]))
+    check_limit("sources", len(sources), "Are the items and the sources swapped?")
+    labels = np.full((len(sources), len(table)), -1, np.int16)
+    for place, name in enumerate(voters):
+        labels[place] = table.columns[name].coded(coding)
+    if not reading.columns(table, "probability", "confidence"):
+        return sources, Votes.from_dense(np.ascontiguousarray(labels.T), n_classes)
+    check_limit("cells in a table", labels.size * n_classes)
+    soft = np.eye(n_classes + 1, n_classes, dtype=np.float32)[labels.T]
+    for place, source in enumerate(sources):
+        own = [it for it in reading.columns(table, "probability", "confidence") if reading.sources[it.name] == source]
+        shares = {column.name: column.numbers(table.file, report.options.decimal) for column in own}
+        if shares:
+            soft[:, place] = _soft_votes(soft[:, place], shares, reading.class_columns, coding)
+    return sources, validation.hold_votes(validation.votes(soft), len(table), n_classes)
 
 
-def _complementary(column: Column, reading: Reading) -> np.ndarray:
-    numbers = [[reading.label_coding.get(label, -1) for label in labels] for labels in ruled_out(column)]
-    return pd.DataFrame([*numbers, [-1]]).fillna(-1).to_numpy(np.int16)[column.codes]
-
-
-def _keep_a_row_per_item(items: Items, item: Column, report: Report) -> None:
-    """An item whose rows give different true labels has none."""
-    items.size = len(item.values)
-    for key, values in items.columns.items():
-        given = np.flatnonzero(is_given(key, values))[::-1]
-        row = np.full(items.size, -1)
-        row[item.codes[given]] = given
-        items.columns[key] = kept = spread(key, values, row)
-        if key in ("gold", "truth") and len(
-            torn := np.unique(item.codes[given][values[given] != kept[item.codes[given]]])
-        ):
-            kept[torn] = -1
-            report.warn(f"{items.file!r} gives several true labels to {listed(item.values[torn])}, so none is used.")
+def _soft_votes(
+    answers: np.ndarray, shares: dict[str, np.ndarray], class_of: Mapping[str, str], coding: Mapping[str, int]
+) -> np.ndarray:
+    """One source's probabilities: a column for each class, or for one of two, or the confidence in its ``answers``."""
+    soft, n_classes = np.zeros_like(answers), answers.shape[1]
+    whole = 100 if np.nanmax(list(shares.values()), initial=0) > 2 else 1
+    for name, share in shares.items():
+        if name not in class_of:  # However unsure the source is, its answer stays the likeliest class.
+            sure = np.clip(np.nan_to_num(share / whole, nan=1), 1.001 / n_classes, 1)[:, None]
+            return np.where(answers, sure, (1 - sure) / (n_classes - 1)) * answers.any(axis=1, keepdims=True)
+        if len(shares) == 1 and n_classes == 2:
+            soft[:] = 1 - share[:, None] / whole
+        if class_of[name] in coding:
+            soft[:, coding[class_of[name]]] = share / whole
+    return np.where(np.isnan(soft).any(axis=1, keepdims=True), 0, soft)

@@ -4,10 +4,9 @@ import codecs
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Any
 
 import chardet
 import pyarrow as pa
@@ -27,7 +26,6 @@ SUFFIXES = (".csv", ".tsv", ".tab")
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _LEGACY = ["cp1252", "cp1251", "cp932", "gb18030", "cp949"]
 _HEAD_BYTES = 2**22
-_SAMPLE_CHARACTERS = 2**14
 
 csv.field_size_limit(2**31 - 1)
 
@@ -36,6 +34,8 @@ def as_utf8(file: File, report: Report) -> bytes:
     """The text of a file in UTF-8."""
     content, encoding = file.content(), report.option("encoding", file.name)
     with parsing(file.name, f"text in {encoding}" if encoding else "text"):
+        if not content:
+            return content
         if encoding is None:
             found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_UNICODE + _LEGACY)
             if (encoding := found["encoding"]) is None:
@@ -47,107 +47,110 @@ def as_utf8(file: File, report: Report) -> bytes:
         return content.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
 
 
-@dataclass(frozen=True)
-class _Layout:
-    """What the first rows show. The data begins ``start`` bytes or ``skipped`` lines in, with ``width`` cells a row."""
-
-    separator: str
-    names: list[str]
-    start: int
-    skipped: int
-    width: int
-    is_padded: bool
-
-    def table(self, file: str, cells: list[pa.Array], report: Report) -> Table:
-        cells = cells + [pa.nulls(len(cells[0]), pa.string())] * (len(self.names) - self.width)
-        names = unescaped(pa.array(self.names, pa.string())).to_pylist() + [""] * (self.width - len(self.names))
-        return without_total(Table.of(file, names, cells, escaped=True), report)
-
-
 def read(source: File, report: Report) -> list[Table]:
     """A table whose cells are all text, exactly as written."""
     content, file = as_utf8(source, report), source.name
-    quotes, layout = report.option("quotes", file), _layout(content, file, report)
-    line_ends = content.count(b"\n")
-    check_limit("cells in a table", layout.width * line_ends)
-    body = memoryview(content)[layout.start :]
-    if layout.is_padded:
-        body = _without_padding(body, layout.separator, file)
-    try:
-        cells = _parse(body, layout, quotes is not False, file)
-    except InputError:
-        if quotes is None:
-            _check_quotes(content, layout, file)
-        raise
-    fewer_rows = len(cells[0]) + layout.skipped < line_ends + (not content.endswith(b"\n"))
-    if quotes is None and fewer_rows and _have_line_breaks(cells):
-        _check_quotes(content, layout, file)
-    return [layout.table(file, cells, report)]
+    parser = _Parser(content, file, report)
+    check_limit("cells in a table", parser.width * content.count(b"\n"))
+    body = memoryview(content)[parser.start :]
+    if parser.is_padded:
+        with parsing(file, "a table"):
+            rows = parser.rows(io.StringIO(str(body, "utf-8"), newline=""))
+            csv.writer(tidy := io.StringIO(), delimiter=parser.separator).writerows(rows)
+        body = memoryview(tidy.getvalue().encode())
+    block = 2**24 if len(body) < 2**26 else max(2**20, 1024 * parser.width)  # Small is quicker, but a row must fit.
+    if not body or not (batches := list(parser.batches(pa.BufferReader(body), block))):
+        raise InputError(f"{file!r} has column names but no rows of data. Export it again.")
+    cells = pa.Table.from_batches(batches).columns
+    if "\n" in cells[-1][-1].as_py() and not bytes(body[-200:]).rstrip().endswith(b'"'):
+        raise InputError(f"A quote that opens in data row {len(cells[-1]):,} of {file!r} never closes. Correct it.")
+    return [parser.table(cells, report)]
 
 
 def blocks(source: File, report: Report, size: int) -> Iterator[Table]:
     """A file as tables of about ``size`` bytes. There are none unless it is UTF-8 and has no padded cells."""
-    file, head, quotes = source.name, source.content(_HEAD_BYTES), report.option("quotes", source.name)
-    head = head[: head.rfind(b"\n") + 1]
-    if not head or report.option("encoding", file) or b"\0" in head or head.decode(errors="ignore").encode() != head:
-        return
-    layout = _layout(head.removeprefix(codecs.BOM_UTF8), file, report)
-    if layout.is_padded:
-        return
-    with _csv_options(layout, size, quotes is not False, file) as options, pa.OSFile(str(source.path)) as body:
-        body.seek(layout.start + len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8))
-        for number, batch in enumerate(pyarrow.csv.open_csv(body, *options), start=1):
-            batch.validate(full=True)
-            if quotes is None and _have_line_breaks(batch.columns):
-                _check_quotes(head, layout, file)
-            report.progress(min(number * size / body.size(), 1), f"Reading {file}")
-            if len(batch):
-                yield layout.table(file, batch.columns, report)
+    file, head = source.name, source.content(_HEAD_BYTES).rpartition(b"\n")[0]
+    is_utf8 = head and b"\0" not in head and head.decode(errors="ignore").encode() == head
+    if is_utf8 and not report.option("encoding", file) and not (parser := _Parser(head, file, report)).is_padded:
+        with pa.OSFile(str(source.path)) as body:
+            body.seek(parser.start)
+            for number, batch in enumerate(parser.batches(body, size), start=1):
+                report.progress(min(number * size / body.size(), 1), f"Reading {file}")
+                yield parser.table(batch.columns, report)
 
 
-def _layout(content: bytes, file: str, report: Report) -> _Layout:
-    quotes = report.option("quotes", file)
-    lines = content[:_HEAD_BYTES].splitlines(keepends=True)[: 10 * HEAD_ROWS]
-    text = [line.decode(errors="ignore") for line in lines]
-    separator = _separator("".join(text), file, report)
-    with parsing(file, "a table"):
-        parser = csv.reader(
-            text, delimiter=separator, skipinitialspace=True, quotechar=None if quotes is False else '"'
-        )
-        head = [(row, parser.line_num) for row in islice(parser, HEAD_ROWS)]
-    rows = [row for row, _ in head]
-    header = find_header(rows, file, report)
-    names, names_end = head[header - 1] if header else ([], 0)
-    below = [row for row in rows[header:] if len(row) > 1 or (len(names) < 2 and row)]
-    if not any(rows[header:]):
-        raise InputError(f"{file!r} has column names but no rows of data. Export it again.")
-    width = Counter(map(len, below or [names])).most_common(1)[0][0]
-    if len(names) == width - 1 and below[0][-1]:
-        names = ["", *names]  # R leaves the column of row names out of the header.
-    spaced = separator != " " and f"{separator} " in text[max(names_end - 1, 0)]
-    is_padded = spaced and any(f'{separator} "' in line for line in text)
-    return _Layout(separator, names, sum(map(len, lines[:names_end])), names_end, width, is_padded)
+class _Parser:
+    """Parses a file as its first rows suggest. The data begins ``start`` bytes in, with ``width`` cells a row."""
 
+    def __init__(self, content: bytes, file: str, report: Report) -> None:
+        self.file, self.quotes = file, report.option("quotes", file)
+        lines = content[:_HEAD_BYTES].splitlines(keepends=True)[: 10 * HEAD_ROWS]
+        text = [line.decode("utf-8-sig", errors="ignore") for line in lines]
+        self.separator = separator = _separator("".join(text), file, report)
+        with parsing(file, "a table"):
+            reader = self.rows(text)
+            rows, ends = zip(*((row, reader.line_num) for row in islice(reader, HEAD_ROWS)), strict=True)
+        header = find_header(rows, file, report)
+        self.names, end = (rows[header - 1], ends[header - 1]) if header else ([], 0)
+        below = [row for row in rows[header:] if len(row) > 1 or (len(self.names) < 2 and row)] or [self.names]
+        self.start, self.width = sum(map(len, lines[:end])), Counter(map(len, below)).most_common(1)[0][0]
+        if self.quotes is None:
+            self._check_quotes(content)
+        if len(self.names) == self.width - 1 and below[0][-1]:
+            self.names = ["", *self.names]  # R leaves the column of row names out of the header.
+        is_spaced = separator != " " and f"{separator} " in text[max(end - 1, 0)]
+        self.is_padded = is_spaced and any(f'{separator} "' in line for line in text)
+        """Whether a space after each separator hides the quotes around cells from Arrow."""
 
-def _have_line_breaks(cells: list[pa.Array]) -> bool:
-    return any(pc.any(pc.match_substring(part, "\n")).as_py() for part in cells)
+    def rows(self, lines: Iterable[str]) -> Any:
+        quote = None if self.quotes is False else '"'
+        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, quotechar=quote)
 
+    def _check_quotes(self, content: bytes) -> None:
+        """Ask where a quote would join lines that are whole rows as they are."""
+        width, unclosed = len(self.names) or self.width, rf'(?m)(^|\x{ord(self.separator):02x})"([^"\n]|"")*$'
+        if width < 2 or b'"' not in content or not pc.match_substring_regex(content[self.start :], unclosed).as_py():
+            return
+        lines = content[self.start :].splitlines()
+        if all(line.count(self.separator.encode()) + 1 == width for line in lines if line.strip()):
+            choices = {
+                "Part of the text: each line is a row": {self.file: False},
+                "They enclose cells": {self.file: True},
+            }
+            cause = f"Each line of {self.file!r} is a whole row, but a quote in it never closes on its line."
+            raise ask(f"{cause} What are its quotes?", "quotes", choices)
 
-def _check_quotes(content: bytes, layout: _Layout, file: str) -> None:
-    """Quotes joined several lines into a row. Ask whether they are just text, if the lines are whole rows as it is."""
-    width = len(layout.names) or layout.width
-    counts = [line.count(layout.separator.encode()) + 1 for line in content.splitlines() if line.strip()]
-    if width > 1 and b'"' in content and set(counts[counts.index(width) if width in counts else 0 :]) == {width}:
-        raise ask(
-            f"Each line of {file!r} is a whole row, but a quote in it never closes on its line. What are its quotes?",
-            "quotes",
-            {"Part of the text: each line is a row": {file: False}, "They enclose cells": {file: True}},
-        )
+    def batches(self, body: pa.NativeFile, size: int) -> Iterator[pa.RecordBatch]:
+        names, uneven = [str(place) for place in range(self.width)], []
+
+        def on_uneven_row(row: pyarrow.csv.InvalidRow) -> str:
+            uneven.extend([row] if row.text.replace(self.separator, "").strip(" \t\x1a") else [])
+            return "error" if uneven else "skip"
+
+        parse = pyarrow.csv.ParseOptions(self.separator, self.quotes is not False and '"', newlines_in_values=True)
+        parse.ignore_empty_lines, parse.invalid_row_handler = self.width > 1, on_uneven_row
+        read = pyarrow.csv.ReadOptions(column_names=names, block_size=size, use_threads=False)
+        convert = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
+        try:
+            with parsing(self.file, "a table"):
+                yield from filter(len, pyarrow.csv.open_csv(body, read, parse, convert))
+        except InputError:
+            if not uneven:
+                raise
+            raise InputError(
+                f"Data row {uneven[0].number:,} of {self.file!r} has {counted(uneven[0].actual_columns, 'cell')} where "
+                f"the others have {self.width:,}: {listed([uneven[0].text])}. Correct that row, and put quotes around "
+                f"text that holds {self.separator!r}. If it is the last row, the file may have been cut short."
+            ) from None
+
+    def table(self, cells: list[pa.Array], report: Report) -> Table:
+        cells = cells + [pa.nulls(len(cells[0]), pa.string())] * (len(self.names) - self.width)
+        names = unescaped(pa.array(self.names, pa.string())).to_pylist() + [""] * (self.width - len(self.names))
+        return without_total(Table.of(self.file, names, cells, escaped=True), report)
 
 
 def _separator(head: str, file: str, report: Report) -> str:
-    given = report.option("separator", file)
-    if given is not None:
+    if (given := report.option("separator", file)) is not None:
         given = {"\\t": "\t", "tab": "\t"}.get(given, given)
         if len(given) != 1 or not given.isascii() or given in '"\r\n':
             raise InputError(f'separator must be one character, such as ";" or "tab", not {given!r}.')
@@ -158,58 +161,5 @@ def _separator(head: str, file: str, report: Report) -> str:
 
     candidates = [",", ";", "\t", "|", *([" "] if file.lower().endswith((".txt", ".dat")) else [])]
     with parsing(file, "a table"):
-        dialect = Detector().detect(head[:_SAMPLE_CHARACTERS].replace("\0", ""), delimiters=candidates)
+        dialect = Detector().detect(head[: 2**14].replace("\0", ""), delimiters=candidates)
     return (dialect and dialect.delimiter) or ("\t" if "\t" in head else ",")
-
-
-def _without_padding(body: memoryview, separator: str, file: str) -> memoryview:
-    """The rows without a space after each separator, which would hide the quotes around a cell."""
-    tidy = io.StringIO()
-    with parsing(file, "a table"):
-        rows = csv.reader(io.StringIO(str(body, "utf-8"), newline=""), delimiter=separator, skipinitialspace=True)
-        csv.writer(tidy, delimiter=separator).writerows(rows)
-    return memoryview(tidy.getvalue().encode())
-
-
-def _parse(body: memoryview, layout: _Layout, quotes: bool, file: str) -> list[pa.ChunkedArray]:
-    block = 2**24 if len(body) < 2**26 else max(2**20, 1024 * layout.width)  # Small is quicker, but a row must fit.
-    with _csv_options(layout, block, quotes, file) as options:
-        cells = pyarrow.csv.read_csv(pa.BufferReader(body), *options).columns
-    if len(cells[-1]) and "\n" in cells[-1][-1].as_py() and not bytes(body[-200:]).rstrip().endswith(b'"'):
-        raise InputError(f"A quote that opens in data row {len(cells[-1]):,} of {file!r} never closes. Correct it.")
-    return cells
-
-
-@contextmanager
-def _csv_options(layout: _Layout, block: int, quotes: bool, file: str) -> Iterator[tuple]:
-    """The options of Arrow's readers, whose failures within the context are refused in plain words."""
-    separator, width, uneven = layout.separator, layout.width, []
-
-    def on_uneven_row(row: pyarrow.csv.InvalidRow) -> str:
-        if not row.text.replace(separator, "").strip(" \t\x1a"):
-            return "skip"
-        uneven.append(row)
-        return "error"
-
-    names = [str(place) for place in range(width)]
-    with parsing(file, "a table"):
-        try:
-            yield (
-                pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=False),
-                pyarrow.csv.ParseOptions(
-                    delimiter=separator,
-                    quote_char='"' if quotes else False,
-                    newlines_in_values=True,
-                    ignore_empty_lines=width > 1,
-                    invalid_row_handler=on_uneven_row,
-                ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-            )
-        except pa.ArrowInvalid:
-            if not uneven:
-                raise
-            raise InputError(
-                f"Data row {uneven[0].number:,} of {file!r} has {counted(uneven[0].actual_columns, 'cell')} where the "
-                f"others have {width:,}: {listed([uneven[0].text])}. Correct that row, and put quotes around text "
-                f"that holds {separator!r}. If it is the last row, the file may have been cut short."
-            ) from None

@@ -3,7 +3,6 @@
 import io
 import zipfile
 from itertools import zip_longest
-from typing import Any
 
 import pyarrow as pa
 
@@ -20,57 +19,36 @@ from wsui.io.writing import RECORD_SHEET
 SUFFIXES = (".xlsx", ".xlsm")
 
 
-def read(source: File, report: Report) -> list[Table] | None:
+def read(source: File, report: Report) -> list[Table]:
     """The one sheet with data, or the sheet that was named. A formula counts as its last computed value."""
-    if source.suffix not in SUFFIXES:
-        return None
     from openpyxl import load_workbook
+    from openpyxl.utils.escape import unescape
 
-    content, file = source.content(), source.name
+    content, file, given = io.BytesIO(source.content()), source.name, report.option("sheet", source.name)
     with parsing(file, "an Excel workbook"):
-        check_unpacked_size(zipfile.ZipFile(io.BytesIO(content)))
-        book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        check_unpacked_size(zipfile.ZipFile(content))
+        book = load_workbook(content, read_only=True, data_only=True)
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # Some programs state a wrong size.
-        sheets = {sheet.title: sheet for sheet in book.worksheets if any(map(any, sheet.iter_rows(values_only=True)))}
-        rows = _rows(sheets[_chosen(list(sheets), file, report)])
+        titles = [sheet.title for sheet in book.worksheets if any(map(any, sheet.values))]
+        if given is not None and given not in titles:
+            raise unknown("sheet with data", given, titles)
+        if not (titles := [given] if given else [title for title in titles if title != RECORD_SHEET]):
+            raise InputError(f"Every sheet of {file!r} is empty.")
+        if len(titles) > 1:
+            raise ask(f"Which sheet of {file!r} holds the data?", "sheet", {title: {file: title} for title in titles})
+        rows, width = [], 0
+        for values in book[titles[0]].values:
+            rows.append([unescape(value) if isinstance(value, str) else _text(value) for value in values])
+            width = max(width, len(values))
+            check_limit("cells in a table", width * len(rows), f"Delete stray cells far from the table in {file!r}.")
+    while not any(rows[-1]):
+        rows.pop()
     header = find_header(rows, file, report)
-    names = rows[header - 1] if header else []
-    width = max(map(len, rows))
-    check_limit("cells in a table", width * len(rows), f"Delete stray cells far from the table in {file!r}.")
-    columns = list(zip_longest([*names, *[""] * (width - len(names))], *rows[header:], fillvalue=""))
+    columns = list(zip_longest(rows[header - 1] if header else [], *rows[header:], fillvalue=""))
     table = Table.of(file, [cells[0] for cells in columns], [pa.array(cells[1:], pa.string()) for cells in columns])
     return [without_total(table, report)]
 
 
-def _chosen(titles: list[str], file: str, report: Report) -> str:
-    given = report.option("sheet", file)
-    if given is not None:
-        if given not in titles:
-            raise unknown("sheet with data", given, titles)
-        return given
-    titles = [title for title in titles if title != RECORD_SHEET]
-    if not titles:
-        raise InputError(f"Every sheet of {file!r} is empty.")
-    if len(titles) > 1:
-        raise ask(f"Which sheet of {file!r} holds the data?", "sheet", {title: {file: title} for title in titles})
-    return titles[0]
-
-
-def _rows(sheet: Any) -> list[list[str]]:
-    from openpyxl.utils.escape import unescape
-
-    rows, cells = [], 0
-    for values in sheet.iter_rows(values_only=True):
-        rows.append([unescape(value) if isinstance(value, str) else _text(value) for value in values])
-        cells += len(values)
-        check_limit("cells in a table", cells)
-    while rows and not any(rows[-1]):
-        rows.pop()
-    return rows
-
-
 def _text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else str(value)
+    return "" if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value)

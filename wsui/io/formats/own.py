@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from wsui.errors import InputError
 from wsui.io.names import plain
-from wsui.io.reading import Json, Report
+from wsui.io.reading import Report
 from wsui.io.table import Column, Table
 
 
@@ -39,8 +39,3 @@ def _are_predictions(table: Table, label: Column) -> bool:
         return False
     proba = np.stack([table.columns[f"p_{name}"].numbers(table.file, None) for name in classes])
     return bool((proba[pd.Index(classes).get_indexer(label.strings()), range(len(table))] == proba.max(axis=0)).all())
-
-
-def skip_record(parsed: Json, report: Report) -> list[Table] | None:
-    """The record that lies beside a CSV file of labels holds no table."""
-    return [] if parsed.file.name.lower().endswith(".record.json") else None
