@@ -94,6 +94,65 @@ def test_a_models_labels_or_probabilities_can_be_added_as_a_source(tmp_path, rng
     assert both.sources[3:] == ("x", "z") and np.allclose(both.votes.soft[:, 4, 0], spam) and both.features is None
 
 
+@pytest.mark.parametrize("whole", [1, 100])
+def test_a_confidence_makes_its_sources_votes_soft(tmp_path, whole):
+    sure = np.resize([0.9, 0.2, np.nan, 1], len(DATA))
+    expected, confidence = np.resize([0.9, 0.5005, 1, 1], len(DATA)), sure * whole
+    model = saved(tmp_path / "net.csv", WIDE[["id"]].assign(label=WIDE["c"], confidence=confidence)[::-1])
+    for data in (
+        load(WIDE.assign(c_confidence=confidence)),
+        load(WIDE.rename(columns={"c": "model"}).assign(confidence=confidence)),
+        load(LONG.assign(confidence=np.r_[np.full(240, np.nan), confidence])),
+        load(WIDE.drop(columns="c"), votes=model),
+    ):
+        assert votes(data) == VOTES.tolist() and data.features is None and "votes soft" in " ".join(data.notes)
+        assert np.allclose(data.votes.soft.max(axis=2), np.c_[np.ones((120, 2)), expected])
+
+
+def test_only_a_score_that_follows_the_answer_is_a_confidence(rng):
+    sure = rng.uniform(0.5, 1, len(DATA))
+    assert np.allclose(load(WIDE.assign(c_score=sure)).votes.soft[:, 2].max(axis=1), sure)
+    assert load(WIDE.assign(c_score=np.where(VOTES[:, 2], sure, 1 - sure))).votes.soft is None
+    rated = load(frame := WIDE.assign(c_confidence=rng.integers(1, 6, len(DATA))))
+    assert (rated.votes.soft, rated.features, list(rated.columns)) == (None, None, ["c_confidence"])
+    refused(frame, roles={"c_confidence": "confidence"}, match="from 0 to 1")
+
+
+def test_new_items_confidences_are_read_like_the_first(rng):
+    frame = WIDE.assign(c_score=rng.uniform(0.5, 1, len(DATA)))
+    frame.loc[0, "c_score"] = 1
+    result = wsui.fit(load(frame), "mv")
+    for row in (0, 1):
+        assert np.allclose(
+            result.model.predict_proba(frame.drop(columns="gold")[row : row + 1]),
+            result.model.predict_proba(frame)[row],
+        )
+
+
+@pytest.mark.parametrize("prefix", ["", "label_"])
+def test_ticks_for_several_labels_are_asked_about(prefix, rng):
+    rude = rng.random(len(DATA))
+    ticks = {f"{prefix}{name}": (rude < share) * 1 for name, share in (("rude", 0.5), ("insult", 0.3), ("threat", 0.1))}
+    error = refused(frame := pd.DataFrame({"text": TEXTS, **ticks}), match="a label of its own")
+    assert answered(error, "one question", frame).sources == tuple(ticks)
+    one = answered(error, f"take '{prefix}insult'", frame)
+    assert (one.sources, one.gold.tolist()) == ((), ticks[f"{prefix}insult"].tolist())
+
+
+@pytest.mark.parametrize(("corner", "size"), [("rater", 5), ("Timestamp", 12)])
+def test_a_row_per_source_is_asked_about(tmp_path, corner, size):
+    path = write(tmp_path / "a.csv", WIDE[:size].set_index("id")[["a", "b", "c"]].T.rename_axis(corner).to_csv())
+    data = answered(error := refused(path, match="What is a row"), "A source", path)
+    assert (data.sources, list(data.ids), votes(data)) == (("a", "b", "c"), IDS[:size], VOTES[:size].tolist())
+    assert len(answered(error, "An item", path)) == 3
+
+
+def test_a_list_of_labels_never_becomes_part_of_the_text():
+    frame = WIDE[["id", "gold"]].assign(premise=TEXTS, annotator_labels=NAMES[VOTES].tolist())
+    assert_has_votes(data := load(frame))
+    assert data.texts.tolist() == load(frame.rename(columns={"annotator_labels": "all"})).texts.tolist() == TEXTS
+
+
 @pytest.mark.parametrize("quoted", [[5, 90], [5]])
 def test_stray_quotes_swallow_no_rows(tmp_path, quoted):
     texts = ['"Call me' if row == 5 else 'a 15"' if row in quoted else text for row, text in enumerate(TEXTS)]

@@ -84,7 +84,7 @@ def load(
     decimal : {".", ","}, optional
     header, sheet, separator, encoding, quotes, transpose : optional
         For ``path``, or a dict by file name: the row of column names (from 1, or 0 for none), the sheet, the
-        separator, the encoding, whether quotes enclose cells, and whether JSON is keyed by source first.
+        separator, the encoding, whether quotes enclose cells, and whether a row or a JSON key is a source.
     within : list of paths, optional
         The folders outside which nothing is read.
     progress : callable, optional

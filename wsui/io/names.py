@@ -23,7 +23,7 @@ COLUMNS = {
     "heading": "title question comment",
     "maybe gold": "true majority consensus aggregate aggregated adjudicated mv",
     "model": "model pred preds prediction predicted llm gpt classifier",
-    "confidence": "confidence conf score probability proba prob",
+    "confidence": "confidence conf certainty score probability proba prob",
     "sure": "confidence conf certainty",
     "total": "total sum size bagsize n items",
     "gold file": "gold truth groundtruth gt true",

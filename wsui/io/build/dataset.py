@@ -90,7 +90,9 @@ def _form(pairs: Sequence[tuple[Table, Reading]], data: Dataset) -> TableForm:
         roles={
             column.name: reading.roles[column.name]
             for table, reading in pairs
-            for column in reading.columns(table, "id", "text", *["worker", "vote"] * (reading.layout == "long"))
+            for column in reading.columns(
+                table, "id", "text", "confidence", *["worker", "vote"] * (reading.layout == "long")
+            )
             if column.name not in table.unnamed
         },
         spellings={value: name for value, name in names.items() if value != name and len(value) < _LONGEST_SPELLING},

@@ -69,6 +69,8 @@ def join(bringing: Sequence[Rows], further: Sequence[Rows], report: Report) -> R
         items.feature_names = sum(kinds, ())
     items.sources = list(dict.fromkeys(name for rows in parts for name in rows.sources))
     items.votes = _votes(parts, items, report)
+    if items.votes and (sure := [it.assign(item=rows.item[it.index]) for rows in parts for it in rows.confidences]):
+        items.votes = _softened(items.votes, pd.concat(sure), items.sources)
     return items
 
 
@@ -139,6 +141,19 @@ def _votes(parts: list[Rows], items: Rows, report: Report) -> Votes | None:
         if votes.soft is not None:
             soft[item[item >= 0, None], place(sources)] = votes.soft[item >= 0]
     return validation.hold_votes(soft, shape[0], n_classes)
+
+
+def _softened(votes: Votes, confidences: pd.DataFrame, sources: list[str]) -> Votes:
+    """The answer gets its confidence, but stays the likeliest class. The other classes share the rest."""
+    n_classes = votes.n_classes
+    check_limit("cells in a table", votes.shape[0] * votes.shape[1] * n_classes)
+    means = confidences.groupby(["item", "source"])["sure"].mean().unstack()
+    sure = means.reindex(range(votes.shape[0]), columns=sources).to_numpy(np.float32)[..., None]
+    sure = sure.clip(1.001 / n_classes, 1)
+    answers = np.eye(n_classes + 1, n_classes, dtype=np.float32)[votes.dense()]
+    soft = np.where(answers, sure, (1 - sure) / (n_classes - 1)) * answers.any(axis=2, keepdims=True)
+    soft = np.where(np.isnan(sure), answers if votes.soft is None else votes.soft, soft)
+    return validation.hold_votes(soft, votes.shape[0], n_classes)
 
 
 def _without_repeats(answers: pd.DataFrame, items: Rows, report: Report) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """The rows of one table as arrays, as its reading describes them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 
@@ -34,6 +33,8 @@ class Rows:
     feature_names: tuple[str, ...] = ()
     sources: list[str] = field(default_factory=list)
     votes: Votes | None = None
+    confidences: list[pd.DataFrame] = field(default_factory=list)
+    """How ``sure`` a ``source`` is of its vote, indexed by the row."""
 
     @property
     def names(self) -> pd.Index:
@@ -56,6 +57,11 @@ def read_rows(table: Table, reading: Reading, report: Report) -> Rows:
         rows.sources, rows.votes = _matrix(table, reading)
     elif reading.sources or reading.left_out:
         rows.sources, rows.votes = _column_votes(table, reading, report)
+    for column in reading.columns(table, "confidence"):
+        sure, worker = column.numbers(table.file, report.options.decimal), reading.column(table, "worker")
+        source = worker.strings() if worker else reading.sources[column.name]
+        frame = pd.DataFrame({"source": source, "sure": sure / (100 if (sure > 2).any() else 1)})
+        rows.confidences.append(frame[~reading.rejected(table)])
     return rows
 
 
@@ -114,7 +120,7 @@ def _complementary(column: Column, reading: Reading, size: int) -> np.ndarray:
     masks = np.zeros((len(column.values) + 1, len(reading.classes) + 1), bool)
     for value, labels in enumerate(ruled_out(column)):
         masks[value, [reading.label_coding.get(label, -1) for label in labels]] = True
-    return masks[column.codes.reshape(size, -1), :-1].any(axis=1)
+    return np.asarray(masks[column.codes.reshape(size, -1), :-1].any(axis=1))
 
 
 def _answers(table: Table, reading: Reading, report: Report) -> tuple[list[str], Votes]:
@@ -154,30 +160,18 @@ def _column_votes(table: Table, reading: Reading, report: Report) -> tuple[list[
     labels = np.full((len(sources), len(table)), -1, np.int16)
     for place, name in enumerate(voters):
         labels[place] = table.columns[name].coded(coding)
-    if not reading.columns(table, "probability", "confidence"):
+    if not (probabilities := reading.columns(table, "probability")):
         return sources, Votes.from_dense(np.ascontiguousarray(labels.T), n_classes)
     check_limit("cells in a table", labels.size * n_classes)
     soft = np.eye(n_classes + 1, n_classes, dtype=np.float32)[labels.T]
-    for place, source in enumerate(sources):
-        own = [it for it in reading.columns(table, "probability", "confidence") if reading.sources[it.name] == source]
-        shares = {column.name: column.numbers(table.file, report.options.decimal) for column in own}
-        if shares:
-            soft[:, place] = _soft_votes(soft[:, place], shares, reading.class_columns, coding)
+    for source in {reading.sources[column.name] for column in probabilities}:
+        own = [column for column in probabilities if reading.sources[column.name] == source]
+        shares = np.stack([column.numbers(table.file, report.options.decimal) for column in own])
+        shares /= 100 if (shares > 2).any() else 1
+        votes = soft[:, sources.index(source)]
+        votes[:] = 1 - shares.T if (len(own), n_classes) == (1, 2) else 0
+        for column, share in zip(own, shares, strict=True):
+            if (label := coding.get(reading.class_columns[column.name])) is not None:
+                votes[:, label] = share
+        votes[np.isnan(votes).any(axis=1)] = 0
     return sources, validation.hold_votes(validation.votes(soft), len(table), n_classes)
-
-
-def _soft_votes(
-    answers: np.ndarray, shares: dict[str, np.ndarray], class_of: Mapping[str, str], coding: Mapping[str, int]
-) -> np.ndarray:
-    """One source's probabilities: a column for each class, or for one of two, or the confidence in its ``answers``."""
-    soft, n_classes = np.zeros_like(answers), answers.shape[1]
-    whole = 100 if np.nanmax(list(shares.values()), initial=0) > 2 else 1
-    for name, share in shares.items():
-        if name not in class_of:  # However unsure the source is, its answer stays the likeliest class.
-            sure = np.clip(np.nan_to_num(share / whole, nan=1), 1.001 / n_classes, 1)[:, None]
-            return np.where(answers, sure, (1 - sure) / (n_classes - 1)) * answers.any(axis=1, keepdims=True)
-        if len(shares) == 1 and n_classes == 2:
-            soft[:] = 1 - share[:, None] / whole
-        if class_of[name] in coding:
-            soft[:, coding[class_of[name]]] = share / whole
-    return np.where(np.isnan(soft).any(axis=1, keepdims=True), 0, soft)

@@ -121,7 +121,7 @@ def table_of(group: Mapping[str, Any], file: str, report: Report) -> Table:
         if role == "vote" and array.ndim == 3:
             arrays["soft"], coding = validation.votes(array), "snorkel"
         elif role == "vote" and sp.issparse(array):  # They hold class + 1, or else -1 and 1.
-            is_signed = array.data.dtype.kind in "if" and array.data.min(initial=0) < 0
+            is_signed = array.dtype.kind in "if" and np.min(array.data, initial=0) < 0
             cast = (sp.csr_array(array) if is_signed else validation.votes(array)).tocoo()
             cells = _column(cast.data - (not is_signed), role, file).cells
             columns[role] = Matrix(role, cells, shape=cast.shape, places=cast.coords)

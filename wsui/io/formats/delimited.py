@@ -91,7 +91,7 @@ class _Parser:
             reader = self.rows(text)
             rows, ends = zip(*((row, reader.line_num) for row in islice(reader, HEAD_ROWS)), strict=True)
         header = find_header(rows, file, report)
-        self.names, end = (rows[header - 1], ends[header - 1]) if header else ([], 0)
+        self.names, end = (rows[header - 1], ends[header - 1]) if header else (list[str](), 0)
         below = [row for row in rows[header:] if len(row) > 1 or (len(self.names) < 2 and row)] or [self.names]
         self.start, self.width = sum(map(len, lines[:end])), Counter(map(len, below)).most_common(1)[0][0]
         if self.quotes is None:
@@ -127,7 +127,8 @@ class _Parser:
             uneven.extend([row] if row.text.replace(self.separator, "").strip(" \t\x1a") else [])
             return "error" if uneven else "skip"
 
-        parse = pyarrow.csv.ParseOptions(self.separator, self.quotes is not False and '"', newlines_in_values=True)
+        parse = pyarrow.csv.ParseOptions(delimiter=self.separator, quote_char=self.quotes is not False and '"')
+        parse.newlines_in_values = True
         parse.ignore_empty_lines, parse.invalid_row_handler = self.width > 1, on_uneven_row
         read = pyarrow.csv.ReadOptions(column_names=names, block_size=size, use_threads=False)
         convert = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))

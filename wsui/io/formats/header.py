@@ -23,7 +23,8 @@ def find_header(rows: Sequence[Sequence[str]], file: str, report: Report) -> int
     head = [[cell.strip() for cell in row] for row in rows[:HEAD_ROWS]]
     if not any(map(any, head)):
         raise InputError(f"{file!r} has no rows of data. Export it again.")
-    report.previews[file] = Preview(file, pd.DataFrame(head[:8]).fillna("").rename(columns=str), {})
+    shown = pd.DataFrame([dict(enumerate(row)) for row in head[:8]])
+    report.previews[file] = Preview(file, shown.fillna("").rename(columns=str), {})
     if (given := report.option("header", file)) is not None:
         if not isinstance(given, int) or not 0 <= given <= len(head):
             raise InputError(f"header must be a row of {file!r}, from 1 to {len(head)}, or 0 for none; not {given!r}.")
@@ -75,7 +76,7 @@ def _is_data(rows: list[list[str]], place: int, file: str) -> bool:
     if 2 * len(alike) < min(len(cells), 50):
         return False
     repeats = len(set(map(folded, cells.values()))) < len(cells) or len(cells) == 1
-    if repeats or (len(alike) == len(cells) and {"prose", "-0", "0.0", "-0.0"} & set(alike)):
+    if repeats or {"-0", "0.0", "-0.0"} & set(alike) or (len(alike) == len(cells) and "prose" in alike):
         return True
     choices = {"Yes, column names": {file: place + 1}, "No names, it is data": {file: 0}}
     raise ask(f"Is row {place + 1} of {file!r} ({listed(cells.values())}) column names or data?", "header", choices)

@@ -14,7 +14,7 @@ from wsui.data.limits import check_limit
 from wsui.errors import listed
 from wsui.io.access import parsing
 from wsui.io.formats.delimited import as_utf8
-from wsui.io.names import is_known, named
+from wsui.io.names import is_known, mentions, named
 from wsui.io.options import ask_what_a_row_is
 from wsui.io.reading import File, Json, Report
 from wsui.io.table import Table
@@ -98,7 +98,7 @@ def _from_object(value: dict[str, Any], file: str, report: Report) -> pd.DataFra
         by_column = len(inner) > len(nested)
     if by_column:
         return pd.DataFrame(nested, index=inner, dtype=object)
-    return [{"id": key, **row} for key, row in nested.items()]
+    return [{"id": key, **value[key]} for key in nested]
 
 
 def turned(table: Table, report: Report) -> list[Table] | None:
@@ -139,13 +139,16 @@ def _flat_table(file: str, columns: Iterable[tuple[str, pa.Array]]) -> Table:
 
 
 def _flattened(name: str, cells: pa.Array) -> Iterator[tuple[str, pa.Array]]:
-    """A column for each field of an object, and for each place in lists of numbers such as embeddings."""
+    """A column for each field of an object, and for each place in embeddings and in lists of annotators' labels."""
     kind = cells.type
     if pa.types.is_dictionary(kind):
         yield from _flattened(name, cells.cast(kind.value_type))
     elif pa.types.is_struct(kind):
         for field, part in zip(kind, cells.flatten(), strict=True):
             yield from _flattened(field.name if name == "data" else f"{name}.{field.name}", part)
+    elif pa.types.is_list(kind) and mentions(name, "worker") and mentions(name, "answer"):
+        answers = pd.DataFrame([dict(enumerate(cell or ())) for cell in cells.to_pylist()], dtype=object)
+        yield from ((f"{name} {place}", _array(part)) for place, part in answers.items())
     elif _are_vectors(cells) and not named([name], "gold") + named([name], "label"):
         matrix = pc.list_flatten(cells).to_numpy(zero_copy_only=False).reshape(len(cells), -1)
         yield from ((f"{name} {place}", pa.array(np.ascontiguousarray(part))) for place, part in enumerate(matrix.T))

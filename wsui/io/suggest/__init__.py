@@ -14,6 +14,7 @@ from wsui.io.table import Table
 
 _NOUNS = {"id": "ids", "worker": "workers", "vote": "sources", "probability": "probabilities", "image": "images"}
 _NOUNS |= {"truth": "hidden truth", "feature": "features", "bag": "bags", "ignore": "left out"}
+_NOUNS |= {"confidence": "confidences, which make the votes soft"}
 
 
 def suggest(tables: Sequence[Table], has_images: bool, report: Report) -> list[Reading]:

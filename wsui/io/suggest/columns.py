@@ -14,6 +14,7 @@ from wsui.io.table import Column
 from wsui.io.words import is_whole
 
 _FEATURE = re.compile(r"(features?|feat|emb|embedding|pixel|pix|px|dim)\d+")
+_OPTIONAL = ("id", "confidence", "ignore")
 _NOT_THIS = re.compile(r"(not|complementary|comp)(label|class|y)?s?\d*")
 
 
@@ -58,6 +59,7 @@ def _prose(draft: Draft) -> list[str]:
     prose = [name for name in draft.free if name in headings or columns[name].is_prose]
     if draft.having("worker"):
         prose = [name for name in prose if columns[name].follows(columns[draft.having("id")[0]])]
+    prose = [name for name in prose if columns[name].sample.share(r"^\[.*\]$") < 1] or prose  # Lists may be labels.
     return [name for name in prose if len(columns[name].sample.values) > 1] or prose[:1]
 
 
@@ -68,7 +70,7 @@ def _of_wide(draft: Draft) -> None:
     for item in (columns[name] for name in draft.having("id")):
         if not item.is_unique and len(table.without_empty_rows()) > len(item.values) > 0:
             raise repeated_ids(item, table.file)
-    needed = {name for name, role in (draft.options.expected_roles or {}).items() if role not in ("id", "ignore")}
+    needed = {name for name, role in (draft.options.expected_roles or {}).items() if role not in _OPTIONAL}
     if needed and needed <= columns.keys():  # All that a model was fitted on is here.
         return find_confidences(draft)
     find_probabilities(draft)

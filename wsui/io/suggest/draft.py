@@ -128,7 +128,7 @@ class Draft:
         voters = [] if is_long else self.having("vote")
         sources = {name: self._source(name, len(voters) == 1) for name in voters}
         sources |= {name: self.sources.get(name) or table.stem for name in self.having("probability")}
-        sources |= {name: sources[self.sources[name]] for name in self.having("confidence")}
+        sources |= {name: sources[self.sources[name]] for name in self.having("confidence") if not is_long}
         classes = {name: class_in(name) for name in self.having("proportion", "probability")} | self.class_columns
         kept = [name for name in self.having("ignore") if name not in {*table.unnamed, *table.roles, *self.left_out}]
         hidden = [name for kind in ("gold", "truth", "label", "index") for name in named(kept, kind)]  # From all fits.

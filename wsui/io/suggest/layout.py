@@ -7,6 +7,7 @@ import numpy as np
 
 from wsui.io.names import mentions, named, plain
 from wsui.io.suggest.draft import Draft
+from wsui.io.suggest.scores import find_confidences
 from wsui.io.table import Column
 
 _MOST_ROWS, _MOST_COLUMNS = 50_000, 16
@@ -39,7 +40,7 @@ def find_answers(draft: Draft) -> None:
     draft.give("status", (name for name in draft.named("status") if columns[name].share("^rejected$")))
     item, worker = (columns[draft.having(role)[0]] for role in ("id", "worker"))
     free = [name for name in draft.free if name.lower().startswith("answer.")] or draft.free
-    free = [name for name in free if words(name)] or free
+    free = [name for name in free if words(name) and not mentions(name, "sure")] or free
     varying = [name for name in free if not columns[name].follows(item)] or free
     varying = [name for name in varying if not columns[name].follows(worker)] or varying
     if likely := named(varying, "answer"):
@@ -49,6 +50,7 @@ def find_answers(draft: Draft) -> None:
     draft.settle("vote", varying, "the answers")
     answers = words(draft.having("vote")[0])
     draft.ask_if_gold([name for name in draft.free if answers & words(name) and columns[name].follows(item)], "ignore")
+    find_confidences(draft)
 
 
 def _answered_by_several(item: Column, worker: Column) -> bool:

@@ -1,5 +1,6 @@
 """Finds the columns in which sources say how sure they are: probabilities per class, and confidences."""
 
+import math
 import re
 
 import numpy as np
@@ -10,7 +11,7 @@ from wsui.errors import InputError
 from wsui.io.names import mentions, tokens
 from wsui.io.suggest.draft import Draft, class_in
 
-_SHARE = r"^(0?[.,]\d+(e-\d+)?|0([.,]0*)?|1([.,]0*)?|[\d.,]+ ?%)$"
+_MOST_SOFT_VOTES = 10**7
 
 
 def find_probabilities(draft: Draft) -> None:
@@ -45,14 +46,35 @@ def find_probabilities(draft: Draft) -> None:
 
 def find_confidences(draft: Draft) -> None:
     """A confidence belongs to the source that it is named after, or else to the only source, or the only model."""
-    voters = draft.having("vote")
+    voters, file = draft.having("vote"), draft.table.file
     only = voters if len(voters) == 1 else [name for name in voters if mentions(name, "model")]
-    found = [name for name in draft.free if mentions(name, "sure") and draft.columns[name].share(_SHARE) == 1]
-    for name in found + draft.having("confidence"):
-        rest = [word for word in tokens(name) if not mentions(word, "sure")]
+    named = [name for name in draft.free if mentions(name, "confidence") and draft.columns[name].is_numeric]
+    for name in named + draft.having("confidence"):
+        rest = [word for word in tokens(name) if not mentions(word, "confidence")]
         owners = [source for source in voters if tokens(source)[: len(rest)] == rest] if rest else only
-        owners = owners or (only if name in draft.chosen else [])
-        if len(owners) == 1:
+        owners = owners or (only if name in draft.roles else [])
+        if len(owners) == 1 and _is_confidence(draft, name, owners[0]):
             draft.roles[name], draft.sources[name] = "confidence", owners[0]
         elif name in draft.chosen:
-            raise InputError(f"Whose confidence is {name!r}? Name it after its source, as in 'model_confidence'.")
+            raise InputError(
+                f"{name!r} in {file!r} is no source's confidence. It needs numbers from 0 to 1 or per cent, and beside "
+                "several sources a name such as 'model_confidence'."
+            )
+        elif name in draft.roles or (owners and mentions(name, "sure")):
+            draft.roles[name] = "ignore"
+
+
+def _is_confidence(draft: Draft, name: str, source: str) -> bool:
+    """A rating from 1 to 5 is none. A mere "score" is one if the answer is always the likeliest class by it."""
+    if name in draft.roles and name not in draft.chosen:  # So it was when the model was fitted.
+        return True
+    if math.prod(len(draft.columns[it].values) for it in draft.having("id", "worker")) > _MOST_SOFT_VOTES:
+        return False
+    column = draft.columns[name].sample
+    numbers = column.numbers(draft.table.file, draft.options.decimal) if column.is_numeric else np.array([])
+    if not len(numbers := numbers[~np.isnan(numbers)]):
+        return False
+    if name in draft.chosen or mentions(name, "sure"):
+        return numbers.min() >= 0 and (numbers.max() <= 1 or 10 < numbers.max() <= 100)
+    n_classes = max(2, len(draft.classes | draft.words(source).keys()))
+    return column.is_fractional and 1 / n_classes - ROUNDING <= numbers.min() <= numbers.max() <= 1

@@ -38,7 +38,7 @@ class _Search:
     def __init__(self, draft: Draft) -> None:
         self.draft, self.words, self.columns = draft, draft.words, draft.columns
         self.labels, self.voters = draft.having("gold", "truth", "vote"), list[str]()
-        self.candidates = [name for name in draft.free if self.words(name)]
+        self.candidates = [name for name in draft.free if self.words(name) and not self._is_score(name)]
         self.known = draft.classes.union(*map(self.words, self.labels))
         self.has_text = bool(draft.having("text")) or any(self.columns[name].is_prose for name in draft.free)
         self._digits = yes_and_no(self.known.union(*map(self.words, self.candidates)))
@@ -46,6 +46,9 @@ class _Search:
         gold = [np.flatnonzero(self.columns[name].codes >= 0)[:_SAMPLE_ROWS] for name in draft.having("gold")]
         self._rows = np.unique(np.concatenate([np.linspace(0, len(draft.table) - 1, _SAMPLE_ROWS).astype(int), *gold]))
         self._numbers, self._sample = {"": -1}, cache(self._coded)
+
+    def _is_score(self, name: str) -> bool:
+        return mentions(name, "sure") and len(self.words(name)) > 2 and self.columns[name].is_numeric
 
     def first_classes(self) -> set[str]:
         """Where no column holds a known class: those of the one group of columns that share their words."""
@@ -128,25 +131,39 @@ class _Search:
 
     def check(self) -> None:
         """Sources agree more than chance, answer one question, and are few beside the items."""
-        draft, voters, size, file = self.draft, self.voters, len(self.draft.table), self.draft.table.file
+        draft, voters = self.draft, self.voters
         agreement = {name: self.agreement(name, self.labels + voters, 100) for name in voters[:_MOST_COMPARED]}
         by_chance, best = [name for name in agreement if agreement[name] < 1], np.nanmax([-9, *agreement.values()])
-        if len(by_chance) > 1 and best < (1 if self.has_text else -2):  # Weak sources too agree little.
+        are_unrelated = len(by_chance) > 1 and best < (1 if self.has_text else -2)  # Weak sources too agree little.
+        if not self.labels:
+            self._check_rows()
+            self._check_ticks(are_unrelated)
+        if are_unrelated:
             raise draft.what_is(voters, ["vote", "ignore"], "They agree only by chance.")
         if by_chance and best > 4:
             draft.report.describe(f"Check that {listed(by_chance)} holds votes: it agrees only by chance.")
-        if self.labels or draft.options.classes:
+
+    def _check_rows(self) -> None:
+        draft, file, size, first = self.draft, self.draft.table.file, len(self.draft.table), next(iter(self.columns))
+        if size == 1 or len(self.voters) <= size or draft.report.option("transpose", file) is not None:
             return
-        ticks = [words["1"] for words in map(self.words, voters) if words["0"] + words["1"] == size]
-        are_uneven = len(ticks) == len(voters) > 1 and max(ticks) > 1.5 * min(ticks) + 10
-        if are_uneven and len({name[:2] for name in voters}) > 1:
+        is_dense = 2 * sum(self.words(name).total() for name in self.voters) > len(self.voters) * size
+        names_people = mentions(first, "worker") and first not in self.voters
+        if names_people or (is_dense and len(self.voters) > 10 and draft.options.expected_roles is None):
+            raise ask_what_a_row_is(f"{file!r} has more columns of votes than rows. What is a row?", file)
+
+    def _check_ticks(self, are_unrelated: bool) -> None:
+        """Full columns of 0 and 1 may each be one label of an answer with several."""
+        draft, voters = self.draft, self.voters
+        ticks = [words["1"] for words in map(self.words, voters) if words["0"] + words["1"] == len(draft.table)]
+        are_numbered = len({name.strip("0123456789") for name in voters}) <= 1
+        if len(ticks) < len(voters) or are_numbered or draft.options.classes:
+            return
+        if are_unrelated or max(ticks) > 1.5 * min(ticks) + 10:
             choices = {"Sources' votes on one question": dict.fromkeys(voters, "vote")}
             choices |= {f"Labels: take {it!r}": dict.fromkeys(voters, "ignore") | {it: "gold"} for it in voters[:12]}
-            cause = "Some hold far more 1s than others, as if each were a label of its own."
-            raise draft.question(f"What are {listed(voters, 3)} in {file!r}? {cause}", choices)
-        is_dense = 2 * sum(self.words(name).total() for name in voters) > len(voters) * size
-        if is_dense and len(voters) > max(20, 3 * size) and size > 1 and draft.report.option("transpose", file) is None:
-            raise ask_what_a_row_is(f"{file!r} has far more columns than rows. What is a row?", file)
+            cause = "They disagree as if each were a label of its own."
+            raise draft.question(f"What are {listed(voters, 3)} in {draft.table.file!r}? {cause}", choices)
 
     def share(self, name: str, among: set[str] | None = None) -> float:
         """The share of a column's labels that are known, or ``among`` some words, with yes and no as 1 and 0."""
