@@ -5,7 +5,7 @@ import openpyxl
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from wsui.errors import InputError
@@ -35,6 +35,7 @@ def test_no_cell_of_a_workbook_is_a_formula():
         st.text("'=+-@01., \"\néa;_x\t", min_size=1).filter(lambda text: text == text.strip()), min_size=1, max_size=5
     )
 )
+@example(texts=["@,\t0"])
 def test_text_reads_back_as_it_went_in(kind, texts):
     frame = pd.DataFrame({"label": texts[::-1]}, pd.Index(texts, name="id"))
     read = read_frame(f"a.{kind}", table_bytes(frame, kind, {"seed": 0}))

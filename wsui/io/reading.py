@@ -92,8 +92,12 @@ class Preview:
     """The first rows of a table, or the shapes of some arrays, and the role that each column was given."""
 
     file: str
-    rows: pd.DataFrame
+    cells: Mapping[str, Any]
     roles: dict[str, str]
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        return pd.DataFrame(self.cells, dtype="str").fillna("")
 
 
 @dataclass(eq=False)

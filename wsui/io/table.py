@@ -261,7 +261,10 @@ class Table:
             raise InputError(f"{self.file!r} has no rows of data. Export it again.")
         return self.take(np.delete(np.arange(len(self)), empty))
 
-    def frame(self, rows: int | None = None) -> pd.DataFrame:
-        """The first ``rows`` rows, or all, as trimmed strings."""
-        shown = (it if rows is None else Column(it.name, it.cells[:rows], it.escaped) for it in self.columns.values())
-        return pd.DataFrame({column.name: column.strings() for column in shown}, dtype="str")
+    def frame(self) -> pd.DataFrame:
+        """The cells as trimmed strings."""
+        return pd.DataFrame({name: column.strings() for name, column in self.columns.items()}, dtype="str")
+
+    def head(self) -> dict[str, list]:
+        """The first cells of each column, to show."""
+        return {name: column.cells[:8].to_pylist() for name, column in self.columns.items()}

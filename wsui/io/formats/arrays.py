@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import scipy.sparse as sp
 
@@ -97,8 +96,8 @@ def _roles(arrays: Mapping[str, Any], file: str, report: Report) -> dict[str, st
             roles[name] = "ignore"  # The soft votes say more.
     given = report.options.roles
     roles |= (chosen := {name: given[key] for name in roles for key in (name, f"{file}:{name}") if key in given})
-    rows = {name: [" x ".join(map(str, array.shape)), str(array.dtype)] for name, array in arrays.items()}
-    report.previews[file] = Preview(file, pd.DataFrame(rows, index=["shape", "type"]), roles)
+    rows = {name: {"shape": " x ".join(map(str, it.shape)), "type": it.dtype.name} for name, it in arrays.items()}
+    report.previews[file] = Preview(file, rows, roles)
     for name, role in roles.items():
         if role != "ignore" and len(both := rivals(name)) > 1:
             choices = {one: {f"{file}:{it}": role if it == one else "ignore" for it in both} for one in both}

@@ -163,4 +163,4 @@ def _separator(head: str, file: str, report: Report) -> str:
     candidates = [",", ";", "\t", "|", *([" "] if file.lower().endswith((".txt", ".dat")) else [])]
     with parsing(file, "a table"):
         dialect = Detector().detect(head[: 2**14].replace("\0", ""), delimiters=candidates)
-    return (dialect and dialect.delimiter) or ("\t" if "\t" in head else ",")
+    return (dialect and dialect.delimiter) or ","

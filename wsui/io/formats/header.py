@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import numpy as np
-import pandas as pd
 
 from wsui.data.spelling import folded
 from wsui.errors import InputError, counted, listed
@@ -23,8 +23,8 @@ def find_header(rows: Sequence[Sequence[str]], file: str, report: Report) -> int
     head = [[cell.strip() for cell in row] for row in rows[:HEAD_ROWS]]
     if not any(map(any, head)):
         raise InputError(f"{file!r} has no rows of data. Export it again.")
-    shown = pd.DataFrame([dict(enumerate(row)) for row in head[:8]])
-    report.previews[file] = Preview(file, shown.fillna("").rename(columns=str), {})
+    columns = zip_longest(*head[:8])
+    report.previews[file] = Preview(file, {str(place): cells for place, cells in enumerate(columns)}, {})
     if (given := report.option("header", file)) is not None:
         if not isinstance(given, int) or not 0 <= given <= len(head):
             raise InputError(f"header must be a row of {file!r}, from 1 to {len(head)}, or 0 for none; not {given!r}.")

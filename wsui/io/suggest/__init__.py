@@ -55,7 +55,7 @@ def _reading(draft: Draft) -> Reading:
         give_roles(draft)
     finally:
         draft.give_all("ignore", draft.free)
-        report.previews[table.file] = Preview(table.file, table.frame(8), draft.in_order())
+        report.previews[table.file] = Preview(table.file, table.head(), draft.in_order())
     reading, found = draft.reading(), dict[str, list[str]]()
     nouns = _NOUNS | ({"vote": "answers"} if reading.layout == "long" else {})
     for name, role in sorted(reading.roles.items(), key=lambda pair: pair[1] == "ignore"):
