@@ -8,6 +8,7 @@ from wsui.learning.options import input_kind
 from wsui.ui import state
 from wsui.ui.budgets.results import show_results
 from wsui.ui.budgets.setup import setup_form
+from wsui.ui.first_look import first_sweep
 from wsui.ui.jobs import job_panel
 
 st.title("Budgets")
@@ -32,6 +33,8 @@ if not sweeps:
         )
         state.page_link("annotate", "Label some on the Annotate page")
     else:
+        with st.container():
+            first_sweep(data)
         setup_form(data)
     st.stop()
 

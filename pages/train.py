@@ -4,6 +4,7 @@ import streamlit as st
 
 from wsui import jobs
 from wsui.ui import state
+from wsui.ui.first_look import first_model
 from wsui.ui.train.diagnostics import show_diagnostics
 from wsui.ui.train.form import show_form
 from wsui.ui.train.history import show_answer, show_history
@@ -20,6 +21,9 @@ train, compare, diagnose, images = st.tabs(
 )
 if train.open:
     with train:
+        with st.container():
+            if not runs:
+                first_model(data)
         show_form(data)
         show_runs(data, runs)
 if compare.open:

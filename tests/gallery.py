@@ -97,6 +97,7 @@ def _runs(crowded):
     return {
         "certificate_trail": plots.certificate_trail(trail),
         "training_curve": plots.training_curve(history),
+        "training_gain": plots.training_gain(history.assign(items=100 * epochs)),
         "run_comparison": plots.run_comparison(runs),
         "training_risk": plots.training_risk(risks),
         "gradient_error": plots.gradient_error(risks.assign(variance=risks["risk"] ** 2 * 1e-5)),

@@ -77,17 +77,27 @@ def test_a_chart_is_kept_edited_and_downloaded(workspace, server, page):
     page.get_by_role("button", name="Keep on the Figures page").click()
     page.get_by_text("Kept. Restyle it").click()
     page.get_by_role("textbox", name="Title").fill("My <talk>")
-    page.keyboard.press("Enter")
-    page.locator(".gtitle", has_text="My <talk>").wait_for()
+    with page.expect_download() as download:  # Without Enter.
+        page.get_by_role("button", name="HTML", exact=True).click()
+    assert (
+        download.value.suggested_filename == "my-talk.html"
+        and "<title>My &lt;talk" in download.value.path().read_text()
+    )
     settle(page)
     grid = page.get_by_test_id("stDataFrame")
-    grid.click(position={"x": grid.bounding_box()["width"] - 15, "y": 52})
-    page.locator("[data-testid=glide-cell-3-0][aria-selected=true]").wait_for(state="attached")
-    page.keyboard.press("Space")
+    grid.hover(position=(cell := {"x": grid.bounding_box()["width"] - 15, "y": 52}))
     settle(page)
+    grid.click(position=cell, delay=100)
+    page.locator("[data-testid=glide-cell-3-0][aria-selected=true]").wait_for(state="attached")
+    for keys in (["Space"], ["ArrowLeft", "2", "Enter"], ["2", "Enter"]):  # The table keeps the focus.
+        for key in keys:
+            page.keyboard.press(key)
+            page.wait_for_timeout(300)
+        settle(page)
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV", exact=True).click()
     (kept,), _ = kept_figures(workspace)
-    assert download.value.suggested_filename == "my-talk.csv" and kept.edited.title == "My <talk>"
     first, *others = series(kept.spec)
+    assert kept.edited.title == "My <talk>" and kept.edits.order[:2] == [first, others[0]]
+    assert [page.get_by_test_id(f"glide-cell-2-{row}").text_content() for row in (0, 1)] == ["1", "2"]
     assert kept.edits.hidden == [first] and set(pd.read_csv(download.value.path())["series"]) == set(others)

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wsui.experiments.sweep import answers
+from wsui.experiments.sweep.plan import read_budgets
 from wsui.experiments.sweep.summary import mean_curves, summary_table
 
 BUDGETS = np.array([9, 19, 39, 79, 159])
@@ -39,7 +40,7 @@ def test_failures_show_in_the_table():
     [
         (0.75, "Auto with 9 labels matches Gold only with 56."),
         (0.95, "Auto with 9 labels beats Gold only with 159, the most that was tried."),
-        (0.45, "Gold only is already as good as Auto with 9 labels, so nothing is saved."),
+        (0.45, "Gold only is as good as Auto at every budget, so nothing is saved."),
     ],
 )
 def test_the_saving(level, sentence):
@@ -58,8 +59,25 @@ def weak_rows():
     )
 
 
+def test_a_saving_is_found_at_any_budget_and_for_any_method():
+    saved = answers.saving(weak_rows(), "llp:8")
+    assert saved.baseline_cost == pytest.approx(np.sqrt(80 * 160) - 1)
+    assert saved.sentence.endswith("with 30 bags matches Gold only (network) with 112, at 54% of the cost.")
+    late = {"gold-only": [0.5, 0.6, 0.7, 0.8, 0.9], "auto": [0.5, 0.6, 0.7, 0.8, 0.9], "mv": [0, 0, 0.8, 0.8, 0.8]}
+    assert answers.saving(rows_of(late)).sentence == "Majority vote with 39 labels matches Gold only with 79."
+
+
 def test_a_method_that_is_cheaper_but_worse_matches_nothing():
-    assert answers.saving(weak_rows(), "llp:8") is None
+    assert answers.saving(weak_rows(), "scl-nl", {"complementary": 0.01}) is None
+
+
+def test_a_target_that_needs_no_labels_says_so():
+    assert str(answers.need(pd.Series([0, 10]), pd.Series([0.95, 0.96]), 0.9)) == "reached with no labels"
+
+
+@given(st.lists(st.integers(0, 10**6 - 1), min_size=2, max_size=4), st.sampled_from([" ", ", "]))
+def test_budgets_with_thousands_separators_are_read_as_typed(budgets, between):
+    assert read_budgets(between.join(f"{budget:,}" for budget in budgets)) == budgets
 
 
 def test_kinds_of_label_are_ranked_at_a_cost_that_all_reach():

@@ -4,7 +4,7 @@ from dataclasses import replace
 from tests.experiments.test_sweep import with_features
 from tests.experiments.test_sweep_answers import weak_rows
 from tests.support import planted
-from wsui import demo, jobs
+from wsui import add_sources, demo, jobs
 from wsui.jobs.sweep import ROWS
 
 
@@ -66,7 +66,7 @@ def test_trained_methods_get_their_settings(open_page, monkeypatch):
 
 def test_bad_budgets_start_no_job(open_page, workspace):
     app = open_page("budgets", planted(100, 3, gold=10))
-    for typed, words in (("ten", "whole number"), ("5000", "at most 90"), ("", "at least one")):
+    for typed, words in (("ten", "whole number"), ("5000", "at most 90"), ("1,000", "not 1,000"), ("", "at least one")):
         labeled(app.text_input, "Budgets").set_value(typed)
         labeled(app.button, "Run the sweep").click().run()
         assert words in app.error[0].value
@@ -76,3 +76,35 @@ def test_bad_budgets_start_no_job(open_page, workspace):
 def test_without_gold_the_page_says_what_to_do(open_page):
     app = open_page("budgets", replace(planted(100, 3, gold=0), truth=None))
     assert "at least 10" in app.info[0].value and not app.multiselect
+
+
+def finished(workspace, monkeypatch, rows):
+    """Make `jobs.submit` store a sweep that is done at once, with these rows."""
+
+    def submit(workspace, kind, params, title, dataset_id):
+        (folder := workspace.folder(dataset_id) / "jobs" / "sweep-1").mkdir(parents=True)
+        spec = {"kind": kind, "title": title, "created": "2026-01-01T00:00", "fingerprint": None, "params": params}
+        (folder / "job.json").write_text(json.dumps(spec))
+        (folder / "status.json").write_text(json.dumps({"state": "done", "done": 1, "message": "", "seconds": 1}))
+        (folder / ROWS).write_text(json.dumps(rows.assign(f1=0.5, plug_in=None, true_error=None).to_dict("list")))
+
+    monkeypatch.setattr(jobs, "submit", submit)
+
+
+def test_a_sweep_names_its_methods_and_confidence_keeps_prices_and_is_outdated_by_sources(
+    open_page, workspace, monkeypatch
+):
+    finished(workspace, monkeypatch, weak_rows())
+    app = open_page("budgets", planted(100, 3))
+    app.select_slider(key="confidence").set_value(0.9)
+    labeled(app.multiselect, "Methods").set_value(["mv"])
+    labeled(app.button, "Run the sweep").click().run()
+    assert any("Majority vote, Gold only: " in line.value for line in app.markdown)
+    labeled(app.number_input, "Of a bag's proportions").set_value(0.5).run()
+    home = workspace.datasets()[0].id
+    workspace.set_gold_budget(home, 25)
+    app = open_page("budgets")
+    assert labeled(app.number_input, "Of a bag's proportions").value == 0.5 and not app.warning
+    assert app.dataframe[0].value.columns[1] == "To certify 90%, at 90% confidence"
+    workspace.update(home, lambda data: add_sources(data, [lambda row: 0]))
+    assert "have changed since" in app.run().warning[0].value

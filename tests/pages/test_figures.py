@@ -65,6 +65,6 @@ def test_a_click_on_remove_never_reaches_another_figure(open_page, workspace, tw
 def test_without_chrome_the_page_offers_what_works(open_page, two_kept, monkeypatch):
     monkeypatch.setattr(browser, "has_chrome", lambda: False)
     app = open_page("figures")
-    offered = [button.proto.label for button in app.get("download_button") if not button.proto.disabled]
-    assert offered == ["Offline HTML report", "HTML", "CSV", "LaTeX", "Markdown"]
+    offered = {button.label for button in app.button if not button.disabled}
+    assert offered >= {"Offline HTML report", "HTML", "CSV", "LaTeX"} and not offered & {"PNG", "PowerPoint deck"}
     assert any("plotly_get_chrome" in caption.value for caption in app.caption)

@@ -1,6 +1,8 @@
 import json
+import os
 import subprocess
 import sys
+import time
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -12,6 +14,7 @@ from tests.support import ROOT, planted
 from wsui import jobs
 from wsui.data.dataset import Dataset
 from wsui.data.demos import demo
+from wsui.experiments.first_look import learning_curve
 from wsui.jobs import runs
 from wsui.jobs.kinds import KINDS, Kind
 from wsui.jobs.recipe import Recipe
@@ -197,3 +200,38 @@ def test_a_folder_of_domains_becomes_a_job_whose_dataset_opens(open_page, worksp
     labeled(app.run().button, "Open the dataset").click().run()
     assert app.session_state["open_dataset"] == made
     assert not jobs.list_jobs(workspace)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "title"),
+    [
+        (Recipe("forward", complementary={"kind": "noisy", "noise": 0.3}), "forward, complementary, 30% noise"),
+        (Recipe("supervised", bags={"size": 8}, label_model="mv"), "supervised"),
+        (Recipe("end-model", noisy={"noise": 0.4}, label_model="mv"), "end-model, 40% uniform noise, label model mv"),
+    ],
+)
+def test_a_run_is_named_by_the_labels_that_it_learns_from(recipe, title):
+    assert recipe.title == title
+
+
+def test_compare_keeps_the_chosen_runs_and_growing_curves_export(open_page, workspace):
+    dataset_id = workspace.add(demo("shifted-domains"))
+    for number in (1, 2):
+        stored_run(workspace, dataset_id, number, 0.9)
+    app = open_page("train", tab="Compare")
+    labeled(app.multiselect, "Runs to overlay").set_value(["train-1"]).run()
+    app.switch_page("../pages/figures.py").run()
+    status = stored_run(workspace, dataset_id, 3, 0.9) / "status.json"
+    status.write_text(json.dumps({"state": "running", "pid": None, "done": 0.5, "message": "", "seconds": 1}))
+    os.utime(status, (time.time() + 9,) * 2)  # It has only just been submitted.
+    app.session_state["train-overlay-export"] = True
+    app.switch_page("../pages/train.py").query_params["tab"] = "Compare"
+    assert labeled(app.run().multiselect, "Runs to overlay").value == ["train-1", "train-3"]
+    assert app.get("vega_lite_chart") and "CSV" in {button.proto.label for button in app.get("download_button")}
+
+
+def test_a_demo_has_a_first_look_in_which_the_votes_help():
+    curve = learning_curve(demo())
+    assert curve["accuracy"].iloc[-1] > curve["accuracy"].iloc[0] + 0.01
+    assert curve["items"].iloc[-1] + curve["scored"].iloc[0] + 100 == len(demo())
+    assert learning_curve(replace(demo(), truth=None)) is None

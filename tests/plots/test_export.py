@@ -1,6 +1,8 @@
 import io
 import json
 import re
+import shutil
+import subprocess
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -12,6 +14,7 @@ from PIL import Image
 from pptx import Presentation
 
 import wsui
+from tests.experiments.test_sweep_answers import rows_of
 from tests.support import planted
 from wsui.methods.table import TABLE, title
 from wsui.plots import browser, export, kept, theme
@@ -91,6 +94,26 @@ def test_the_deck_has_a_whole_picture_on_each_slide(figure):
         assert slide.notes_slide.notes_text_frame.text.endswith(f"{AWKWARD}\nnote")
         corners.append(Image.open(io.BytesIO(picture.image.blob)).convert("RGB").getpixel((1, 1)))
     assert corners == [(14, 17, 23), (255, 255, 255)]
+
+
+@needs_chrome
+@pytest.mark.skipif(not shutil.which("pdftoppm"), reason="Poppler is not installed")
+def test_a_pdf_shows_what_the_png_does_from_edge_to_edge(figure):
+    dark = export.styled(spec_of(figure), "dark")
+    png, pdf = browser.draw([(dark, "png", 1), (dark, "pdf", 1)])
+    printed = subprocess.run(["pdftoppm", "-r", "96", "-png"], input=pdf, capture_output=True, check=True).stdout
+    drawn, printed = (np.asarray(Image.open(io.BytesIO(file)).convert("L")) for file in (png, printed))
+    assert drawn.shape == printed.shape
+    for axis in (0, 1):
+        ends = [np.flatnonzero(pixels.max(axis) > 100)[[0, -1]] for pixels in (drawn, printed)]
+        assert abs(ends[0] - ends[1]).max() <= 2
+
+
+@pytest.mark.parametrize(("hidden", "stays"), [("auto", False), ("gold-only", False), ("mv", True)])
+def test_a_guide_goes_with_either_series_that_it_joins(hidden, stays):
+    rows = rows_of({"gold-only": [0.5, 0.6, 0.7, 0.8, 0.9], "auto": [0.75] * 5, "mv": [0.4] * 5})
+    left = series(spec_of(wsui.plots.edit(wsui.plots.budget_curves(rows), hidden=[hidden])))
+    assert ("Gold alone catches up" in left) == stays
 
 
 def test_without_chrome_the_rest_works(figure, tmp_path, monkeypatch):

@@ -19,7 +19,7 @@ from wsui.errors import InputError
 from wsui.experiments.sweep import answers, sweep
 from wsui.experiments.sweep.plan import HALF, TRAINING, default_budgets, read_budgets
 from wsui.experiments.sweep.series import PRICES, default_methods, series_named
-from wsui.experiments.sweep.summary import MEASURES, failures, group_names, mean_curves, summary_table
+from wsui.experiments.sweep.summary import MEASURES, failures, group_names, mean_curves, measure_title, summary_table
 from wsui.jobs.sweep import CELLS
 from wsui.methods.table import THESIS_SWEEP
 from wsui.workspace import Workspace
@@ -90,11 +90,12 @@ def _paths(args: argparse.Namespace) -> list[str]:
 
 def _report(rows: pd.DataFrame, args: argparse.Namespace) -> list[str]:
     table = summary_table(rows, args.measure, titles=True).reset_index().to_string(index=False)
-    parts = [f"{MEASURES[args.measure]} in %, mean ± standard error\n{table}"]
+    parts = [f"{measure_title(rows, args.measure)} in %, mean ± standard error\n{table}"]
     if rows["group"].nunique() == 1:
         by_title = answers.labels_needed(rows, args.target).rename(index=lambda name: series_named(name).title)
         needs = by_title.reset_index().to_string(index=False)
-        parts = [" ".join(answers.findings(rows)), *parts, f"Labels needed for {args.target:.0%}\n{needs}"]
+        heading = f"Labels needed for {100 * args.target:g}%, certified at {100 * args.confidence:g}% confidence"
+        parts = [" ".join(answers.findings(rows)), *parts, f"{heading}\n{needs}"]
         parts.append(answers.trust(rows))
     return [*parts, *(f"{which} {reason}" for reason, which in failures(rows).items())]
 

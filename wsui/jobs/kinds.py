@@ -32,6 +32,7 @@ KINDS = {
 
 def queue_for(kind: str, params: Mapping[str, Any]) -> str:
     """The kind's own queue, or the device's for a sweep that may train on this machine's GPU."""
-    trains = any(TABLE[name].trained for name in params.get("methods", ()) if name in TABLE)
+    methods = (str(name).partition(":")[0] for name in params.get("methods", ()))
+    trains = any(TABLE[name].trained for name in methods if name in TABLE)
     elsewhere = params.get("dask") or (params.get("training") or {}).get("device") == "cpu"
     return "device" if trains and not elsewhere else KINDS[kind].queue

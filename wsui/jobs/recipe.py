@@ -13,7 +13,7 @@ from wsui.experiments.estimate import TRUTH, scored_items
 from wsui.experiments.trained import hold_out
 from wsui.learning import supervision
 from wsui.learning.settings import SETTINGS, TrainingSettings
-from wsui.methods.table import DEFAULT_METHOD
+from wsui.methods.table import DEFAULT_METHOD, TRAINING_METHODS
 
 SIMULATIONS: dict[str, Callable[..., Dataset]] = {
     "bags": with_bags,
@@ -58,11 +58,16 @@ class Recipe(TrainingSettings):
     @property
     def title(self) -> str:
         """What tells this run from others, in a few words."""
+        method = TRAINING_METHODS.get(self.method)
+        needs = method.needs if method else ()
+        only_gold = needs == ("gold",) and not self.positives  # Other methods read what is made, or are refused.
         changed = {name: value for name, value in self.changed().items() if name in SETTINGS}
+        if needs and ("votes" not in needs or (method and method.raw_votes)):
+            changed.pop("label_model", None)
         words = [
             self.method,
             " on ".join(filter(None, (self.model, self.backbone))),
-            self.made_labels,
+            not only_gold and self.made_labels,
             not self.use_gold and "no gold",
             *(SETTINGS[name].words.format(value) for name, value in changed.items()),
         ]
@@ -75,7 +80,9 @@ class Recipe(TrainingSettings):
             return f"{self.bags.get('kind', 'random')} bags of {self.bags['size']}"
         if self.complementary:
             count = self.complementary.get("per_item", 1)
-            return f"complementary, {self.complementary.get('kind', 'uniform')}{f', {count} each' * (count > 1)}"
+            kind = self.complementary.get("kind", "uniform")
+            kind = f"{self.complementary.get('noise', 0.1):.0%} noise" if kind == "noisy" else kind
+            return f"complementary, {kind}{f', {count} each' * (count > 1)}"
         if self.noisy:
             return f"{self.noisy.get('noise', NOISE):.0%} {self.noisy.get('kind', 'uniform')} noise"
         return counted(self.positives["count"], "positive") if self.positives else ""

@@ -11,7 +11,7 @@ from wsui.workspace.files import read_json, reading, write_json
 
 ROWS, CELLS = "rows.json", "sweep-cells.jsonl"
 _TYPES = {
-    **dict.fromkeys((*SCORES, "cost", "potential"), float),
+    **dict.fromkeys((*SCORES, "cost", "potential", "confidence"), float),
     **dict.fromkeys(("budget", "repeat", "labels", "group", "known", "scored"), int),
 }
 _KEYWORDS = ("methods", "budgets", "repeats", "seed", "confidence", "prices", "training", "groups", "dask")
@@ -35,4 +35,5 @@ def rows_of(job: Job) -> pd.DataFrame:
     path = job.folder / ROWS
     with reading("The sweep"):
         rows = pd.DataFrame(read_json(path) if path.exists() else dict.fromkeys(COLUMNS, ()))
+        rows["confidence"] = job.params.get("confidence", 0.95)
         return rows[list(COLUMNS)].astype(_TYPES)

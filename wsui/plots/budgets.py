@@ -5,13 +5,15 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from wsui.experiments.sweep.answers import saving
+from wsui.experiments.sweep.answers import Saving, saving
 from wsui.experiments.sweep.series import series_named
-from wsui.experiments.sweep.summary import MEASURES, group_names, mean_curves, one_group
+from wsui.experiments.sweep.summary import MEASURES, group_names, mean_curves, measure_title, one_group
 from wsui.plots import theme
 from wsui.plots.theme import Look, Spec
 
 __all__ = ["budget_curves", "plug_in_against_truth"]
+
+_CATCHING_UP = "Gold alone catches up"
 
 
 def budget_curves(
@@ -46,14 +48,16 @@ def budget_curves(
     looks, traces = _looks(rows), list[Spec]()
     for method, curve in curves.groupby("method", sort=False):
         traces += _curve(str(method), curve, looks[str(method)])
-    if measure == "accuracy":
-        traces += _catching_up(rows, prices if priced else {"gold": 1})
+    saved = saving(rows, prices=prices if priced else {"gold": 1}) if measure == "accuracy" else None
     failed = curves[curves["failed"] > 0]
     places = _round_costs(curves["x"]) if priced else curves["x"]
     layout: Spec = {
         "xaxis": theme.axis("Cost of the labels" if priced else "Gold labels", **_scale(places, log)),
         "yaxis": theme.axis(MEASURES[measure], percent=True),
     }
+    if saved and saved.baseline_cost and saved.baseline_cost > saved.cost:
+        traces.append(_catching_up(saved, saved.baseline_cost))
+        layout["meta"] = {"joins": {_CATCHING_UP: [saved.method, saved.baseline]}}
     if not failed.empty:
         methods = list(failed["method"].unique())
         drawn = set(curves.dropna(subset="mean")["method"])
@@ -63,7 +67,7 @@ def budget_curves(
         layout["xaxis"]["anchor"], layout["yaxis"]["domain"] = "y2", [strip + 0.04, 1]
         ticks = {"tickvals": [(len(methods) - 1) / 2], "ticktext": ["failed"], "range": [-1, len(methods)]}
         layout["yaxis2"] = {"domain": [0, strip], "showgrid": False, "fixedrange": True, **ticks}
-    title = f"{MEASURES[measure]} against {'cost' if priced else 'gold labels'}: {_name(rows)}"
+    title = f"{measure_title(rows, measure)} against {'cost' if priced else 'gold labels'}: {_name(rows)}"
     return theme.figure(traces, title, showlegend=True, **layout)
 
 
@@ -128,16 +132,11 @@ def _failed(method: str, failed: pd.DataFrame, row: int, look: Look) -> Spec:
     return theme.scatter(f"{series_named(method).title} failed", points["x"], [row] * len(points), **keys)
 
 
-def _catching_up(rows: pd.DataFrame, prices: Mapping[str, float] | None) -> list[Spec]:
-    found = saving(rows, prices=prices)
-    if found is None or found.baseline_cost is None or found.baseline_cost <= found.cost:
-        return []
+def _catching_up(found: Saving, baseline_cost: float) -> Spec:
     ring = {"color": theme.INK, "symbol": "circle-open", "size": 14, "opacity": [0, 1]}
     look: Spec = {"mode": "lines+markers", "marker": ring, "line": {"color": theme.INK, "width": 1}}
-    ends, hover = [found.cost, found.baseline_cost], f"{theme.escape(found.sentence)}<extra></extra>"
-    return [
-        theme.scatter("Gold alone catches up", ends, [found.accuracy] * 2, meta="guide", hovertemplate=hover, **look)
-    ]
+    ends, hover = [found.cost, baseline_cost], f"{theme.escape(found.sentence)}<extra></extra>"
+    return theme.scatter(_CATCHING_UP, ends, [found.accuracy] * 2, meta="guide", hovertemplate=hover, **look)
 
 
 def _round_costs(costs: pd.Series) -> list[float]:

@@ -157,6 +157,7 @@ def accuracy_by_coverage(table: pd.DataFrame, threshold: float | None = None) ->
     return theme.figure(
         traces,
         "Accuracy against coverage",
+        meta={"joins": {"Chosen": ["Accuracy"]}},
         height=360,
         showlegend=False,
         xaxis=theme.axis("Items kept", percent=True),

@@ -65,6 +65,8 @@ def edited(spec: Spec, edits: Edits) -> Spec:
     names = {drawn_name(name): new for name, new in edits.names.items()}
     order, hidden = [*map(drawn_name, edits.order)], [*map(drawn_name, edits.hidden)]
     layout = spec["layout"]
+    joins = layout.get("meta", {}).get("joins", {})  # A guide between series goes when one of them does.
+    hidden += [guide for guide, ends in joins.items() if any(groups.get(end, end) in hidden for end in ends)]
     parts = (layout, layout.setdefault("xaxis", {}), layout.setdefault("yaxis", {}))
     for part, text in zip(parts, (edits.title, edits.x_label, edits.y_label), strict=True):
         if text is not None:

@@ -7,7 +7,7 @@ import pandas as pd
 from wsui.methods.table import title
 from wsui.plots import theme
 
-__all__ = ["gradient_error", "run_comparison", "training_curve", "training_risk"]
+__all__ = ["gradient_error", "run_comparison", "training_curve", "training_gain", "training_risk"]
 
 QUANTITIES = {
     "accuracy": "Accuracy on hidden truth",
@@ -15,7 +15,12 @@ QUANTITIES = {
     "loss": "Training loss",
     "held_out": "Score on held-out weak labels",
 }
-GRADIENT_PARTS = {"bias": "Squared bias", "variance": "Variance", "mse": "Mean squared error"}
+GRADIENT_PARTS = {
+    "bias": "Squared bias",
+    "variance": "Variance",
+    "mse": "Mean squared error",
+    "cosine": "Cosine with the true gradient",
+}
 MOST_MARKERS = 12
 
 
@@ -40,6 +45,22 @@ def run_comparison(histories: Mapping[str, pd.DataFrame], quantity: str = "accur
     return _by_epoch(traces, quantity, f"{QUANTITIES[quantity]}, by run", showlegend=True)
 
 
+def training_gain(curve: pd.DataFrame) -> theme.Figure:
+    """Accuracy against the model-labelled items that are added to the gold, from ``learning_curve``."""
+    alone = {"color": theme.GREY, "dash": "dash", "width": 2}
+    traces = [
+        theme.scatter("Gold and model-labelled items", curve["items"], curve["accuracy"], **theme.nth_look(0).curve()),
+        theme.scatter("Gold only", curve["items"], [curve["accuracy"].iloc[0]] * len(curve), "lines", line=alone),
+    ]
+    return theme.figure(
+        traces,
+        "A small model's accuracy on new items",
+        height=280,
+        xaxis=theme.axis("Model-labelled items added"),
+        yaxis=theme.axis("Accuracy", percent=True),
+    )
+
+
 def training_risk(risks: pd.DataFrame) -> theme.Figure:
     """The training risk of URE beside SCL's, from ``risk_curves``. No true risk lies below the line at zero."""
     traces = [
@@ -60,7 +81,7 @@ def gradient_error(errors: pd.DataFrame, part: str = "variance") -> theme.Figure
     ]
     return theme.figure(
         traces,
-        f"{GRADIENT_PARTS[part]} of the gradient",
+        "Direction of the gradient" if part == "cosine" else f"{GRADIENT_PARTS[part]} of the gradient",
         height=320,
         xaxis=theme.axis("Epoch"),
         yaxis=theme.axis(GRADIENT_PARTS[part], rangemode="tozero"),

@@ -17,15 +17,8 @@ _TABLE_TOOLBAR = 120
 def chart(figure: theme.Figure, key: str, *, select: bool = False) -> list[dict[str, Any]]:
     """Show a figure of ``wsui.plots``. With ``select``, return the points that the user clicked."""
     spec = figure.to_dict()
-    title = title_of(spec["layout"])
-
-    def menu() -> None:
-        from wsui.ui.figures.menus import figure_menu
-
-        figure_menu(figure, key)
-
     with st.container(gap=None):
-        _heading(title, key, menu)
+        title = chart_heading(figure, key)
         shown: Any = st.plotly_chart(
             theme.from_spec(on_page(spec, dark=st.context.theme.type == "dark")),
             key=key,
@@ -36,6 +29,18 @@ def chart(figure: theme.Figure, key: str, *, select: bool = False) -> list[dict[
             alt=title or None,
         )
     return [dict(point) for point in shown["selection"]["points"]] if select else []
+
+
+def chart_heading(figure: theme.Figure, key: str) -> str:
+    """Show a figure's title and its export control, and give the title."""
+
+    def menu() -> None:
+        from wsui.ui.figures.menus import figure_menu
+
+        figure_menu(figure, key)
+
+    _heading(title := title_of({"title": figure.layout.title.to_plotly_json()}), key, menu)
+    return title
 
 
 def table(frame: pd.DataFrame, key: str, title: str = "", *, percent: tuple[str, ...] = (), **options: Any) -> Any:

@@ -1,7 +1,9 @@
 """What the curves of one group say: the labels saved, the labels needed, and how far to trust them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,13 +25,14 @@ _SAME_COST = 0.9
 
 @dataclass(frozen=True)
 class Saving:
-    """``method`` reaches ``accuracy`` at ``cost``, and the baseline at ``baseline_cost``: None if it never does."""
+    """``method`` reaches ``accuracy`` at ``cost``, and the ``baseline`` at ``baseline_cost``: None if never."""
 
     method: str
     cost: float
     accuracy: float
     baseline_cost: float | None
     sentence: str
+    baseline: str = ""
 
 
 @dataclass(frozen=True)
@@ -56,28 +59,50 @@ def best_method(rows: pd.DataFrame) -> str | None:
 
 
 def saving(rows: pd.DataFrame, method: str | None = None, prices: Mapping[str, float] | None = None) -> Saving | None:
-    """How many labels the better gold-only baseline needs to match a method, or the best one, at its least budget."""
-    curves, method = mean_curves(one_group(rows), prices=prices).dropna(subset="mean"), method or best_method(rows)
-    own, baselines = curves[(curves["method"] == method) & (curves["labels"] > 0)], curves["method"].map(_gold_only)
-    if method is None or _gold_only(method) or own.empty or not baselines.any():
+    """The budget at which a method saves most against the better gold-only baseline.
+
+    Unless a method is named it is the most accurate one or, where that saves nothing, any other that does.
+    """
+    curves, first = mean_curves(one_group(rows), prices=prices).dropna(subset="mean"), method or best_method(rows)
+    is_baseline = curves["method"].map(_gold_only).astype(bool)
+    if first is None or _gold_only(first) or not is_baseline.any():
         return None
-    first, series = own.iloc[0], series_named(method)
-    matches = [
-        (reached(curve["labels"], curve["mean"], first["mean"]), title(str(name)), curve)
-        for name, curve in curves[baselines].groupby("method")
-    ]
-    labels, baseline, theirs = min(matches, key=lambda match: np.inf if match[0] is None else match[0])
-    cost = None if labels is None else float(np.interp(labels, theirs["labels"], theirs["cost"]))
-    ours = f"{series.title} with {counted(round(first['labels']), NOUNS[series.buys])}"
-    if labels is None or cost is None:
-        sentence = f"{ours} beats {baseline} with {theirs['labels'].max():,.0f}, the most that was tried."
-    elif cost <= first["cost"]:
-        sentence = f"{baseline} is already as good as {ours}, so nothing is saved."
-    elif labels <= theirs["labels"].min():
-        return None  # The baseline is ahead from its first point, and was not tried with less.
-    else:
-        sentence = f"{ours} matches {baseline} with {labels:,.0f}."
-    return Saving(method, float(first["cost"]), float(first["mean"]), cost, sentence)
+    baselines = dict(list(curves[is_baseline].groupby("method")))
+    found = {
+        str(name): [
+            _match(str(name), labels, cost, accuracy, baselines)
+            for labels, cost, accuracy in zip(curve["labels"], curve["cost"], _rising(curve["mean"]), strict=True)
+            if labels > 0
+        ]
+        for name, curve in curves[~is_baseline].groupby("method", sort=False)
+        if name == first or not (method or series_named(name).targeted)
+    }
+    for matches in (found.get(first, []), chain(*found.values())):
+        if gains := [(ratio, one) for ratio, one in matches if one and (ratio > 1 or one.baseline_cost is None)]:
+            return max(gains, key=lambda gain: gain[0])[1]
+    if not (own := [one for _, one in found.get(first, []) if one]):
+        return None
+    baseline, ours = title(next(iter(baselines))) if len(baselines) == 1 else "Gold alone", series_named(first).title
+    return replace(own[0], sentence=f"{baseline} is as good as {ours} at every budget, so nothing is saved.")
+
+
+def _match(
+    method: str, labels: float, cost: float, accuracy: float, baselines: Mapping[Any, pd.DataFrame]
+) -> tuple[float, Saving | None]:
+    """One point against the baseline that first does as well, and at least how many times as much that one costs."""
+    matches = [(reached(curve["labels"], curve["mean"], accuracy), name) for name, curve in baselines.items()]
+    gold, name = min(matches, key=lambda match: np.inf if match[0] is None else match[0])
+    theirs, series = baselines[name], series_named(method)
+    ours = f"{series.title} with {counted(round(labels), NOUNS[series.buys])}"
+    if gold is None:
+        sentence = f"{ours} beats {title(name)} with {theirs['labels'].max():,.0f}, the most that was tried."
+        return theirs["cost"].max() / cost, Saving(method, cost, accuracy, None, sentence, name)
+    their_cost = float(np.interp(gold, theirs["labels"], theirs["cost"]))
+    if gold <= theirs["labels"].min() and their_cost > cost:
+        return 0, None  # The baseline is ahead from its first point, and was not tried with less.
+    share = "" if series.buys == "gold" or not their_cost else f", at {cost / their_cost:.0%} of the cost"
+    sentence = f"{ours} matches {title(name)} with {gold:,.0f}{share}."
+    return round(their_cost / cost, 2), Saving(method, cost, accuracy, their_cost, sentence, name)
 
 
 def targeted_saving(rows: pd.DataFrame) -> str | None:
@@ -226,7 +251,7 @@ def need(labels: pd.Series, values: pd.Series, target: float) -> Need:
     if (found := reached(labels, values, target)) is not None:
         count = int(np.ceil(found))
         words = f"{count:,} or fewer" if count == labels.min() else f"about {count:,}"
-        return Need(count, words if count else "none")
+        return Need(count, words if count else "reached with no labels")
     informed = (labels > 0) & (values > 0)
     counts, errors = labels[informed].to_numpy(float), 1 - values[informed].to_numpy(float)
     unknown = Need(None, f"more than {labels.max():,.0f}")

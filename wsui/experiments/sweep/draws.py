@@ -1,5 +1,6 @@
 """Which items a repeat is scored on, and which labels each budget buys from the others."""
 
+import hashlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -28,6 +29,12 @@ def known_labels(data: Dataset) -> tuple[np.ndarray, str]:
     if data.truth is not None and np.count_nonzero(data.truth >= 0) >= len(items):
         return data.truth, TRUTH
     return data.keep_gold(items).gold, GOLD
+
+
+def replayed(data: Dataset) -> str:
+    """Changes with whatever a sweep reads of a dataset. Revealing hidden truth as gold changes nothing."""
+    labels = hashlib.sha256(known_labels(data)[0].astype(np.int64).tobytes()).hexdigest()[:16]
+    return f"{data.content_fingerprint(weak_labels=False)} {labels}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """What a sweep is asked for, checked once, as a list of rows that each name a cell."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
@@ -23,7 +24,7 @@ HALF = "half"
 TRAINING = [name for name, setting in SETTINGS.items() if name != "seed" and setting.kind != "array"]
 COLUMNS = (
     *("method", "budget", "repeat", *SCORES, "failure", "buys", "labels", "cost"),
-    *("dataset", "group", "potential", "basis", "known", "scored"),
+    *("dataset", "group", "potential", "basis", "known", "scored", "confidence"),
 )
 _ROUND_BUDGETS = (2, 5, 10, 25, 50, 100, 200, 400)
 
@@ -36,12 +37,23 @@ def default_budgets(data: Dataset) -> list[int]:
 
 
 def read_budgets(text: str) -> list[int | str]:
-    """Budgets as a user types them.
+    """Budgets as a user types them. What could be one number or two stays as text, which ``Plan`` refuses.
 
-    >>> read_budgets("10, 25 half")
-    [10, 25, 'half']
+    >>> read_budgets("10, 25 half"), read_budgets("10,25,100"), read_budgets("1,000"), read_budgets("500 2,500")
+    ([10, 25, 'half'], [10, 25, 100], [1000], [500, 2500])
+    >>> read_budgets("50,100"), read_budgets("1 000")
+    (['50,100'], [1, '000'])
     """
-    return [int(word) if word.isdecimal() else word for word in text.replace(",", " ").split()]
+    typed, words = text.replace(", ", " ").split(), []
+    for word in typed:
+        grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", word)
+        if grouped and (",0" in word or (len(typed) > 1 and word.count(",") == 1)):
+            words.append(word.replace(",", ""))
+        elif (grouped and word.count(",") == 1) or re.search(r"(^|,)\d,\d{3}(,|$)", word):
+            words.append(word)
+        else:
+            words += filter(None, word.split(","))
+    return [int(word) if re.fullmatch(r"0|[1-9]\d*", word) else word for word in words]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +79,10 @@ class Plan:
             series_named(method)
         for budget in self.budgets:
             if budget != HALF and not (isinstance(budget, Integral) and int(budget) >= 0):
-                raise InputError(f"A budget is a whole number of labels, or '{HALF}', not {listed([budget])}.")
+                raise InputError(
+                    f"A budget is a whole number of labels, or '{HALF}', not {listed([budget])}. "
+                    "Put spaces between budgets and none within one, as in 50 100 1500."
+                )
         for name, least in (("repeats", 1), ("groups", 1), ("seed", 0)):
             if not (isinstance(number := getattr(self, name), Integral) and int(number) >= least):
                 raise InputError(f"{name} must be a whole number, at least {least}, not {number!r}.")
@@ -94,7 +109,8 @@ class Plan:
                 training = dict(sorted(self.training.items())) if series.trained else {}
                 cell = Cell(replay.key, series, count, repeat, float(self.confidence), training)
                 bought = {"buys": series.buys, "labels": count, "cost": count * prices[series.buys]}
-                rows.append({"method": method, "budget": budget, "repeat": repeat, "cell": cell, **bought, **about})
+                asked_for = {"method": method, "budget": budget, "repeat": repeat, "confidence": cell.confidence}
+                rows.append({**asked_for, "cell": cell, **bought, **about})
         return rows
 
     def _budgets(self, group: list[tuple[Replay, dict[str, Any]]]) -> list[tuple[int, int | str]]:

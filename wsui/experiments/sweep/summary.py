@@ -11,6 +11,13 @@ from wsui.experiments.sweep.series import NOUNS, series_named
 MEASURES = {"accuracy": "Accuracy", "f1": "Macro F1", "certified": "Certified error"}
 
 
+def measure_title(rows: pd.DataFrame, measure: str) -> str:
+    """A measure's name, with the confidence where it has one."""
+    if measure == "certified" and "confidence" in rows and len(rows):
+        return f"{MEASURES[measure]} at {100 * rows['confidence'].iloc[0]:g}% confidence"
+    return MEASURES[measure]
+
+
 def one_group(rows: pd.DataFrame, group: int | None = None) -> pd.DataFrame:
     """The rows of a group of datasets, which need not be named where there is one."""
     groups = sorted(set(rows["group"]))

@@ -1,15 +1,17 @@
 """What a sweep has found so far: the answer, the curves, the labels needed, and the numbers."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from wsui.experiments.estimate import GOLD
 from wsui.experiments.sweep import answers
 from wsui.experiments.sweep.cells import SCORES
+from wsui.experiments.sweep.draws import replayed
 from wsui.experiments.sweep.plan import full_prices
 from wsui.experiments.sweep.series import series_named
-from wsui.experiments.sweep.summary import MEASURES, failures, group_names, one_group, summary_table
+from wsui.experiments.sweep.summary import MEASURES, failures, group_names, measure_title, one_group, summary_table
 from wsui.jobs import Job
 from wsui.jobs.sweep import rows_of
 from wsui.methods.table import LABEL_MODELS
@@ -24,7 +26,7 @@ _MOST_REASONS = 4
 _MEANINGS = {
     "accuracy": "The share of scored items labeled right. Each band is one standard error around the mean.",
     "f1": "The mean over the classes of F1, in which a rare class counts as much as a common one.",
-    "certified": "An upper limit on the error that holds at the sweep's confidence. Trained models have none.",
+    "certified": "An upper limit on the error that holds at the confidence in the title. Trained models have none.",
 }
 
 
@@ -77,10 +79,28 @@ def show_results(job: Job, below: DeltaGenerator | None = None) -> None:
 def _answer(job: Job, rows: pd.DataFrame, prices: dict[str, float]) -> None:
     first, *rest = answers.findings(rows, prices)
     st.markdown(f"{'' if job.state == 'done' else 'So far, '}**{first}** {' '.join(rest)}")
-    if (rows["basis"] == GOLD).any() and job.fingerprint != state.dataset().fingerprint:
-        st.warning("The gold has changed since this sweep. Run it again to use it all.", icon=":material/history:")
+    if _outdated(job):
+        changed = "The sources, the items or the known labels have changed since this sweep. Run it again to use them."
+        st.warning(changed, icon=":material/history:")
     for reason, which in list(failures(rows).items())[:_MOST_REASONS]:
         st.warning(f"{which} {sentence(reason)}", icon=":material/warning:")
+
+
+def _outdated(job: Job) -> bool:
+    """A sweep that did not note what it read goes by the dataset's fingerprint, which any gold changes."""
+    if "replayed" not in job.params:
+        return job.fingerprint not in (None, state.dataset().fingerprint)
+    store = state.workspace()
+    there = {one.id for one in store.datasets() if not one.problem}
+    return any(
+        state.cached(("replayed", name, store.revision(name)), partial(_replayed, name)) != then
+        for name, then in job.params["replayed"].items()
+        if name in there
+    )
+
+
+def _replayed(dataset_id: str) -> str:
+    return replayed(state.dataset() if dataset_id == state.dataset_id() else state.workspace().load(dataset_id))
 
 
 def _plug_in(rows: pd.DataFrame) -> None:
@@ -97,9 +117,12 @@ def _plug_in(rows: pd.DataFrame) -> None:
 
 def _needed(rows: pd.DataFrame) -> None:
     st.subheader("How many labels do I need?")
-    target = st.number_input("For an accuracy of (%)", 1.0, 100.0, 90.0, 1.0, format="%g", key="target", width=200)
+    target = st.number_input(
+        "For an accuracy of (%)", 1.0, 100.0, 90.0, 1.0, format="%g", key="target", width=200, persist_state="session"
+    )
+    confidence = f"{100 * rows['confidence'].iloc[0]:g}% confidence"
     needs = answers.labels_needed(rows, target / 100).map(str).rename(index=lambda name: series_named(name).title)
-    needs.columns = pd.Index([f"To reach {target:g}%", f"To certify {target:g}%"])
+    needs.columns = pd.Index([f"To reach {target:g}%", f"To certify {target:g}%, at {confidence}"])
     table(needs.rename_axis("Method"), "labels-needed", "Labels needed, or bags where a method learns from those")
     st.caption(
         "Read off the mean curves. An extrapolation fits a power law to them, so take it as a rough guide. "
@@ -108,7 +131,11 @@ def _needed(rows: pd.DataFrame) -> None:
 
 
 def _numbers(rows: pd.DataFrame, measure: str) -> None:
-    table(summary_table(rows, measure, titles=True), "sweep-table", f"{MEASURES[measure]} in %, mean ± standard error")
+    table(
+        summary_table(rows, measure, titles=True),
+        "sweep-table",
+        f"{measure_title(rows, measure)} in %, mean ± standard error",
+    )
     if (cells := st.expander("Every cell", on_change="rerun", key="every-cell")).open:
         with cells:
             table(rows, "sweep-rows", "A row per dataset, method, budget and repeat", percent=SCORES, hide_index=True)

@@ -9,7 +9,8 @@ from wsui import jobs
 from wsui.content.embeddings import backbones_for
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, counted
-from wsui.experiments.sweep.plan import HALF, Plan, default_budgets, read_budgets
+from wsui.experiments.sweep.draws import replayed
+from wsui.experiments.sweep.plan import HALF, Plan, default_budgets, full_prices, read_budgets
 from wsui.experiments.sweep.series import BAG_SIZE, NOISE_PERCENT, PRICES, default_methods, series_named
 from wsui.learning import options
 from wsui.learning.settings import SETTINGS
@@ -17,7 +18,10 @@ from wsui.methods.table import DEFAULT_METHOD, TABLE, Method, title
 from wsui.ui import state
 from wsui.ui.text import refusal
 from wsui.ui.train.device import show_device
+from wsui.workspace import entry
 
+_PRICES = "prices"
+_MOST_NAMED = 4
 _PRICED = {
     "gold": "Price of a gold label",
     "complementary": "Of a complementary label",
@@ -37,14 +41,18 @@ _LEARNS_FROM = {
 
 
 def price_inputs(key: str, start: Mapping[str, float], bought: Iterable[str]) -> dict[str, float]:
-    """A price for each kind of label. Only gold and the kinds that are ``bought`` are asked for."""
-    kinds = {"gold", *bought}
+    """The dataset's prices, which are stored as they change. Only gold and the ``bought`` kinds are asked for."""
+    settings = state.workspace().records(state.dataset_id(), entry.SETTINGS)
+    prices = full_prices({**start, **(settings.get(_PRICES) or {})})
+
+    def save(kind: str) -> None:
+        settings.save(_PRICES, {**(settings.get(_PRICES) or {}), kind: st.session_state[f"{key}-{kind}"]})
+
     with st.container(horizontal=True):
-        return dict(start) | {
-            kind: st.number_input(label, 0.001, 1e6, float(start[kind]), 0.25, format="%g", key=f"{key}-{kind}")
-            for kind, label in _PRICED.items()
-            if kind in kinds
-        }
+        for kind in filter({"gold", *bought}.__contains__, _PRICED):
+            st.session_state[name := f"{key}-{kind}"] = float(prices[kind])
+            st.number_input(_PRICED[kind], 0.001, 1e6, step=0.25, format="%g", key=name, on_change=save, args=(kind,))
+    return prices
 
 
 def setup_form(data: Dataset, shown: jobs.Job | None = None) -> None:
@@ -59,6 +67,7 @@ def setup_form(data: Dataset, shown: jobs.Job | None = None) -> None:
             "Budgets",
             " ".join(map(str, last.get("budgets") or default_budgets(data))),
             key=f"{key}-budgets",
+            persist_state="session",
             help=f"Numbers of gold labels, such as 10 25 1000. `{HALF}` stands for half of the known labels.",
         )
         repeats = st.number_input(
@@ -119,6 +128,7 @@ def _methods(data: Dataset, baseline: str, before: list[str], key: str) -> list[
         [name for name in dict.fromkeys(name.partition(":")[0] for name in before) if name in offered],
         format_func=offered.__getitem__,
         key=f"{key}-methods",
+        persist_state="session",
         help="Label models, and models that are trained on the items. A **bag** is a group of items of which only the "
         "class proportions are known. A **complementary label** names a class that an item is not. A **noisy label** "
         "may be wrong. **Positives** are items of the second class, with no label on the others.",
@@ -161,7 +171,7 @@ def _trained(
 
 
 def _more(last: Mapping[str, Any], key: str) -> tuple[list[str], dict[str, Any]]:
-    names = {entry.id: entry.name for entry in state.workspace().datasets() if entry.id != state.dataset_id()}
+    names = {one.id: one.name for one in state.workspace().datasets() if one.id != state.dataset_id()}
     with st.expander("More datasets, seed and cluster"):
         others = st.multiselect(
             "Also sweep these datasets",
@@ -181,8 +191,12 @@ def _more(last: Mapping[str, Any], key: str) -> tuple[list[str], dict[str, Any]]
 def _submit(data: Dataset, params: dict[str, Any], others: list[str]) -> None:
     workspace = state.workspace()
     settings = {name: value for name, value in params.items() if name != "dask"}
-    Plan([data, *map(workspace.load, others)], **settings).replays()
-    sizes = (counted(len(params["methods"]), "method"), counted(len(params["budgets"]), "budget"))
-    name = ", ".join([*sizes, counted(params["repeats"], "repeat"), *[f"{len(others) + 1} datasets"] * bool(others)])
-    jobs.submit(workspace, "sweep", {**params, "others": others}, title=name, dataset_id=state.dataset_id())
+    datasets = {state.dataset_id(): data, **{other: workspace.load(other) for other in others}}
+    Plan(list(datasets.values()), **settings).replays()
+    titles = [series_named(method).title for method in params["methods"]]
+    named = ", ".join(titles[:_MOST_NAMED]) + f" and {len(titles) - _MOST_NAMED} more" * (len(titles) > _MOST_NAMED)
+    sizes = [counted(len(params["budgets"]), "budget"), counted(params["repeats"], "repeat")]
+    name = f"{named}: {', '.join([*sizes, *[f'{len(datasets)} datasets'] * bool(others)])}"
+    params |= {"others": others, "replayed": {identifier: replayed(one) for identifier, one in datasets.items()}}
+    jobs.submit(workspace, "sweep", params, title=name, dataset_id=state.dataset_id())
     st.rerun()

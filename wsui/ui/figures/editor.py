@@ -13,7 +13,7 @@ from wsui.plots.kept import KeptFigure, update
 from wsui.plots.spec import Edits, edited, series, title_of
 from wsui.plots.styles import STYLES, styled
 from wsui.ui import state
-from wsui.ui.figures.menus import figure_downloads
+from wsui.ui.figures.menus import download_after_edits, figure_downloads
 from wsui.ui.text import refusal, sentence
 
 _PREVIEW_WIDTH = 800
@@ -37,7 +37,7 @@ def editor(kept: KeptFigure) -> None:
     with st.container(border=True, horizontal_alignment="center"):
         st.plotly_chart(theme.from_spec(spec), width="content", theme=None, config=theme.TOOLBAR, alt=figure.title)
     with st.container(horizontal=True):
-        figure_downloads(figure, "kept")
+        figure_downloads(figure, "kept", download_after_edits)
     _texts(kept, figure.spec["layout"])
     _series(kept)
     st.caption(sentence(kept.note))
@@ -74,17 +74,19 @@ def _texts(kept: KeptFigure, layout: theme.Spec) -> None:
 
 
 def _series(kept: KeptFigure) -> None:
+    """The rows and the table's key never change, so that it keeps the focus from one cell to the next."""
+
     def change(stored: KeptFigure, table: dict[str, Any]) -> KeptFigure:
         cells = {names[int(row)]: cells for row, cells in table["edited_rows"].items()}
         return replace(stored, edits=changed(stored.edits, _in_order(stored), cells))
 
-    edits, names = kept.edits, _in_order(kept)
+    edits, names, order = kept.edits, series(kept.spec), _in_order(kept)
     if len(names) < 2:
         return
     rows = {
         "Series": names,
         "Name in the figure": [edits.names.get(name, name) for name in names],
-        "Position": range(1, len(names) + 1),
+        "Position": [order.index(name) + 1 for name in names],
         "Shown": [name not in edits.hidden for name in names],
     }
     st.data_editor(
@@ -92,7 +94,7 @@ def _series(kept: KeptFigure) -> None:
         hide_index=True,
         disabled=["Series"],
         column_config={"Position": st.column_config.NumberColumn(min_value=1, max_value=len(names), step=1)},
-        **_bound(kept, f"series-{edits}", change),
+        **_bound(kept, "series", change),
     )
 
 

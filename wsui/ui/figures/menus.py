@@ -1,9 +1,13 @@
 """What opens under a chart's or a table's Export button. Files are made only when their button is pressed."""
 
+import base64
+import json
 import re
 from collections.abc import Callable, Collection, Iterable
 from datetime import date
 from functools import partial
+from secrets import token_hex
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -18,6 +22,11 @@ from wsui.ui import state
 from wsui.ui.text import refusal, sentence
 
 _LABELS = {"tex": "LaTeX", "md": "Markdown"}
+_HAND_OVER = """<script>/* {click} */ {{
+    const file = new Blob([Uint8Array.from(atob("{content}"), letter => letter.charCodeAt(0))]);
+    Object.assign(document.createElement("a"), {{href: URL.createObjectURL(file), download: {name}}}).click();
+}}</script>"""
+_download = partial(st.download_button, on_click="ignore")
 
 
 def figure_menu(figure: Figure, key: str) -> None:
@@ -33,23 +42,47 @@ def table_menu(frame: pd.DataFrame, key: str, title: str, percent: Collection[st
     _buttons(export.TABLES, partial(export.table_file, frame, percent=percent), title or "table", key)
 
 
-def figure_downloads(figure: StyledFigure, key: str) -> None:
+def download_after_edits(label: str, make: Callable[[], bytes], name: str, **options: Any) -> None:
+    """A download for pages with fields that change the file.
+
+    Streamlit's own button asks for the file of the run that drew it, which lacks what was typed since. This one
+    reruns the page with all its fields, and then hands the file to the browser.
+    """
+    if not st.button(label, **options):
+        return
+    try:
+        with st.spinner("Drawing"):
+            content = base64.b64encode(make()).decode()
+    except InputError as error:
+        refusal(error)
+        return
+    st.html(_HAND_OVER.format(content=content, name=json.dumps(name), click=token_hex()), unsafe_allow_javascript=True)
+
+
+def figure_downloads(figure: StyledFigure, key: str, button: Callable[..., Any] = _download) -> None:
     """A button for each format that works on this machine."""
     make, drawn = partial(export.figure_file, figure), browser.has_chrome()
-    _buttons((*export.IMAGES, "html") if drawn else ("html",), make, figure.title, key, "Figure")
-    _buttons(export.TABLES, make, figure.title, key, "Numbers")
+    _buttons((*export.IMAGES, "html") if drawn else ("html",), make, figure.title, key, "Figure", button)
+    _buttons(export.TABLES, make, figure.title, key, "Numbers", button)
     if not drawn:
         st.caption(f"{sentence(browser.NO_CHROME)} Until then, the camera in a chart's toolbar saves a PNG.")
 
 
-def _buttons(kinds: Iterable[str], make: Callable[[str], bytes], title: str, key: str, label: str = "") -> None:
+def _buttons(
+    kinds: Iterable[str],
+    make: Callable[[str], bytes],
+    title: str,
+    key: str,
+    label: str = "",
+    button: Callable[..., Any] = _download,
+) -> None:
     stem = "-".join(re.findall(r"[^\W_]+", title.lower()))[:60] or "figure"
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         if label:
             st.caption(label, width=64)
         for kind in kinds:
             text, name = _LABELS.get(kind, kind.upper()), f"{stem}.{kind}"
-            st.download_button(text, partial(make, kind), name, key=f"{key}-{kind}", on_click="ignore", size="medium")
+            button(text, partial(make, kind), name, key=f"{key}-{kind}", size="medium")
 
 
 def _keep(figure: Figure) -> None:

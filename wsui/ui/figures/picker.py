@@ -9,6 +9,7 @@ from wsui.plots import browser, export
 from wsui.plots.export import StyledFigure
 from wsui.plots.kept import KeptFigure, discard, swap
 from wsui.ui import state
+from wsui.ui.figures.menus import download_after_edits
 
 
 def download_all(figures: list[KeptFigure]) -> None:
@@ -19,7 +20,7 @@ def download_all(figures: list[KeptFigure]) -> None:
             return write([kept.edited for kept in figures])
 
         why = browser.NO_CHROME if disabled else None
-        st.download_button(label, make, name, icon=icon, on_click="ignore", disabled=disabled, help=why)
+        download_after_edits(label, make, name, icon=icon, disabled=disabled, help=why)
 
     button("PowerPoint deck", export.deck, "figures.pptx", ":material/slideshow:", not browser.has_chrome())
     button("Offline HTML report", export.report, "figures.html", ":material/article:", False)

@@ -9,6 +9,7 @@ from wsui.plots.training import QUANTITIES, run_comparison
 from wsui.ui.chart import table
 from wsui.ui.jobs import POLL_SECONDS
 from wsui.ui.text import percent, refusal, sentence
+from wsui.ui.train.form import widget
 from wsui.ui.train.live import curves
 
 MOST_OVERLAID = 10
@@ -61,13 +62,14 @@ def show_history(data: Dataset, listed: list[Job]) -> None:
 
 def _overlay(listed: list[Job]) -> None:
     by_id = {job.id: job for job in listed}
+    choice = widget("overlay")
+    known = st.session_state.get(listed_before := f"{choice['key']} listed", ())
+    kept = [name for name in st.session_state.get(choice["key"], ()) if name in by_id]
+    if list(by_id) != known:  # The choice stays, and new runs join it.
+        new = [name for name in by_id if name not in known][:4]
+        st.session_state[choice["key"]], st.session_state[listed_before] = (kept + new)[:MOST_OVERLAID], list(by_id)
     chosen = st.multiselect(
-        "Runs to overlay",
-        by_id,
-        list(by_id)[:4],
-        format_func=lambda job: by_id[job].title,
-        max_selections=MOST_OVERLAID,
-        key=f"overlay {listed[0].id}",
+        "Runs to overlay", by_id, format_func=lambda job: by_id[job].title, max_selections=MOST_OVERLAID, **choice
     )
     histories = {}
     for job in reversed([job for job in listed if job.id in chosen]):
@@ -86,6 +88,7 @@ def _overlay(listed: list[Job]) -> None:
         required=True,
         format_func=QUANTITIES.__getitem__,
         label_visibility="collapsed",
+        **widget(f"curve {drawn}"),
     )
     curves(run_comparison(histories, quantity), "train-overlay", any(by_id[job].active for job in chosen))
     if quantity == "loss":

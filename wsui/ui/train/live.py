@@ -4,13 +4,12 @@ import pandas as pd
 import streamlit as st
 
 from wsui.plots import theme
-from wsui.plots.spec import title_of
 from wsui.plots.training import MOST_MARKERS
-from wsui.ui.chart import chart
+from wsui.ui.chart import chart, chart_heading
 
 
 def curves(figure: theme.Figure, key: str, growing: bool) -> None:
-    """Show a figure of lines by epoch: as any other chart or, while it is ``growing``, without flicker or export."""
+    """Show a figure of lines by epoch: as any other chart or, while it is ``growing``, without flicker."""
     if not growing:
         chart(figure, key)
         return
@@ -28,8 +27,7 @@ def curves(figure: theme.Figure, key: str, growing: bool) -> None:
         "color": {"field": "name", "sort": None, "scale": {"range": list(colours)}, "legend": legend},
         "detail": {"field": "line"},
     }
-    title = title_of(layout.to_plotly_json())
-    st.container(height=40, border=False, vertical_alignment="center").text(title)
+    title = chart_heading(figure, key)
     dotted = max(map(len, lines)) <= MOST_MARKERS  # One epoch alone draws no line.
     spec = {"mark": {"type": "line", "point": dotted, "tooltip": True}, "encoding": encoding}
     st.vega_lite_chart(pd.concat(lines, ignore_index=True), spec, height=layout.height, key=f"{key}-live", alt=title)

@@ -13,7 +13,7 @@ from wsui.plots.training import QUANTITIES, training_curve
 from wsui.ui.apply.runs import next_steps
 from wsui.ui.jobs import job_panel
 from wsui.ui.text import sentence
-from wsui.ui.train.form import launch
+from wsui.ui.train.form import launch, widget
 from wsui.ui.train.live import curves
 from wsui.ui.train.samples import show_samples
 
@@ -32,7 +32,7 @@ def show_runs(data: Dataset, listed: list[Job]) -> None:
     by_id = {job.id: job for job in listed}
     shown, others = listed[0], st.container()
     if len(listed) > 1:
-        shown = by_id[st.selectbox("Run", by_id, format_func=lambda job: by_id[job].title, key=f"run {shown.id}")]
+        shown = by_id[st.selectbox("Run", by_id, format_func=lambda job: by_id[job].title, **widget(f"run {shown.id}"))]
     for job in reversed(listed):
         if job.active and job is not shown:
             with others:
