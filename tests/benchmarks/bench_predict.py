@@ -23,7 +23,7 @@ def write_rows(path, block, rows):
     writer = pyarrow.csv.CSVWriter if path.suffix == ".csv" else pyarrow.parquet.ParquetWriter
     with writer(path, block.schema) as file:
         for start in range(0, rows, BLOCK):
-            file.write_table(block.set_column(0, "id", pa.array(np.arange(start, start + BLOCK))))
+            file.write_table(block.set_column(0, "id", pa.array(np.arange(start, start + BLOCK)))[: rows - start])
 
 
 def one_row(model, data):

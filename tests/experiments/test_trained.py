@@ -38,6 +38,11 @@ def test_gold_that_the_run_or_its_teacher_saw_measures_nothing():
         assert wsui.estimate(wsui.evaluate(model, data)) is None
 
 
+def test_gold_from_which_weak_labels_were_simulated_measures_nothing():
+    data, _ = real_life()
+    assert not len(SeenGold.of(wsui.with_noisy_labels(data, 0.1)).unseen_in(data))
+
+
 def test_only_random_gold_that_is_newer_than_the_runs_sources_measures_it():
     data = planted(600, 5, 2, 120)
     late, seen = wsui.add_sources(data, memorising(data)), SeenGold.of(wsui.hold_out(data))

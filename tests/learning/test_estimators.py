@@ -51,7 +51,7 @@ def test_the_class_balance_is_met(data):
     model = wsui.LabelModel(class_balance=[0.6, 0.3, 0.1]).fit(data.votes.dense())
     assert model.predict_proba(data.votes.dense()).mean(axis=0) == pytest.approx([0.6, 0.3, 0.1], abs=0.01)
     with pytest.raises(wsui.InputError, match="add up to 1"):
-        wsui.LabelModel(class_balance=[1, 1, 1]).fit(data.votes.dense())
+        wsui.LabelModel().fit(data.votes.dense(), class_balance=[1, 1, 1])
 
 
 def test_it_works_in_a_pipeline_and_a_search(data):

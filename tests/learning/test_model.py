@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +11,9 @@ from PIL import Image
 
 import wsui
 from tests.learning.cases import blobs, patches
+from tests.support import ROOT, planted
 from wsui.learning.files import write_tensors
+from wsui.methods.table import TRAINING_METHODS
 
 
 def trained(data, **settings):
@@ -29,6 +33,32 @@ def test_a_saved_model_predicts_the_same(data, name, tmp_path):
     assert (opened.classes, opened.record) == (model.classes, model.record)
     assert opened.history["loss"].equals(model.history["loss"])
     assert [path.name for path in tmp_path.iterdir()] == ["model.safetensors"]
+
+
+LOAD_ALL = """
+import pathlib, sys, numpy as np, wsui
+for path in pathlib.Path(sys.argv[1]).glob("*.model"):
+    np.save(path.with_suffix(".npy"), wsui.load_model(path, "cpu").predict_proba(np.eye(8)))
+"""
+
+
+def test_every_method_gives_the_same_in_a_fresh_process(tmp_path):
+    data, expected = blobs(60, 2), {}
+    supervised = {
+        "votes": replace(planted(60, 3, 2, 30), features=data.features, feature_names=data.feature_names),
+        "bags": wsui.with_bags(data, 4),
+        "complementary": wsui.with_complementary(blobs(60)),
+        "noisy": wsui.with_noisy_labels(data),
+        "positives": wsui.with_positives(data, 12),
+    }
+    for name, method in TRAINING_METHODS.items():
+        given = supervised.get(method.supervision, data.reveal(30))
+        model = wsui.train(given, name, model="linear", epochs=1, device="cpu")
+        model.save(tmp_path / f"{name}.model")
+        expected[name] = model.predict_proba(np.eye(8))
+    subprocess.run([sys.executable, "-c", LOAD_ALL, tmp_path], cwd=ROOT, check=True)
+    for name, proba in expected.items():
+        np.testing.assert_allclose(np.load(tmp_path / f"{name}.npy"), proba, atol=1e-6, err_msg=name)
 
 
 def test_other_files_are_refused(tmp_path):

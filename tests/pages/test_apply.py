@@ -73,7 +73,9 @@ def test_a_model_file_that_names_a_new_network_waits_for_a_click(open_page, tmp_
 def test_a_run_is_applied_as_a_job_ranked_and_made_a_source(open_page, workspace):
     data = planted(400, 3, gold=100)
     features = data.truth[:, None] + np.random.default_rng(0).normal(0, 0.3, (400, 1))
-    data = wsui.Dataset.from_arrays(data.votes.dense(), data.gold, features=features, random_gold=True)
+    data = wsui.Dataset.from_arrays(
+        data.votes.dense(), data.gold, features=features, ids=np.arange(400.0), random_gold=True
+    )
     dataset_id = workspace.add(data)
     run = jobs.wait(jobs.launch_run(workspace, dataset_id, jobs.Recipe("end-model", model="linear", epochs=20)))
     assert "random gold labels that it did not train on" in jobs.summary_of(run).sentence

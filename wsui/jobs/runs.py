@@ -129,7 +129,7 @@ def summary_of(job: Job) -> RunSummary:
 def result_of(job: Job, data: Dataset, confidence: float = 0.95) -> Result:
     """A run's predictions for its dataset as that is now, as labels to measure, certify and audit."""
     table, model = predictions_of(job), model_of(job)
-    rows = pd.Index(table["id"].astype(str)).get_indexer(data.ids)
+    rows = pd.Index(table["id"]).get_indexer(_ids_like(table["id"], data))
     if (rows < 0).any():
         raise InputError("The dataset has gained items since this run. Train again, or label them on the Apply page.")
     with reading(job.title):
@@ -225,7 +225,7 @@ def predictions_without_gold(predictions: pd.DataFrame, data: Dataset) -> pd.Dat
 
     Indexed by position, with the columns ``label``, ``confidence`` and ``truth`` (empty where unknown).
     """
-    position = data.ids.get_indexer(predictions["id"].astype(str))
+    position = _ids_like(predictions["id"], data).get_indexer(predictions["id"])
     truth = np.full(len(data), -1) if data.truth is None else data.truth
     columns = {
         "label": predictions["label"].array,
@@ -250,6 +250,11 @@ def summarise(data: Dataset, prepared: Dataset, predictions: pd.DataFrame, model
         beside = label_model_beside(judged, teacher, found, record["seed"])
         summary = replace(summary, label_model=teacher, label_model_accuracy=beside.accuracy)
     return summary
+
+
+def _ids_like(written: pd.Series, data: Dataset) -> pd.Index:
+    """The dataset's ids in the type of a run's, which are strings in format 1."""
+    return data.ids if pd.api.types.is_string_dtype(written) else data.given_ids
 
 
 def _numbers(rows: list[dict[str, Any]], label: str, columns: tuple[str, ...]) -> pd.DataFrame:

@@ -75,10 +75,11 @@ class LabelModel(ClassifierMixin, BaseEstimator):
         tags.input_tags.categorical = tags.input_tags.allow_nan = True
         return tags
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None, *, class_balance: ArrayLike | None = None) -> Self:
         """Fit on the votes, and on the labels ``y`` as far as they are known: -1, NaN or None where they are not.
 
-        Labels that are names stand, in sorted order, for the votes 0, 1 and so on.
+        Labels that are names stand, in sorted order, for the votes 0, 1 and so on. A ``class_balance`` may also be
+        given here, as in Snorkel.
         """
         votes = validate_data(self, X, ensure_all_finite="allow-nan")
         gold, names = (None, None) if y is None else _class_numbers(y)
@@ -86,7 +87,8 @@ class LabelModel(ClassifierMixin, BaseEstimator):
             raise InputError(
                 "y gives every item the same label, and one class is too few. Write -1 where it is unknown."
             )
-        balance = None if self.class_balance is None else np.asarray(self.class_balance, float)
+        shares = self.class_balance if class_balance is None else class_balance
+        balance = None if shares is None else np.asarray(shares, float)
         count = self.cardinality or (None if balance is None else balance.size)
         classes = names if names is not None else None if count is None else np.arange(count)
         data = Dataset.from_arrays(

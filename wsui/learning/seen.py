@@ -21,7 +21,7 @@ class SeenGold:
     @classmethod
     def of(cls, *datasets: Dataset) -> Self:
         """What a run saw that learned from these forms of one dataset."""
-        hashes = [id_hashes(data, data.for_fit().gold_items) for data in datasets]
+        hashes = [id_hashes(data, _learned_from(data)) for data in datasets]
         return cls(np.unique(np.concatenate(hashes)), max(map(newest_input, datasets)))
 
     def unseen_in(self, data: Dataset) -> np.ndarray:
@@ -29,6 +29,13 @@ class SeenGold:
         items = testing_gold(data.as_of(self.version))
         is_newer = data.gold_versions[items] >= min(self.version, data.versions.current)
         return items[is_newer & ~np.isin(id_hashes(data, items), self.gold)]
+
+
+def _learned_from(data: Dataset) -> np.ndarray:
+    """The gold. Also a truth that only some items have: it may be gold, from which their weak labels were simulated."""
+    if data.truth is None or data.truth.min() >= 0:
+        return data.for_fit().gold_items
+    return np.union1d(data.for_fit().gold_items, np.flatnonzero(data.truth >= 0))
 
 
 def id_hashes(data: Dataset, items: np.ndarray) -> np.ndarray:

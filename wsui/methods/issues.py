@@ -61,7 +61,7 @@ class Doubts:
         order, classes = self.worst_first(threshold), pd.Index(self.data.classes)
         items, suggested = self.items[order], self.suggested[order]
         columns = {
-            "id": self.data.ids[items],
+            "id": self.data.given_ids[items],
             "given": classes.take(self.given[order]),
             "given_by": np.where(self.data.gold[items] >= 0, "gold", "votes"),
             "suggested": classes.take(suggested),
