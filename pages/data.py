@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from wsui.data.demos import DEMOS
 from wsui.errors import InputError
 from wsui.ui import state
 from wsui.ui.data import library, overview, pending, review, starting
@@ -18,12 +19,13 @@ try:
 except InputError as error:  # A damaged dataset must not keep the user from opening or deleting others.
     refusal(error)
 
-overview.show_lead(data)
-left, right = st.columns([3, 2], gap="medium") if data is not None else (None, st.container())
-with right:
+is_newcomer = all(entry.name in DEMOS for entry in state.workspace().datasets())
+if is_newcomer or data is None:
+    starting.show_purpose()
     starting.show()
-if left is not None and data is not None:
-    with left:
-        overview.show_chart(data)
-    overview.show_detail(data)
+if data is not None:
+    overview.show(data)
+if not is_newcomer and data is not None:
+    st.subheader("Start with other data")
+    starting.show()
 library.show()

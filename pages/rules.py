@@ -35,8 +35,3 @@ for tab, view in zip(tabs.tabs(list(offered), key=drafts.TAB, on_change="rerun")
     if tab.open:
         with tab:
             view()
-
-if data.sources:
-    with st.container(horizontal=True):
-        state.page_link("annotate", "Next: label a few items, to test the sources")
-        state.page_link("labels", "Get the labels")

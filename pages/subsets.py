@@ -41,19 +41,20 @@ with listing:
     ticks.show(data, selection)
 if current:
     with charts.container(gap="xxsmall"):
-        headline.show_explanations(current, selection)
-    with charts, st.spinner("Comparing"):
-        headline.show_charts(current, selection)
+        headline.show_trail(current, selection)
 
-tabs = st.tabs(["Add or drop", "Adversary", searches.TAB, saved.TAB], key="subset-tab", on_change="rerun")
+names = ["Compared", "Add or drop", "Adversary", searches.TAB, saved.TAB]
+tabs = st.tabs(names, key="subset-tab", on_change="rerun")
 with next(tab for tab in tabs if tab.open):
-    if tabs[2].open:
+    if tabs[3].open:
         searches.show(data, selection)
-    elif tabs[3].open:
+    elif tabs[4].open:
         saved.show(data, selection)
     elif current is None:
         st.caption("Tick a source first.")
     elif tabs[0].open:
+        panels.show_comparison(current)
+    elif tabs[1].open:
         panels.show_effects(current, selection)
     else:
         panels.show_adversary(current)

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pandas as pd
 
@@ -35,3 +36,14 @@ def test_tick_go_back_reload_and_download(workspace, server, page):
     with page.expect_download() as download:
         page.get_by_role("button", name="Certificate").click()
     assert set(json.loads(download.value.path().read_text())["settings"]["sources"]) == {*start, "source 5"}
+
+    workspace.add(replace(planted(sources=3, seed=1), name="other"))
+    page.reload()
+    settle(page)
+    page.get_by_test_id("stSidebar").get_by_role("combobox").click()
+    page.get_by_role("option", name="other").click()
+    page.get_by_text("of 3 ticked").wait_for()
+    settle(page)
+    page.go_back()
+    page.get_by_text("3 of 7 ticked").wait_for()
+    assert shows([*start, "source 5"])

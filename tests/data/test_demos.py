@@ -12,9 +12,9 @@ def test_a_demo_has_content_hidden_truth_and_gold_and_is_the_same_every_time(nam
     data = wsui.demo(name)
     assert all(data.texts) if name == "sentences" else data.images.shape == (len(data), 8, 8)
     assert (data.truth >= 0).all()
-    assert len(data.gold_items) == 100
+    assert len(data.gold_items) == DEMOS[name].gold
     assert (data.gold[data.gold_items] == data.truth[data.gold_items]).all()
-    assert DEMOS[name].build().reveal(100).fingerprint == data.fingerprint
+    assert DEMOS[name].build().reveal(DEMOS[name].gold).fingerprint == data.fingerprint
 
 
 def test_the_items_are_scikit_learns_digits_after_the_training_ones():
@@ -42,6 +42,14 @@ def test_the_sentences_have_good_rules_that_leave_most_items_to_the_user_and_tha
     assert (cast.label == data.truth[cast.item]).mean() > 0.85
     assert 0.5 < (data.votes.per_item == 0).mean() < 0.9
     assert not data.seen_gold.any()
+
+
+def test_the_weak_demos_have_only_their_weak_labels():
+    noisy, bags, ruled_out = map(wsui.demo, ("noisy", "bags", "complementary"))
+    assert (noisy.votes.dense()[:, 0] != noisy.truth).mean() == pytest.approx(0.2, abs=0.03)
+    assert np.allclose(bags.proportions[0], np.bincount(bags.truth[bags.bags == 0], minlength=10) / sum(bags.bags == 0))
+    assert not ruled_out.complementary[np.arange(len(ruled_out)), ruled_out.truth].any()
+    assert not bags.sources + ruled_out.sources
 
 
 def test_an_unknown_name_is_refused():

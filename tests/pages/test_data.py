@@ -131,7 +131,7 @@ def test_renaming_and_deleting_which_asks_first(app, workspace):
     assert "` *second* ` has" in said(click(app, "Save"))
     assert "can't be undone" in said(click(app, "Delete")) and workspace.datasets()
     click(click(app, "Keep it"), "Delete")
-    assert "No dataset is open" in said(click(app, "Delete for good")) and not workspace.datasets()
+    assert "What do you have?" in said(click(app, "Delete for good")) and not workspace.datasets()
 
 
 def test_a_bundle_is_imported_and_a_damaged_one_refused(app, workspace, tmp_path):

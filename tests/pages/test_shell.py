@@ -1,17 +1,49 @@
 import pytest
 
-from tests.support import planted
+from tests.support import ROOT, planted
+from wsui.data.dataset import Dataset
 from wsui.data.demos import demo
+from wsui.ui.navigation import STEPS, next_page
 
-PAGES = ["data", "sources", "subsets", "labels", "annotate", "train", "budgets", "figures"]
 
-
-@pytest.mark.parametrize("name", PAGES)
+@pytest.mark.parametrize("name", STEPS)
 def test_every_page_opens_on_a_fresh_install(open_page, name):
     app = open_page(name)
     assert app.title[0].value == name.title()
     assert app.sidebar.selectbox[0].options == [demo().name]
     assert not app.error
+    assert not [metric for metric in app.metric if metric.value in ("no value", "no data", "")]
+    *_, step, manual = (link.proto for link in app.get("page_link"))
+    assert step.label.startswith("**Next:**")
+    assert manual.query_string == f"topic=pages%2F{name}" and (ROOT / "docs" / "pages" / f"{name}.md").exists()
+
+
+@pytest.mark.parametrize(
+    ("data", "path"),
+    [
+        (demo(), "sources subsets labels annotate train apply budgets figures"),
+        (demo("noisy"), "labels annotate train apply budgets figures"),
+        (demo("bags"), "train apply budgets figures"),
+        (Dataset.from_arrays(None, texts=["a", "b"], classes=["x", "y"]), "rules annotate train apply budgets figures"),
+    ],
+)
+def test_the_next_steps_pass_over_pages_with_nothing_to_do(data, path):
+    steps = ["data", *path.split(), "data"]
+    assert [next_page(name, data) for name in steps[:-1]] == steps[1:]
+
+
+def test_the_first_screen_says_what_wsui_does_and_shows_items_and_three_ways_in(open_page):
+    app = open_page("data")
+    said = " ".join(part.value for part in app.markdown)
+    assert all(words in said for words in ("wsui labels all your items", "Raw items", "**Votes**", "Weak labels"))
+    assert sum("<img" in part.proto.body for part in app.get("html")) == 5
+    assert "bags has 1,397 items" in " ".join(part.value for part in app.button(key="demo-bags").click().run().markdown)
+
+
+def test_the_manual_shows_its_own_files_only_and_keeps_its_links_inside(open_page):
+    text = open_page("manual", topic="pages/annotate").markdown[0].value
+    assert text.startswith("# Annotate") and "](?topic=guarantees" in text and ".md" not in text
+    assert open_page("manual", topic="../README").markdown[0].value.startswith("# Manual")
 
 
 def test_the_link_names_the_dataset(open_page, workspace):

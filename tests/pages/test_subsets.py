@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 import wsui
@@ -11,7 +10,7 @@ from wsui.methods.table import title
 
 
 def numbers(app):
-    return {metric.label: metric.value for metric in app.metric}
+    return {metric.label.partition(" :gray")[0]: metric.value for metric in app.metric}
 
 
 def words(app):
@@ -57,10 +56,12 @@ def test_the_page_opens_on_the_search_that_applies_and_every_tab_draws(open_page
     assert ticked(app, data) == set(result.sources)
     assert numbers(app)["Certified error"] == f"{result.bound.certified:.1%}"
     assert numbers(app)["Plug-in worst case"] == f"{result.bound.plug_in:.1%}"
-    assert numbers(app)["On hidden truth"] == f"{true_error(data, result.labels):.1%}"
+    assert numbers(app)["Estimated error"] == f"{true_error(data, result.labels):.1%}"
     assert "minimax floor" in words(app)
     assert next(button for button in app.button if button.label == "PGMV (pairwise)").disabled == (method == "pgmv-d")
-    assert len(app.dataframe[0].value) == len(data.sources)
+    searched = [title(method)] * (len(result.sources) < len(data.sources))
+    assert trail(app) == ["All sources", *searched] and len(app.metric) == 3
+    assert len(open_tab(app, "Add or drop").dataframe[0].value) == len(data.sources)
     assert f"It makes **{result.bound.plug_in:.1%}** of the items wrong" in words(open_tab(app, "Adversary"))
     assert list(open_tab(app, "Searches").dataframe[0].value.index) == [title(method)]
 
@@ -69,12 +70,12 @@ def test_a_tick_moves_the_numbers_the_url_and_the_trail_and_can_be_undone(open_p
     data = dependent()
     a, b, c, d = data.sources[:4]
     app = open_page("subsets", data, source=[a, b, c])
-    before, promised = numbers(app), app.dataframe[0].value.loc[f"Add {d}"]
+    before, promised = numbers(app), open_tab(app, "Add or drop").dataframe[0].value.loc[f"Add {d}"]
     rerun(box(app, d).check())
     bound, labels = wsui.bound(data, [a, b, c, d]), majority(data, with_flips(data, range(4)))
     assert numbers(app)["Certified error"] == f"{bound.certified:.1%}" == f"{promised['Certified error']:.1%}"
     assert numbers(app)["Plug-in worst case"] == f"{bound.plug_in:.1%}"
-    assert numbers(app)["Error on gold"] == f"{np.mean((labels != data.gold)[data.gold_items]):.1%}"
+    assert numbers(app)["Estimated error"] == f"{true_error(data, labels):.1%}"
     assert app.query_params["source"] == [a, b, c, d]
     assert trail(app) == ["link", f"+ {d}"]
     assert numbers(press(app, "Undo")) == before
@@ -108,7 +109,7 @@ def test_each_search_ticks_its_pick_and_all_are_compared(open_page):
 
 def test_without_hidden_truth_the_searches_can_be_cross_validated(open_page):
     app = open_tab(open_page("subsets", replace(dependent(), truth=None)), "Searches")
-    assert "On hidden truth" not in numbers(app) and "Accuracy on gold" in app.dataframe[0].value
+    assert "Accuracy on gold" in app.dataframe[0].value
     rerun(next(toggle for toggle in app.toggle if "Cross" in toggle.label).set_value(True))
     app.session_state["subset-tab"] = "Searches"
     assert 0.5 < rerun(app).dataframe[0].value["Accuracy, cross-validated"].iloc[0] < 1
@@ -121,19 +122,22 @@ def test_flipped_sources_are_named(open_page):
     app = open_page("subsets", wsui.Dataset.from_arrays(votes, base.gold, sources=["a", "liar", "c"]), ticked="all")
     assert "flipped" in box(app, "liar").label and "flipped" not in box(app, "a").label
     assert "voting the other way: 'liar'" in words(app)
+    votes[:, 1] = 1 - base.truth
+    app = open_page("subsets", wsui.Dataset.from_arrays(votes, base.gold, sources=["a", "liar", "c"]), ticked="all")
+    assert "best single source on the gold is “liar” (flipped)" in words(app)
 
 
 def test_an_infeasible_bound_is_explained_and_has_no_floor(open_page):
     data = wsui.Dataset.from_arrays([[0, 0, 0], [1, 1, 0], [0, 1, 0], [1, 1, 1]], [0, 1, -1, -1], sources=list("abc"))
     app = open_page("subsets", data, ticked="all")
-    assert numbers(app)["Plug-in worst case"] == "infeasible"
+    assert "Plug-in worst case" not in numbers(app) and "infeasible" not in words(app)
     assert "'a' and 'b' differ on 50.0%" in words(app) and "floor" not in words(app)
     assert "no adversary to show" in words(open_tab(app, "Adversary"))
 
 
 def test_without_gold_the_page_says_what_to_do(open_page):
     app = open_page("subsets", planted(gold=0))
-    assert numbers(app)["Certified error"] == "not certified" and numbers(app)["Plug-in worst case"] == "no gold"
+    assert list(numbers(app)) == ["Estimated error"] and "Nothing can be certified" in words(app)
     assert "there is no gold" in app.warning[0].value
     assert [button.disabled for button in app.button if button.label.startswith("PGMV")] == [True] * 4
     assert "needs gold" in words(open_tab(app, "Searches"))
@@ -144,7 +148,7 @@ def test_without_gold_the_page_says_what_to_do(open_page):
 @pytest.mark.parametrize(
     ("data", "expected"),
     [
-        (planted(sources=1), "only source"),
+        (planted(sources=1), "the source “source 0”"),
         (planted(items=40, gold=40), "Every item has gold"),
         (wsui.Dataset.from_arrays(None, [0, 1, -1], texts=list("abc")), "no sources"),
     ],
@@ -156,7 +160,7 @@ def test_odd_datasets_are_explained(open_page, data, expected):
 def test_a_crowd_is_shortlisted_and_any_source_can_be_found(open_page):
     data = planted(items=300, sources=200, classes=3, coverage=0.05)
     app = open_page("subsets", data)
-    assert len(app.checkbox) < 80 and "went untried" in words(app)
+    assert len(app.checkbox) < 80 and "went untried" in words(open_tab(app, "Add or drop"))
     assert "shortlist" in words(app) and "shortlist" in words(open_tab(app, "Searches"))
     rerun(next(field for field in app.text_input if field.label == "Find a source").set_value("source 199"))
     assert len(app.checkbox) == 1 and box(app, "source 199")

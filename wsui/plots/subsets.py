@@ -14,6 +14,7 @@ __all__ = ["adversary_patterns", "bound_trail", "search_paths", "search_picks", 
 
 MEASURES = {
     "certified": "Certified error",
+    "estimated": "Estimated error",
     "plug_in": "Plug-in worst case",
     "floor": "Minimax floor",
     "gold_error": "Error on gold",
@@ -24,15 +25,14 @@ LOOKS = {
     "certified": theme.Look(theme.BLUE, "circle", "solid"),
     "plug_in": theme.Look(theme.ORANGE, "diamond", "dash"),
     "gold_error": theme.Look(theme.GREY, "square-open", "dot"),
-    "true_error": theme.Look(theme.GREEN, "x", "dashdot"),
+    "estimated": theme.Look(theme.GREEN, "x", "dashdot"),
 }
-MOST_PATTERNS, MOST_COLUMNS, MOST_BARS = 12, 24, 14
+MOST_PATTERNS, MOST_COLUMNS, MOST_BARS, MOST_LABELS = 12, 24, 14, 8
 
 
 def subset_comparison(table: pd.DataFrame) -> theme.Figure:
     """Bars for a table of ``side_by_side``, whose first row is the subject. It may have a ``floor`` column."""
-    always = ("certified", "plug_in")
-    shown = [name for name in MEASURES if name in table and (name in always or table[name].notna().any())]
+    shown = [name for name in MEASURES if name in table and table[name].notna().any()]
     colours, patterns = (theme.BLUE, theme.SKY, theme.GREY), ("", "/", ".")
     titles, traces = [MEASURES[measure] for measure in shown], list[theme.Spec]()
     for number, (name, row) in enumerate(table[shown].iterrows()):
@@ -43,9 +43,6 @@ def subset_comparison(table: pd.DataFrame) -> theme.Figure:
             theme.bars(theme.escape(name), row.tolist(), titles, colours[number % 3], offsetgroup=str(number)) | keys
         )
         traces[-1]["marker"]["pattern"] = fill
-        if pd.isna(row.get("plug_in", 0)):
-            blank = {"x": [0], "y": [MEASURES["plug_in"]], "text": ["no value"], "hoverinfo": "skip"}
-            traces.append(traces[-1] | blank | {"meta": "guide", "showlegend": False})
     return theme.figure(
         traces,
         "The subset and its rivals",
@@ -58,19 +55,35 @@ def subset_comparison(table: pd.DataFrame) -> theme.Figure:
 
 
 def bound_trail(trail: pd.DataFrame) -> theme.Figure:
-    """Lines through the rows of a table of ``side_by_side``, whose index says what changed at each step."""
+    """The certified error through the rows of a table of ``side_by_side``, whose index says what changed at each step.
+
+    The estimated error and the plug-in worst case run beside it as thin lines.
+    """
     changes = [f"{number}. {change}" for number, change in enumerate(trail.index, 1)]
-    steps = theme.names(changes)
-    traces = [
-        theme.scatter(MEASURES[measure], steps, trail[measure], **look.curve())
-        for measure, look in LOOKS.items()
+    steps, certified = theme.names(changes), trail["certified"].where(trail["certified"] < 1)
+    if "estimated" not in trail:
+        trail = trail.assign(estimated=1 - trail["accuracy"])
+    labeled = len(trail) - MOST_LABELS
+    bold = {
+        "line": {"color": theme.BLUE, "width": 4},
+        "marker": LOOKS["certified"].point(11),
+        "text": [f"{value:.1%}" * (number >= labeled) for number, value in enumerate(certified)],
+        "textposition": "top center",
+        "textfont": {"color": theme.BLUE, "weight": "bold"},
+        "cliponaxis": False,
+    }
+    traces = [theme.scatter(MEASURES["certified"], steps, certified, "lines+markers+text", **bold)]
+    traces += [
+        theme.scatter(MEASURES[measure], steps, trail[measure], **LOOKS[measure].curve(), opacity=0.75)
+        for measure in ("estimated", "plug_in")
         if trail[measure].notna().any()
     ]
+    highest = np.nanmax([0.01, *certified, *trail["estimated"], *trail["plug_in"]])
     ticks = [theme.short(change, 18) for change in trail.index]
     return theme.figure(
         traces,
-        "The trail of your changes",
-        height=350 if len(steps) <= 4 else 400,
+        "How the bound has moved",
+        height=400,
         xaxis=theme.category_axis(
             changes,
             "Change",
@@ -78,7 +91,7 @@ def bound_trail(trail: pd.DataFrame) -> theme.Figure:
             tickangle=-30 if len(steps) > 4 else 0,
             range=[-0.5, max(len(steps), 4) - 0.5],
         ),
-        yaxis=theme.axis("Wrong labels", percent=True, rangemode="tozero"),
+        yaxis=theme.axis("Wrong labels", percent=True, range=[0, 1.12 * highest]),
     )
 
 

@@ -118,12 +118,14 @@ def show_items(
     st.html(_STYLE)
 
 
-def show_cards(data: Dataset, items: np.ndarray) -> None:
+def show_cards(data: Dataset, items: np.ndarray, most_characters: int = 1_000) -> None:
     """A few items, all at once and without controls."""
     with st.container(horizontal=True, gap="xsmall"):
         for item in items:
-            with st.container(border=True, width=_IMAGE_WIDTH if data.has_images else "stretch"):
-                st.html(_html(card_of(data, item, 192, 1_000), _notes(data, item, None, with_gold=True), None))
+            with st.container(border=True, width=_IMAGE_WIDTH if data.has_images else "stretch", height="stretch"):
+                st.html(
+                    _html(card_of(data, item, 192, most_characters), _notes(data, item, None, with_gold=True), None)
+                )
     st.html(_STYLE)
 
 

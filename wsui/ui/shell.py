@@ -1,40 +1,53 @@
-"""What surrounds every page: the sidebar's choice of dataset, gold budget and confidence, and the error display."""
+"""What surrounds every page: the sidebar's choice of dataset, gold budget and confidence, errors, and the footer."""
 
-from collections.abc import Mapping
+from pathlib import Path
 from threading import Lock
-from typing import Any
 
 import streamlit as st
 
 from wsui.data.dataset import Dataset
 from wsui.data.demos import demo
 from wsui.errors import InputError
-from wsui.ui import state
+from wsui.ui import navigation, state
 from wsui.ui.text import refusal
 from wsui.workspace import Workspace
 
 BUDGETS = (0, 10, 25, 50, 75, 100, 150, 200, 300, 400, 600, 1000, 2000, 5000, 10_000, 20_000, 50_000)
 CONFIDENCES = (0.8, 0.9, 0.95, 0.99, 0.999)
 _STYLE = """<style>
-[data-testid="stMainBlockContainer"] { padding: 3.2rem 2.5rem 4rem; max-width: 1400px; }
+[data-testid="stMainBlockContainer"] { padding: 2.4rem 2.5rem 2rem; max-width: 1400px; }
+[data-testid="stSidebarHeader"] { margin-bottom: 0; }
+[data-testid="stNavSectionHeader"] { margin-top: .1rem; line-height: 1.5; opacity: .7; }
+[data-testid="stSidebarNavLink"] { line-height: 1.7; margin-block: 0; }
+.st-key-footer { border-top: 1px solid #80858f55; padding-top: .7rem; }
 </style>"""
 _first_visit = Lock()
 
 
-def show(pages: Mapping[str, Any]) -> None:
-    """Draw the navigation and the sidebar, then run the page that was asked for."""
-    st.session_state["pages"] = pages
-    current = st.navigation(list(pages.values()))
+def show(folder: Path) -> None:
+    """Draw the navigation and the sidebar, then run the page in this folder that was asked for."""
+    current = navigation.current_page(folder)
+    name = current.title.lower()
     st.html(_STYLE)
     try:
         store = state.workspace()
         with st.sidebar:
             _dataset_picker(store)
-            if state.has_dataset():
-                _gold_controls(store)
-        current.run()
+            if (data := _open_dataset()) is not None:
+                _gold_controls(store, data)
     except InputError as error:
         refusal(error)
+        return
+    if not (name == "subsets" and data is not None and data.sources):  # That page adds its ticks to the URL.
+        state.write_url()
+    body = st.container()
+    if name != navigation.MANUAL:  # Before the page, since nothing can be drawn once a page has stopped.
+        navigation.show_footer(name, data)
+    with body:
+        try:
+            current.run()
+        except InputError as error:
+            refusal(error)
 
 
 def _dataset_picker(store: Workspace) -> None:
@@ -48,7 +61,10 @@ def _dataset_picker(store: Workspace) -> None:
         if not entry.problem:
             twins = sum(other.name == entry.name for other in entries[: entries.index(entry)])
             names[entry.id] = f"{entry.name} ({twins + 1})" if twins else entry.name
-    chosen = st.session_state.get("open_dataset", st.query_params.get("data", next(reversed(names), None)))
+    if (linked := st.query_params.get("data")) not in (None, st.session_state.get(state.LINKED)):
+        state.open_dataset(linked)  # By a link, or by the browser's Back.
+    st.session_state[state.LINKED] = linked
+    chosen = st.session_state.get("open_dataset", next(reversed(names), None))
     if chosen is not None and chosen not in names:
         # No other dataset takes its place, or the click that caused this run would be saved into that one.
         st.warning("The dataset of this tab was deleted, is damaged, or is not in this workspace. Choose another.")
@@ -56,8 +72,6 @@ def _dataset_picker(store: Workspace) -> None:
     state.open_dataset(chosen)
     if not names:
         return
-    if chosen is not None and st.query_params.get("data") != chosen:
-        st.query_params["data"] = chosen
     st.session_state["dataset_picker"] = chosen
     st.selectbox(
         "Dataset",
@@ -69,12 +83,15 @@ def _dataset_picker(store: Workspace) -> None:
     )
 
 
-def _gold_controls(store: Workspace) -> None:
+def _open_dataset() -> Dataset | None:
     try:
-        data = state.dataset()
+        return state.dataset() if state.has_dataset() else None
     except InputError as error:
         refusal(error)
-        return
+        return None
+
+
+def _gold_controls(store: Workspace, data: Dataset) -> None:
     st.caption(
         f"{len(data):,} items · {len(data.sources):,} sources  \n"
         f"{len(data.classes):,} classes · {len(data.gold_items):,} gold labels"

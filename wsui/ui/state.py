@@ -16,6 +16,8 @@ from wsui.workspace import Workspace
 
 T = TypeVar("T")
 
+LINKED = "linked dataset"
+"""In the session: the dataset that the URL last named."""
 _CACHE_SIZE = 40_000_000
 _LEAST_SIZE = _CACHE_SIZE // 300
 _QUIET_SECONDS = 0.25
@@ -46,6 +48,15 @@ def dataset_id() -> str:
 def open_dataset(identifier: str | None) -> None:
     """Make a stored dataset the open one. The sidebar shows it from the next rerun."""
     st.session_state["open_dataset"] = identifier
+
+
+def write_url(**own: list[str]) -> None:
+    """Put the open dataset and a page's own parameters into the URL, as one step of the browser's history."""
+    now = {name: st.query_params.get_all(name) for name in st.query_params}
+    wanted = now | ({"data": [dataset_id()]} if has_dataset() else {}) | own
+    if (wanted := {name: values for name, values in wanted.items() if values}) != now:
+        st.query_params.from_dict(wanted)
+    st.session_state[LINKED] = st.query_params.get("data")
 
 
 def dataset() -> Dataset:

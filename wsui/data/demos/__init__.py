@@ -9,18 +9,22 @@ from wsui.data.demos.odd_even import odd_even
 from wsui.data.demos.pixel_rules import pixel_rules
 from wsui.data.demos.scipy_sentences import scipy_sentences
 from wsui.data.demos.shifted_domains import shifted_domains
+from wsui.data.demos.weak_digits import BAG_SIZE, digit_bags, noisy_digits, not_this_digit
 from wsui.errors import unknown
 
-GOLD = 100
+RAW, VOTES, WEAK = "Raw items", "Votes", "Weak labels"
+"""The ways in which people start."""
 
 
 @dataclass(frozen=True)
 class Demo:
-    """A demo's title, what it is made from, and the function that makes it."""
+    """A demo's title, what it is made from, the function that makes it, and how much gold it reveals."""
 
     title: str
     made_from: str
     build: Callable[[], Dataset]
+    start: str = VOTES
+    gold: int = 100
 
 
 DEMOS = {
@@ -47,6 +51,28 @@ DEMOS = {
         "Sentences from the docstrings of five parts of SciPy, each classed by its part. One rule for each class is "
         "written, and most items have no vote yet: add yours on the Rules page.",
         scipy_sentences,
+        RAW,
+    ),
+    "noisy": Demo(
+        "Noisy labels",
+        "All ten digits, each with one label. A fifth of the labels are wrong: find them on the Labels page.",
+        noisy_digits,
+        WEAK,
+        gold=0,
+    ),
+    "bags": Demo(
+        "Bags",
+        f"All ten digits, in bags of {BAG_SIZE}. Only each bag's share of each digit is known.",
+        digit_bags,
+        WEAK,
+        gold=0,
+    ),
+    "complementary": Demo(
+        "Not this digit",
+        "All ten digits. Of each image we know only three digits that it does not show.",
+        not_this_digit,
+        WEAK,
+        gold=0,
     ),
 }
 
@@ -58,12 +84,13 @@ def demo(name: str = "odd-even") -> Dataset:
     Parameters
     ----------
     name
-        "odd-even", "shifted-domains" or "pixel-rules", of handwritten digits; or "sentences", of text.
+        Handwritten digits with votes: "odd-even", "shifted-domains" or "pixel-rules". The same with weak labels:
+        "noisy", "bags" or "complementary". Text with a few rules: "sentences".
 
     Returns
     -------
     Dataset
-        With every label as hidden truth, and 100 of them revealed as gold.
+        With every label as hidden truth. Beside votes and rules, 100 of them are revealed as gold.
 
     Examples
     --------
@@ -73,4 +100,4 @@ def demo(name: str = "odd-even") -> Dataset:
     if name not in DEMOS:
         raise unknown("demo", name, DEMOS)
     data = DEMOS[name].build()
-    return replace(data, name=name, notes=(DEMOS[name].made_from, *data.notes)).reveal(GOLD)
+    return replace(data, name=name, notes=(DEMOS[name].made_from, *data.notes)).reveal(DEMOS[name].gold)

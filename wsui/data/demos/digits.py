@@ -11,10 +11,11 @@ from wsui.data.dataset import Dataset
 
 TRAINING = 400
 INK = 16
-CREDIT = (
+ITEMS = (
     "The items are 8 x 8 handwritten digits from the UCI optical recognition dataset (E. Alpaydin and C. Kaynak), as "
-    f"shipped with scikit-learn. The sources were trained on its first {TRAINING} digits, which are not items."
+    "shipped with scikit-learn."
 )
+CREDIT = f"{ITEMS} The sources were trained on its first {TRAINING} digits, which are not items."
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Digits:
         kept = np.isin(self.digits, digits)
         return Digits(self.images[kept], self.digits[kept], self.rows[kept])
 
-    def dataset(self, votes: np.ndarray, truth: np.ndarray, **names: Any) -> Dataset:
+    def dataset(self, votes: np.ndarray | None, truth: np.ndarray, **names: Any) -> Dataset:
         """These digits as items, drawn dark on white."""
         images = (255 - self.images * (255 / INK)).round().astype(np.uint8)
         ids = [f"image {row:04d}" for row in self.rows]

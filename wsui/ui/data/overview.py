@@ -1,22 +1,20 @@
-"""The open dataset: what it holds in a sentence, a first chart, and its items."""
+"""The open dataset: what it holds in a sentence, a few of its items, and the detail."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import streamlit as st
 
-from wsui.analysis.sources import source_report
 from wsui.data.dataset import Dataset
 from wsui.errors import WARNING, counted
 from wsui.plots.data import class_balance
-from wsui.plots.sources import accuracy_forest
 from wsui.ui import gold, state
 from wsui.ui.chart import chart
 from wsui.ui.data import classes, editing
-from wsui.ui.items import show_items
+from wsui.ui.items import show_cards, show_items
 from wsui.ui.text import literal, sentence
 
-MOST_SOURCES = 20
+FIRST_IMAGES, FIRST_ROWS = 5, 3
 
 
 def contents(data: Dataset) -> str:
@@ -39,41 +37,23 @@ def show_notes(notes: Sequence[str]) -> None:
         st.markdown("\n".join(plain))
 
 
-def show_lead(data: Dataset | None) -> None:
-    if data is None:
-        st.markdown("##### No dataset is open. Load your own items or votes, or open a demo.")
-        return
+def show(data: Dataset) -> None:
     st.markdown(f"##### {literal(data.name)} has {contents(data)}.")
     st.caption(
         "A *source* is a rule, a model or a person that votes on the items' classes, or abstains. " * bool(data.sources)
         + "*Gold* labels are the few that are known to be true."
     )
     gold.ask(data)
-
-
-def show_chart(data: Dataset) -> None:
+    shown = min(len(data), FIRST_IMAGES if data.has_images else FIRST_ROWS)
+    show_cards(data, np.linspace(0, len(data) - 1, shown).astype(int), most_characters=160)
     if classes.is_raw(data):
         _first_steps(data)
-        return
-    if not data.sources or not len(data.gold_items):
-        chart(state.cached("class balance", lambda: class_balance(data)), "data-balance")
-    else:
-        with state.progress("Measuring the sources"):
-            report = state.cached("source report", lambda: source_report(data, state.confidence()))
-        best = report.loc[report["accuracy_low"].sort_values(ascending=False).index[:MOST_SOURCES]]
-        chart(accuracy_forest(best.sort_values("accuracy", ascending=False)), "data-accuracy")
-        if len(best) < len(report):
-            st.caption(f"These are the best {len(best)} of {len(report):,} sources.")
-    with st.container(horizontal=True):
-        steps = (
-            {"sources": "Inspect the sources", "labels": "Get the best labels"}
-            if data.sources
-            else {"train": "Train a classifier", "budgets": "Compare kinds of label"}
-        )
-        if data.texts is not None:
-            steps = {"rules": "Write rules"} | steps
-        for name, label in (steps | {"annotate": "Add gold"}).items():
-            state.page_link(name, label)
+    _detail(data)
+
+
+def _balance(data: Dataset) -> None:
+    if (figure := state.cached("class balance", lambda: class_balance(data))).data:
+        chart(figure, "data-balance")
 
 
 def _first_steps(data: Dataset) -> None:
@@ -95,13 +75,14 @@ def _first_steps(data: Dataset) -> None:
             st.caption(meaning)
 
 
-def show_detail(data: Dataset) -> None:
+def _detail(data: Dataset) -> None:
     warnings = sum(note.startswith(WARNING) for note in data.notes)
     about = f"About it ({counted(warnings, 'warning')})" if warnings else "About it"
     names = [about, "Items", "Classes", "Change the sources", "How the gold was chosen"]
     notes, items, names_of_classes, sources, sampling = st.tabs(names, key="data-tab", on_change="rerun")
     with notes:
-        show_notes(data.notes or ["This dataset came without notes."])
+        show_notes(data.notes)
+        _balance(data)
     if items.open:
         with items:
             show_items(data, np.arange(len(data)), "data-items")

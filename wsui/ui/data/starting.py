@@ -1,11 +1,11 @@
-"""The ways to a new dataset: files, a path, a demo, or a public dataset's name."""
+"""What wsui does, and the ways to a new dataset: a demo, files, a path, or a public dataset's name."""
 
 from typing import Any
 
 import streamlit as st
 
 from wsui import jobs
-from wsui.data.demos import DEMOS, demo
+from wsui.data.demos import DEMOS, RAW, VOTES, WEAK, demo
 from wsui.errors import InputError
 from wsui.io.named import NAMED
 from wsui.ui import state
@@ -20,23 +20,41 @@ FORMATS = (
     "an export of Label Studio or MTurk, a zip of images or of a WRENCH folder, or a colleague's .wsui file. "
     "Gold, features and proportions may be files of their own."
 )
+WAYS = {
+    RAW: ("description", "Texts, images or rows with no labels. Write rules, or ask a language model."),
+    VOTES: ("how_to_vote", "Rules, models or people have voted on the items' classes, and they disagree."),
+    WEAK: ("blur_on", "Labels that are partly wrong, known only for bags of items, or that rule a class out."),
+}
+
+
+def show_purpose() -> None:
+    st.markdown(
+        "##### wsui labels all your items from a few true labels, and guarantees how few of them are wrong.\n"
+        "Name the error that you can accept, and get the labels with a model for next month. What do you have?"
+    )
 
 
 def show() -> None:
+    """The three ways in, each with its demos, and the user's own files of any of those kinds."""
     try:
-        with st.container(border=True):
+        for column, (way, (icon, meaning)) in zip(st.columns(len(WAYS), gap="xsmall"), WAYS.items(), strict=True):
+            with column.container(border=True, gap="xsmall", height="stretch"):
+                st.markdown(f":material/{icon}: **{way}**  \n{meaning}")
+                _demos(way)
+        with st.container(border=True, gap="xsmall"):
             _own_files()
-        with st.container(border=True):
-            _demos()
     except InputError as error:
         refusal(error)
     follow(None, "download")
 
 
 def _own_files() -> None:
-    uploads = uploader("**Load your own items or votes**", "data-upload", help=FORMATS)
-    path = path_input("Or the path of a file or folder", "data-path")
-    with st.expander("A folder, or a public dataset"):
+    upload, named, more = st.columns([5, 4, 2], gap="small", vertical_alignment="bottom")
+    with upload:
+        uploads = uploader("**Load your own files**, of any of these kinds", "data-upload", help=FORMATS)
+    with named:
+        path = path_input("Or the path of a file or folder", "data-path")
+    with more.popover("More ways", width="stretch"):
         uploads += uploader("Upload a whole folder", "data-folder", folder=True)
         _named()
     if not uploads and path is None:
@@ -62,11 +80,11 @@ def _named() -> None:
             jobs.submit(state.workspace(), "download", {"name": name}, title=f"Download {NAMED[name]}")
 
 
-def _demos() -> None:
-    st.markdown("**Or open a demo**", help="Each is made from real digits or sentences, and needs no network.")
-    with st.container(horizontal=True, gap="xsmall"):
+def _demos(way: str) -> None:
+    with st.container(horizontal=True, gap="xxsmall", vertical_alignment="center"):
+        st.caption("Try", width="content")
         for name, about in DEMOS.items():
-            if st.button(about.title, key=f"demo-{name}", help=about.made_from):
+            if about.start == way and st.button(about.title, key=f"demo-{name}", help=about.made_from, size="small"):
                 _open_demo(name)
 
 

@@ -77,7 +77,7 @@ def show_table(data: Dataset, findings: Findings) -> SourceClick | None:
         "Every source",
         percent=tuple(name for name in _COLUMNS if name not in _COUNTS),
         column_config={"_index": st.column_config.TextColumn("Source"), "flags": "Flags", **columns},
-        placeholder="no data",
+        placeholder="",
         on_select="rerun",
         selection_mode="single-cell",
     )

@@ -93,7 +93,7 @@ def _describe(findings: Findings, source: str) -> None:
 
 def _classes(data: Dataset, source: str) -> None:
     frame = class_report(data, source)[list(_CLASS_COLUMNS)].rename(columns=_CLASS_COLUMNS)
-    table(frame, "source-classes", "By class", percent=("Precision", "Recall"), placeholder="no data", row_height=26)
+    table(frame, "source-classes", "By class", percent=("Precision", "Recall"), placeholder="", row_height=26)
     st.caption("Precision: of its votes for a class, the share that are right. Recall: of a class, the share it finds.")
 
 

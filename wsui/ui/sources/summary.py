@@ -93,9 +93,9 @@ def _repeats(findings: Findings) -> str:
 
 
 def _figures(findings: Findings) -> None:
-    potential = "no data" if np.isnan(findings.potential) else f"{findings.potential:.1f}"
+    potential = "" if np.isnan(findings.potential) else f"{findings.potential:.1f}"
     figures = {
-        "Majority vote on gold": (percent(findings.vote_accuracy), "Its accuracy over all the gold items."),
+        "Majority vote on gold": (percent(findings.vote_accuracy, ""), "Its accuracy over all the gold items."),
         "Items with a vote": (percent(findings.covered), "At least one source does not abstain."),
         "Items in conflict": (percent(findings.contested), "Two sources vote for different classes."),
         "Committee potential": (
@@ -104,7 +104,8 @@ def _figures(findings: Findings) -> None:
             "exponentially with this figure. Under about 5 a task is hard. Sources that err together deliver far less.",
         ),
     }
-    for column, (label, (value, meaning)) in zip(st.columns(len(figures)), figures.items(), strict=True):
+    known = {label: figure for label, figure in figures.items() if figure[0]}
+    for column, (label, (value, meaning)) in zip(st.columns(len(figures)), known.items(), strict=False):
         column.metric(label, value, help=meaning)
 
 

@@ -1,17 +1,52 @@
-"""The slower panels: what one more change would do, and where the adversary wins."""
+"""The slower panels: how the subset compares, what one more change would do, and where the adversary wins."""
+
+from collections.abc import Iterator
 
 import pandas as pd
 import streamlit as st
 
 from wsui.data.dataset import Dataset
 from wsui.errors import counted
-from wsui.experiments.subsets import Assessment, effects
-from wsui.plots.subsets import MOST_COLUMNS, MOST_PATTERNS, adversary_patterns, source_effects
+from wsui.experiments.subsets import Assessment, effects, rivals, side_by_side
+from wsui.plots.subsets import MOST_COLUMNS, MOST_PATTERNS, adversary_patterns, source_effects, subset_comparison
 from wsui.ui import state
 from wsui.ui.chart import chart
-from wsui.ui.subsets.selection import Selection
+from wsui.ui.subsets.headline import named
+from wsui.ui.subsets.selection import Selection, assessed
 from wsui.ui.subsets.tables import show_numbers
 from wsui.ui.text import literal, sentence
+
+
+def show_comparison(current: Assessment) -> None:
+    """The subset against the best single source and the vote of all."""
+    data = current.data
+    if current.gold_error is None and current.true_error is None:
+        st.info("Comparing subsets takes gold labels.")
+        return
+    with st.spinner("Comparing"):
+        others = {name: assessed(data, one) for name, one in state.cached("rivals", lambda: rivals(data)).items()}
+        floor = state.cached(("floor", current.subset, current.worst_case.kind), current.floor)
+    table = side_by_side({"Ticked sources": current, **others})
+    table["floor"] = pd.Series({"Ticked sources": floor}, dtype=float)
+    chart(subset_comparison(table), "subset-comparison")
+    st.caption(" ".join(_comparison_notes(current, others.get("Best single source"), floor)))
+
+
+def _comparison_notes(current: Assessment, single: Assessment | None, floor: float | None) -> Iterator[str]:
+    if single is not None:
+        yield f"The best single source on the gold is {named(single)}."
+        more_accurate = current.accuracy and single.accuracy and current.accuracy[0] > single.accuracy[0]
+        if more_accurate and single.bound.certified < current.bound.certified:
+            yield (
+                "It has the better certificate although your subset looks more accurate. That is common with little "
+                "gold, because a choice among many subsets takes more gold to vouch for."
+            )
+    yield "“If independent” is the error that the vote would have if the sources shared no mistakes."
+    if floor is not None:
+        yield (
+            f"The minimax floor, {floor:.1%}, is the lowest plug-in worst case that any way of combining the ticked "
+            "sources can have."
+        )
 
 
 def show_effects(current: Assessment, selection: Selection) -> None:
@@ -30,8 +65,7 @@ def show_effects(current: Assessment, selection: Selection) -> None:
     show_numbers(current.data, numbers, "effects-table", "The subset after each change", after={})
     untried = len(current.data.sources) - len(found) - (len(current.sources) == 1)
     st.caption(
-        "A plug-in worst case has no value where the program is infeasible. A vote of an even size can tie, so adding "
-        "two sources often helps where adding one does not."
+        "A vote of an even size can tie, so adding two sources often helps where adding one does not."
         + (f" {counted(untried, 'source')} with less promise went untried." if untried else "")
     )
 

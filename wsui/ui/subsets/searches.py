@@ -22,6 +22,7 @@ from wsui.ui.text import sentence
 
 SEARCHES = {name: method for name, method in LABEL_MODELS.items() if method.aim}
 TAB = "Searches"
+MOST_FOR_OPENING_STEP = 100
 NEEDS = "A search needs gold labels, and two classes or more."
 
 
@@ -54,12 +55,16 @@ def show_buttons(data: Dataset, selection: Selection) -> None:
 
 
 def run_pending(data: Dataset, selection: Selection) -> None:
-    """Tick the pick of the search asked for. The page opens on that of the first greedy search that applies."""
+    """Tick the pick of the search asked for. The page opens on that of the first greedy search that applies.
+
+    The trail then starts at the vote of all, to show what the search has gained.
+    """
     method, selection.pending = selection.pending, None
     if selection.ids is None:
         method = next((name for name, search in SEARCHES.items() if search.program and not obstacle(data, name)), None)
-        if method is None:
-            selection.tick(data.source_ids, "all")
+        selection.tick(data.source_ids, "All sources")
+        if method is not None and len(data.sources) <= MOST_FOR_OPENING_STEP:
+            selection.record(assessed(data, data.sources))
     if method is not None:
         result = _searched(data, method)
         selection.tick(ids_of(data, result.sources), title(method), result.notes)

@@ -9,7 +9,7 @@ import streamlit as st
 from wsui.analysis.voting import Subset
 from wsui.data.dataset import Dataset
 from wsui.errors import listed
-from wsui.experiments.subsets import Assessment, assess, side_by_side
+from wsui.experiments.subsets import Assessment, assess
 from wsui.ui import state
 from wsui.ui.text import sentence
 
@@ -66,7 +66,11 @@ class Selection:
 
     def record(self, current: Assessment) -> None:
         """Extend the trail if the subset, a setting or a number has changed."""
-        ids, numbers = frozenset(ids_of(current.data, current.sources)), side_by_side({"": current}).iloc[0]
+        ids, bound = frozenset(ids_of(current.data, current.sources)), current.bound
+        estimated = 1 - current.accuracy[0] if current.accuracy else None
+        numbers = pd.Series(
+            {"certified": bound.certified, "estimated": estimated, "plug_in": bound.plug_in}, dtype=float
+        )
         gold, confidence = len(current.data.gold_items), current.bound.confidence
         last = self.trail[-1] if self.trail else None
         if last is None or last.ids != ids:
@@ -118,9 +122,7 @@ def write_url(data: Dataset, selection: Selection) -> None:
     names = names_of(data, selection.ids)
     whole = {0: ["none"], len(data.sources): ["all"]}.get(len(names), [])
     url = {"source": [] if whole else names, "ticked": whole, "program": [selection.kind] if selection.kind else []}
-    if url != _url():
-        others = {name: st.query_params.get_all(name) for name in st.query_params if name not in url}
-        st.query_params.from_dict(others | {name: values for name, values in url.items() if values})
+    state.write_url(**url)
     st.session_state["subset_url"], selection.change = url, ""
 
 

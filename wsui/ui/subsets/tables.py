@@ -42,6 +42,6 @@ def show_numbers(
         key,
         title,
         percent=shares,
-        placeholder="no value",
+        placeholder="",
         column_config={"_index": {"width": 170}},
     )

@@ -12,8 +12,8 @@ from wsui.ui.subsets.selection import Selection, names_of
 from wsui.ui.text import literal
 
 MOST_LISTED = 60
-LIST_HEIGHT = 620
-ROWS_WITHOUT_SCROLLING = 20
+LIST_HEIGHT = 440
+ROWS_WITHOUT_SCROLLING = 15
 
 
 def show(data: Dataset, selection: Selection) -> None:
@@ -70,10 +70,10 @@ def _program_toggle(selection: Selection) -> None:
         selection.kind = "distribution" if st.session_state["subset-program"] else None
 
     st.session_state["subset-program"] = selection.kind == "distribution"
-    st.toggle(
-        "Distribution program",
+    st.popover("Advanced", type="tertiary", icon=":material/tune:").toggle(
+        "Always use the distribution program",
         key="subset-program",
         on_change=switch,
         help="Two programs give a plug-in worst case. The pairwise one knows how often each two sources disagree, and "
-        "is used for odd sizes up to 11. The distribution one knows every vote pattern. Turn this on to always use it.",
+        "is used for odd sizes up to 11. The distribution one knows every vote pattern.",
     )
