@@ -67,7 +67,20 @@ def test_a_classifier_trained_on_the_random_queue_is_neither_tested_nor_trusted(
     workspace.update(annotator.dataset_id, lambda now: wsui.add_sources(now, classifier))
     after = wsui.fit(annotator.data)
     assert holds(after) and "older than" in after.bound.reason and wsui.estimate(after, "gold") is None
-    assert true_error(data, after.labels) <= true_error(data, before.labels) + 0.01
+    assert true_error(data, after.labels) <= true_error(data, before.labels) + 0.005
+
+
+@pytest.mark.parametrize(("name", "gold"), [("wrench_youtube", 20), ("wrench_trec", 20), ("wrench_sms", 40)])
+def test_a_classifier_from_little_gold_neither_passes_for_strong_nor_moves_the_balance(name, gold):
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+
+    words, losses = TfidfVectorizer().fit_transform(real(f"votes/{name}", text=True).texts), []
+    for data in (real(f"votes/{name}", gold, seed) for seed in range(3)):
+        votes = LogisticRegression(C=10).fit(words[data.gold_items], data.gold[data.gold_items]).predict(words)
+        after = wsui.fit(wsui.add_sources(data, wsui.Dataset.from_arrays(votes[:, None], classes=data.classes)))
+        losses.append(true_error(data, after.labels) - true_error(data, wsui.fit(data).labels))
+    assert np.mean(losses) <= 0.005
 
 
 @pytest.mark.parametrize("name", ["wrench_sms", "wrench_youtube"])

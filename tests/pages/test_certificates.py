@@ -104,7 +104,7 @@ def test_a_source_that_memorised_the_random_queue_is_not_tested_by_it(open_page,
     workspace.replace(identifier, wsui.add_sources(data, model))
     app = filled(open_page("labels"))
     error = error_of(downloads("-auto-labels.csv"), truth)
-    assert error <= min(promised(app), before + 0.03)
+    assert error <= min(promised(app), before + 0.005)
     assert "of them right" not in headline(app) and "older than 'model'" in words(app)
 
 

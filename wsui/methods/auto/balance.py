@@ -53,10 +53,15 @@ def balancing_shift(
     as the rows cannot be told apart, or the gold's ``counts`` leave little to compare its commonest class with.
     """
     worth, weights = 2 * (counts.sum() - counts.max()), sizes / sizes.sum()
-    shares, shift = believed, np.log(believed / among_gold)
+    shares = believed
     for _ in range(STEPS):
         found = weights @ probabilities(logits + np.log(shares / among_gold))
         shares = (worth * found + VOTE_WORTH * believed) / (worth + VOTE_WORTH)
+    return shift_to(shares, logits, weights, np.log(believed / among_gold))
+
+
+def shift_to(shares: np.ndarray, logits: np.ndarray, weights: np.ndarray, shift: np.ndarray | float = 0) -> np.ndarray:
+    """What to add to each class's ``logits`` to give the classes these ``shares``, searched for from ``shift``."""
     for _ in range(STEPS):
-        shift += np.log(shares / (weights @ probabilities(logits + shift) + 1e-12))
-    return shift
+        shift = shift + np.log((shares + 1e-12) / (weights @ probabilities(logits + shift) + 1e-12))
+    return np.asarray(shift)

@@ -9,7 +9,7 @@ import numpy as np
 from wsui.analysis.rows import Rows, gold_counts, probabilities, row_sums, systematic
 from wsui.data.dataset import Dataset
 from wsui.data.votes import row_blocks
-from wsui.methods.auto.balance import ENOUGH_TO_CHECK, balancing_shift, picked_by_class
+from wsui.methods.auto.balance import ENOUGH_TO_CHECK, balancing_shift, picked_by_class, shift_to
 from wsui.methods.auto.late import late_sources, weigh_late
 from wsui.methods.auto.posterior import Design, Parameters, Prior, Regression
 from wsui.methods.auto.unsupervised import ContentViews, Unsupervised, VoteInputs, as_picked, fit_unsupervised
@@ -62,6 +62,17 @@ class Blend:
         """The blend in which each source's vote adds these further log-odds."""
         return Blend(self.shares, [replace(fit, trust=fit.trust + strengths) for fit in self.fits])
 
+    def balanced_like(self, other: Blend, design: Design, weights: np.ndarray) -> Blend:
+        """With the class balance that ``other`` gives these rows, whichever class a source is fond of."""
+        if not other.fits[0].slopes:  # No gold has set a balance.
+            return self
+        fits = []
+        for fit, before in zip(self.fits, other.fits, strict=True):
+            shift = shift_to(weights @ probabilities(before.logits(design)), fit.logits(design), weights)
+            (columns, offsets), *others = fit.slopes
+            fits.append(replace(fit, slopes=[(columns, offsets + np.outer(columns == 0, shift)), *others]))
+        return Blend(self.shares, fits)
+
 
 @dataclass(frozen=True, eq=False)
 class AutoFit:
@@ -83,14 +94,14 @@ def fit_blend(data: Dataset, use_content: bool = True, progress: Progress = sile
     found = _fit_without(late, data, use_content, progress)
     if not late.any():
         return found
-    strengths, strong = weigh_late(data, late, found.unsupervised.of_votes.votes, found.proba)
+    strengths, strong = weigh_late(data, late, found.unsupervised, found.proba)
     if strong.any():
         late = late & ~strong
         found = _fit_without(late, data, use_content, silent)
-        strengths = weigh_late(data, late, found.unsupervised.of_votes.votes, found.proba)[0]
-    blend = found.blend.trusting(strengths)
-    proba = blend.probabilities(found.unsupervised.design(found.content))
-    return replace(found, blend=blend, proba=proba, late=strengths)
+        strengths = weigh_late(data, late, found.unsupervised, found.proba)[0]
+    design, (rows, sizes) = found.unsupervised.design(found.content), found.unsupervised.sample
+    blend = found.blend.trusting(strengths).balanced_like(found.blend, design.take(rows), sizes / sizes.sum())
+    return replace(found, blend=blend, proba=blend.probabilities(design), late=strengths)
 
 
 def _fit_without(aside: np.ndarray, data: Dataset, use_content: bool, progress: Progress) -> AutoFit:

@@ -7,6 +7,7 @@ from wsui.analysis.rows import Rows, distinct_rows, probabilities
 from wsui.data.dataset import Dataset
 from wsui.methods import confusion
 from wsui.methods.auto.copies import originality
+from wsui.methods.auto.unsupervised import Unsupervised
 
 LEAST_SEEN = 10
 """Fewer gold labels than this calibrate no model against which a source could be weighed."""
@@ -17,6 +18,9 @@ STRONG = 1.5
 FLUKE = 0.05
 MEMORISED_SHARE = 0.4
 """A source that was trained on the gold errs where the model does, so their agreement overstates its worth."""
+ECHO_SHARE = 0.15
+TOO_GOOD = 0.95
+"""Less is left where it mostly repeats the model: where that reads the content too, or it seems this accurate."""
 MOST_ODDS = 50
 """A late source is taken to be wrong at least about once in this many votes."""
 
@@ -31,17 +35,21 @@ def late_sources(data: Dataset) -> np.ndarray:
     )
 
 
-def weigh_late(data: Dataset, late: np.ndarray, rows: Rows, proba: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def weigh_late(
+    data: Dataset, late: np.ndarray, model: Unsupervised, proba: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """The log-odds that each ``late`` source's vote adds to ``proba``, and which of them can join the other sources.
 
-    ``proba`` is a calibrated opinion of the ``rows``, formed without those sources.
+    ``proba`` is a calibrated opinion of the ``model``'s rows, formed without those sources.
     """
     weights = data.memo(("originality", late.tobytes()), lambda: originality(data, distinct_rows(data)[0], late))
-    sample, chosen = rows.sample()
+    sample, chosen = model.of_votes.votes.sample()
     strengths = _strengths(sample, proba[chosen], weights)
     alone = strengths / np.maximum(weights, 1e-9)
-    trained = _memorised(data, alone)
-    return np.where(trained, MEMORISED_SHARE, 1) * strengths, (alone >= STRONG) & ~trained
+    accuracy = expit(alone - np.log(max(len(data.classes) - 1, 1)))
+    trained, echoes = _memorised(data, accuracy), (accuracy > TOO_GOOD) | bool(model.kinds)
+    shares = np.select([trained & echoes, trained], [ECHO_SHARE, MEMORISED_SHARE], 1)
+    return shares * strengths, (alone >= STRONG) & ~trained
 
 
 def _strengths(rows: Rows, proba: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -56,8 +64,7 @@ def _strengths(rows: Rows, proba: np.ndarray, weights: np.ndarray) -> np.ndarray
     return strengths
 
 
-def _memorised(data: Dataset, strengths: np.ndarray) -> np.ndarray:
-    """Which sources are right on more of the gold that they have seen than their ``strengths`` can explain."""
+def _memorised(data: Dataset, accuracy: np.ndarray) -> np.ndarray:
+    """Which sources are right on all the gold that they have seen, or on more than their ``accuracy`` explains."""
     right, cast = np.array([data.seen_gold_votes.get(source, (0, 0)) for source in data.source_ids]).T
-    accuracy = expit(strengths - np.log(max(len(data.classes) - 1, 1)))
-    return (right > 0) & (bdtrc(right - 1, cast, accuracy) < FLUKE)
+    return (right > 0) & ((right == cast) | (bdtrc(right - 1, cast, accuracy) < FLUKE))
