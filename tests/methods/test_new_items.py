@@ -42,6 +42,13 @@ def test_stored_rules_vote_on_a_single_raw_row(ruled):
     assert ruled.predict(pd.DataFrame({"author": ["bot"], "msg": ["hi"], "extra": [3]})).tolist() == [1]
 
 
+def test_rows_and_columns_of_plain_python_are_the_table_that_they_look_like(ruled):
+    rows = comments(3)
+    for items in (rows.to_dict("records"), rows.to_dict("list")):
+        pd.testing.assert_frame_equal(ruled.to_frame(items), ruled.to_frame(rows))
+    assert ruled.to_frame(rows.iloc[2])[["id", "label"]].to_numpy().tolist() == [[2, "spam"]]
+
+
 def test_a_column_that_a_rule_tests_is_asked_for(ruled):
     with pytest.raises(wsui.InputError, match=r"rule 'bot' cannot vote.*'author'"):
         ruled.predict(comments()[["msg"]])

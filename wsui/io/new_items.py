@@ -52,8 +52,13 @@ class ExpectedItems:
         """Any form of new items. An array or a list is votes, or else the kind of ``content`` that is read."""
         if isinstance(items, Dataset):
             return items
-        if isinstance(items, Mapping):
-            items = pd.DataFrame([items])
+        if isinstance(items, pd.Series) and items.index.isin([*self.roles, "text"]).any():  # A row of a table.
+            items = pd.DataFrame([items.to_dict()], None if items.name is None else [items.name])
+        elif isinstance(items, Mapping):
+            are_columns = all(map(pd.api.types.is_list_like, items.values()))
+            items = pd.DataFrame(items if are_columns else [items])
+        elif isinstance(items, list | tuple) and items and isinstance(items[0], Mapping):
+            items = pd.DataFrame(items)
         if isinstance(items, pd.DataFrame):
             return self._from_frame(items, classes, content)
         if isinstance(items, str | os.PathLike):
