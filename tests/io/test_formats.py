@@ -79,6 +79,24 @@ def test_a_files_own_class_names_outrank_their_position(tmp_path):
     assert votes(load(tmp_path / "a.npz", classes=["ham", "spam"])) == [[1, 1], [0, 1]]
 
 
+def test_weak_labels_and_images_in_arrays(tmp_path):
+    pixels = np.arange(4 * 3 * 5 * 6).reshape(4, 3, 5, 6).astype(np.uint8)
+    np.savez(path := tmp_path / "a.npz", x=pixels, bags=[0, 1, 1, 0], proportions=[[0.5, 0.5], [0, 1]])
+    data = load(path)
+    assert data.proportions[data.bags, 1].tolist() == [0.5, 1, 1, 0.5]
+    assert np.array_equal(data.images, np.moveaxis(pixels, 1, 3))
+    for ruled_out in ([0, 1, 2], np.eye(3, dtype=bool)):
+        np.savez(path, x=np.ones((3, 2)), complementary=ruled_out)
+        assert np.array_equal(load(path).complementary, np.eye(3))
+
+
+def test_gold_without_ids_is_joined_by_its_texts(tmp_path):
+    frame = pd.read_csv(write(tmp_path / "all.csv", WIDE), dtype=str)
+    gold = write(tmp_path / "g.csv", frame[["text", "gold"]].dropna()[::-1].to_csv(index=False))
+    for dropped in (["gold"], ["gold", "id"]):
+        assert load(frame.drop(columns=dropped), gold=gold).gold.tolist() == GOLD
+
+
 def test_unclear_arrays(tmp_path):
     np.savez(path := tmp_path / "a.npz", votes=VOTES, preds=np.zeros((5, 2)))
     assert votes(answered(refused(path, match="Several arrays"), "votes", path)) == VOTES

@@ -9,7 +9,9 @@ import pytest
 
 from tests.io.files import WIDE, answered, assert_is_wide, load, refused, votes, warned, write
 from tests.support import planted
-from wsui.io import read_frame
+from wsui.io import blocks, read_frame
+from wsui.io.options import Options
+from wsui.io.reading import Report
 
 ROWS = list(csv.reader(io.StringIO(WIDE)))
 FRAME = pd.DataFrame(ROWS[1:], columns=ROWS[0]).replace("", None)
@@ -71,6 +73,25 @@ def test_other_table_formats(tmp_path, suffix):
 
 def test_a_dataframe_with_its_ids_in_the_index():
     assert_is_wide(load(FRAME.set_index("id")))
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "xlsx"])
+def test_evenly_spaced_ids_stay_numbers(tmp_path, suffix):
+    frame = FRAME.drop(columns="id").set_axis(pd.RangeIndex(1000, 1010, 2, name="id"))
+    (frame.to_parquet if suffix == "parquet" else frame.to_excel)(path := tmp_path / f"a.{suffix}")
+    assert load(path).to_frame()["id"].tolist() == [1000, 1002, 1004, 1006, 1008]
+
+
+def test_blocks_of_parquet_keep_evenly_spaced_ids(tmp_path, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 24)
+    FRAME.drop(columns="id").set_axis(pd.RangeIndex(10, 20, 2, name="id")).to_parquet(path := tmp_path / "a.parquet")
+    parts = blocks.read_blocks(path, Report(Options(classes=["ham", "spam"])))
+    assert [list(part.ids) for part in parts] == [["10", "12"], ["14", "16"], ["18"]]
+
+
+def test_a_source_with_its_own_word_for_a_class_is_asked_about():
+    frame = FRAME.assign(other=["junk", "ham", "junk", "junk", "ham"])
+    assert "other" in answered(refused(frame, match="other values too"), "votes", frame).sources
 
 
 def test_several_sheets_are_asked_about(tmp_path):

@@ -25,6 +25,7 @@ _AS_PEOPLE_WRITE_NUMBERS = r"^'?[+\-−]?([\d.,]|\d[\pZ]\d)*\d([eE][+-]?\d+)? ?%
 _FRACTION = r"^[+-]?\d*[.,]\d*[1-9]\d*([eE][+-]?\d+)?$"
 _PROSE = r"\pL\S* \S+ |[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{8}"
 _SAMPLE = 4000
+_STRINGS = pd.StringDtype("pyarrow", np.nan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,7 @@ class Column:
     @cached_property
     def values(self) -> pd.Index:
         """The distinct values, trimmed, in order of first appearance."""
-        return pd.Index(self._encoded[1].to_pandas(), dtype="str")
+        return pd.Index(pd.arrays.ArrowStringArray(self._encoded[1], dtype=_STRINGS))
 
     @cached_property
     def counts(self) -> np.ndarray:

@@ -78,7 +78,9 @@ def _places(rows: Rows, names: pd.Index, first: Rows, report: Report) -> np.ndar
     """For each item of a further file, its place among the ``names``, or -1: by id, else by text, else in order."""
     texts = [pd.Index(it.columns["texts"], dtype="str") for it in (first, rows) if "texts" in it.columns]
     if rows.ids is not None:
-        found, notes = rows_by_id(names, rows.ids, rows.file)
+        are_texts = "texts" in first.columns and not rows.ids.isin(names).any() and rows.ids.isin(texts[0]).any()
+        is_by_text = are_texts and texts[0].is_unique and len(texts[0]) == len(names)
+        found, notes = rows_by_id(texts[0] if is_by_text else names, rows.ids, rows.file)
     elif len(texts) == 2 and not texts[0].equals(texts[1]):
         if not (texts[0].is_unique and texts[1].is_unique):
             raise InputError(f"{rows.file!r} has no ids, and its texts are in another order. Add a column 'id'.")

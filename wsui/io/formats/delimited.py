@@ -23,8 +23,8 @@ from wsui.io.table import Table
 from wsui.io.writing import unescaped
 
 SUFFIXES = (".csv", ".tsv", ".tab")
-_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_LEGACY = ["cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+_UTF8 = ["ascii", "utf-8", "utf-8-sig"]
+_ENCODINGS = [*_UTF8, "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
 _HEAD_BYTES = 2**22
 
 csv.field_size_limit(2**31 - 1)
@@ -32,19 +32,21 @@ csv.field_size_limit(2**31 - 1)
 
 def as_utf8(file: File, report: Report) -> bytes:
     """The text of a file in UTF-8."""
-    content, encoding = file.content(), report.option("encoding", file.name)
-    with parsing(file.name, f"text in {encoding}" if encoding else "text"):
-        if not content:
-            return content
-        if encoding is None:
-            found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_UNICODE + _LEGACY)
-            if (encoding := found["encoding"]) is None:
-                raise InputError(f"{file.name!r} is not a text file. If it is, save it as UTF-8 or set encoding.")
-            if not encoding.lower().startswith(("utf", "ascii")):
-                report.warn(f"{file.name!r} was read as {encoding}, not Unicode. If letters look wrong, set encoding.")
-        if encoding == "ascii" and content.isascii():
-            return content
-        return content.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+    encoding = _encoding(content := file.content(), file.name, report)
+    with parsing(file.name, f"text in {encoding}"):
+        is_utf8 = encoding == "ascii" and content.isascii()
+        return content if is_utf8 else content.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+
+
+def _encoding(content: bytes, file: str, report: Report) -> str:
+    if (given := report.option("encoding", file)) is not None:
+        return given
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if found is None:
+        raise InputError(f"{file!r} is not a text file. If it is, save it as UTF-8 or set encoding.")
+    if not found.lower().startswith(("utf", "ascii")):
+        report.warn(f"{file!r} was read as {found}, not Unicode. If letters look wrong, set encoding.")
+    return found
 
 
 def read(source: File, report: Report) -> list[Table]:
@@ -70,8 +72,8 @@ def read(source: File, report: Report) -> list[Table]:
 def blocks(source: File, report: Report, size: int) -> Iterator[Table]:
     """A file as tables of about ``size`` bytes. There are none unless it is UTF-8 and has no padded cells."""
     file, head = source.name, source.content(_HEAD_BYTES).rpartition(b"\n")[0]
-    is_utf8 = head and b"\0" not in head and head.decode(errors="ignore").encode() == head
-    if is_utf8 and not report.option("encoding", file) and not (parser := _Parser(head, file, report)).is_padded:
+    is_utf8 = head and _encoding(head, file, Report(report.options)).lower() in _UTF8
+    if is_utf8 and not (parser := _Parser(head, file, report)).is_padded:
         with pa.OSFile(str(source.path)) as body:
             body.seek(parser.start)
             for number, batch in enumerate(parser.batches(body, size), start=1):
@@ -86,7 +88,7 @@ class _Parser:
         self.file, self.quotes = file, report.option("quotes", file)
         lines = content[:_HEAD_BYTES].splitlines(keepends=True)[: 10 * HEAD_ROWS]
         text = [line.decode("utf-8-sig", errors="ignore") for line in lines]
-        self.separator = separator = _separator("".join(text), file, report)
+        self.separator = separator = _separator("".join(text[:100]), file, report)
         with parsing(file, "a table"):
             reader = self.rows(text)
             rows, ends = zip(*((row, reader.line_num) for row in islice(reader, HEAD_ROWS)), strict=True)
@@ -163,4 +165,4 @@ def _separator(head: str, file: str, report: Report) -> str:
     candidates = [",", ";", "\t", "|", *([" "] if file.lower().endswith((".txt", ".dat")) else [])]
     with parsing(file, "a table"):
         dialect = Detector().detect(head[: 2**14].replace("\0", ""), delimiters=candidates)
-    return (dialect and dialect.delimiter) or ","
+    return (dialect and dialect.delimiter) or ("\t" if "\t" in head and not file.lower().endswith(".csv") else ",")

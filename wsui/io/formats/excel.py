@@ -4,9 +4,11 @@ import io
 import zipfile
 from itertools import zip_longest
 
+import pandas as pd
 import pyarrow as pa
 
 from wsui.data.limits import check_limit
+from wsui.data.table_form import typed_ids
 from wsui.errors import InputError, unknown
 from wsui.io.access import parsing
 from wsui.io.archives import check_unpacked_size
@@ -46,8 +48,8 @@ def read(source: File, report: Report) -> list[Table]:
         rows.pop()
     header = find_header(rows, file, report)
     columns = list(zip_longest(rows[header - 1] if header else [], *rows[header:], fillvalue=""))
-    table = Table.of(file, [cells[0] for cells in columns], [pa.array(cells[1:], pa.string()) for cells in columns])
-    return [without_total(table, report)]
+    cells = [pa.array(typed_ids(pd.Index(column[1:], dtype="str"), "int64")) for column in columns]
+    return [without_total(Table.of(file, [column[0] for column in columns], cells), report)]
 
 
 def _text(value: object) -> str:

@@ -28,7 +28,7 @@ def read_parquet(file: File, report: Report) -> list[Table]:
         check_limit("cells in a table", parquet.metadata.num_rows * parquet.metadata.num_columns)
         groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
         check_limit("unpacked bytes in an archive", sum(group.total_byte_size for group in groups))
-        return [_parquet_table(file, parquet.read())]
+        return [_parquet_table(file, parquet, parquet.read(), 0)]
 
 
 def parquet_blocks(file: File, report: Report, cells: int) -> Iterator[Table]:
@@ -36,14 +36,25 @@ def parquet_blocks(file: File, report: Report, cells: int) -> Iterator[Table]:
     with parsing(file.name, "Parquet"), pq.ParquetFile(file.path, buffer_size=2**20, pre_buffer=False) as parquet:
         size, done = min(max(cells // parquet.metadata.num_columns, 1), 2**17), 0
         for batch in parquet.iter_batches(size, use_threads=False):
+            yield _parquet_table(file, parquet, batch, done)
             report.progress((done := done + len(batch)) / parquet.metadata.num_rows, f"Row {done:,}")
-            yield _parquet_table(file, batch)
 
 
-def _parquet_table(file: File, table: pa.Table | pa.RecordBatch) -> Table:
-    table.validate(full=True)
-    names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
-    return _flat_table(file.name, zip(names, table.columns, strict=True))
+def _parquet_table(file: File, parquet: pq.ParquetFile, rows: pa.Table | pa.RecordBatch, start: int) -> Table:
+    """The ``rows`` from ``start`` on. Of an evenly spaced index, pandas stores only the range."""
+    rows.validate(full=True)
+    names = ["" if name.startswith("__index_level_") else name for name in rows.column_names]
+    columns = list(zip(names, rows.columns, strict=True))
+    for index in (parquet.schema_arrow.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(index, dict) and index["name"] not in names:
+            ids = pd.RangeIndex(index["start"], index["stop"], index["step"], name=index["name"])
+            if len(ids) == parquet.metadata.num_rows and _is_column(ids):
+                columns.insert(0, (str(ids.name or ""), pa.array(ids[start : start + len(rows)])))
+    return _flat_table(file.name, columns)
+
+
+def _is_column(index: pd.Index) -> bool:
+    return index.name is not None or not index.equals(pd.RangeIndex(len(index)))
 
 
 def parse_json(file: File, report: Report) -> list[Json]:
@@ -113,7 +124,7 @@ def turned(table: Table, report: Report) -> list[Table] | None:
 def frame_table(frame: pd.DataFrame, file: str) -> Table:
     """A DataFrame, whose index is a column unless it just counts the rows."""
     columns = [(str(name), cells) for name, cells in frame.items()]
-    if not frame.index.equals(pd.RangeIndex(len(frame))) or frame.index.name is not None:
+    if _is_column(frame.index):
         levels = enumerate(frame.index.names)
         columns[:0] = [(str(name or ""), frame.index.get_level_values(level).to_series()) for level, name in levels]
     with parsing(file, "a table"):

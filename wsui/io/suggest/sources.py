@@ -110,6 +110,7 @@ class _Search:
                 votes = not agreement < 1
             elif not self.columns[name].is_numeric:
                 votes = share >= 0.5 or is_backed or agreement > 2
+                doubtful += [name] if not votes and share > 0.2 and len(new) < len(self.known) else []
             elif agreement < 2:
                 votes = is_backed and not self._may_be_counts(name)
             else:
@@ -117,7 +118,8 @@ class _Search:
                 doubtful += [name] if not votes and len(new) <= len(self.known) + 2 else []
             found += [name] if votes else []
         if doubtful and not found:
-            raise self.draft.what_is(doubtful, ["vote", "feature"], "The classes are there, but other numbers too.")
+            other = "feature" if all(self.columns[name].is_numeric for name in doubtful) else "ignore"
+            raise self.draft.what_is(doubtful, ["vote", other], "The classes are there, but other values too.")
         return found
 
     def _is_rule(self, name: str) -> bool:
