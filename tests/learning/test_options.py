@@ -15,7 +15,7 @@ def test_what_applies():
     assert methods_for(planted()) == methods_for(blobs()) == []
     assert options.models_for(blobs()) == options.models_for(patches(), "dinov2") == ["mlp", "linear"]
     assert options.models_for(patches())[0] == "cnn"
-    assert [options.models_for(with_bags(patches(), size))[0] for size in (16, 96)] == ["cnn", "mlp"]
+    assert [options.models_for(with_bags(patches(), size))[0] for size in (2, 16, 96)] == ["cnn", "mlp", "mlp"]
 
 
 def test_votes_without_content_are_refused():

@@ -18,7 +18,7 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.learning.files import read_tensors, write_tensors
 from wsui.learning.inputs import Inputs
-from wsui.learning.networks import build_network
+from wsui.learning.networks import build_network, start_at_shares
 from wsui.learning.objectives import Objective
 from wsui.learning.settings import TrainingSettings
 from wsui.learning.steps import StageSettings, Stepper, under
@@ -86,6 +86,9 @@ class Trainer:
         """An untrained network on the device, the same for the same seed."""
         with self.seeded(0):
             network = build_network(self.model, self.inputs.shape, outputs or len(self.data.classes))
+        if outputs is None and self.data.proportions is not None:
+            # From even odds, the first steps only push a rare class down, so far that its bags no longer move it.
+            start_at_shares(network, self.data.proportions.mean(axis=0) + 1 / len(self.data))
         return network.to(self.inputs.device).to(memory_format=torch.channels_last)
 
     @contextmanager

@@ -3,12 +3,13 @@
 import math
 
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
 HIDDEN_UNITS = 500
 
 
-def build_network(model: str, shape: tuple[int, ...], n_classes: int) -> nn.Module:
+def build_network(model: str, shape: tuple[int, ...], n_classes: int) -> nn.Sequential:
     """A fresh network for inputs of ``shape``: features, or channels x height x width."""
     if model == "linear":
         body, width = [], math.prod(shape)
@@ -25,6 +26,12 @@ def build_network(model: str, shape: tuple[int, ...], n_classes: int) -> nn.Modu
     if model == "linear":
         nn.init.zeros_(head.weight)
     return nn.Sequential(*body, nn.Flatten(), head)
+
+
+def start_at_shares(network: nn.Sequential, shares: ArrayLike) -> None:
+    """Make a fresh network predict about these shares of the classes."""
+    logits = torch.as_tensor(shares).log()
+    network.get_parameter(f"{len(network) - 1}.bias").data.copy_(logits - logits.mean())
 
 
 def _convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Module:

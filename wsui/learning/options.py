@@ -12,6 +12,8 @@ MODELS = {
     "densenet": "DenseNet-BC-40, with growth rate 24.",
 }
 LARGE_BAG = 48
+BAGS_PER_SIZE = 16
+"""Bags are few where there are under this many for each item in one."""
 FLAT_MODELS = ("linear", "mlp")
 
 
@@ -22,10 +24,11 @@ def input_kind(data: Dataset, model: str | None = None, backbone: str | None = N
 
 
 def _has_large_bags(data: Dataset) -> bool:
-    """Large bags say so little in each step that a convolutional network needs many more epochs to get started."""
+    """Large or few bags say so little that a convolutional network needs many more epochs to get started."""
     if data.bags is None or data.proportions is None:
         return False
-    return bool((data.bags >= 0).sum() >= LARGE_BAG * len(data.proportions))
+    size = (data.bags >= 0).sum() / len(data.proportions)
+    return bool(size >= LARGE_BAG or len(data.proportions) < BAGS_PER_SIZE * size)
 
 
 def models_for(data: Dataset, backbone: str | None = None) -> list[str]:

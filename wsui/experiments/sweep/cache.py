@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wsui.experiments.sweep.cells import SCORES, Cell, Scores
 
-METHODS_VERSION = 2
+METHODS_VERSION = 3
 """Raise it when a change to a method, a certificate or the draws changes a score. Older cells are then redone."""
 
 
