@@ -1,6 +1,7 @@
 """Embeddings made ready for comparing items: centred, averaged with their neighbours, and partly whitened."""
 
 import numpy as np
+import scipy.sparse as sp
 
 from wsui.data.votes import row_blocks
 
@@ -17,13 +18,17 @@ def unit(rows: np.ndarray) -> np.ndarray:
     return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
 
 
-def smoothed(points: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """Each point plus the mean of its nearest neighbours among some others."""
-    count, parts = min(NEIGHBOURS, len(among)), []
-    for block in row_blocks(len(points), 512):
-        near = np.argpartition(points[block] @ among.T, -count, axis=1)[:, -count:]
-        parts.append(unit(points[block] + among[near].mean(axis=1)))
-    return np.vstack(parts)
+def neighbour_graph(points: np.ndarray) -> sp.csr_array:
+    """Points x points, with rows that sum to 1: the nearest of a sample, and those to whom the point is nearest."""
+    stride = 1 + (len(points) - 1) // SAMPLE
+    among = points[::stride].T.copy()
+    count = min(NEIGHBOURS, among.shape[1])
+    blocks = row_blocks(len(points), 512)
+    near = np.vstack([np.argpartition(points[block] @ among, -count)[:, -count:] * stride for block in blocks])
+    starts = np.arange(len(points) + 1) * count
+    links = sp.csr_array((np.ones(near.size, np.float32), near.ravel(), starts), shape=(len(points),) * 2)
+    links += links.T
+    return sp.csr_array(links / links.sum(axis=1)[:, None])
 
 
 def attracted(points: np.ndarray, pulls: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

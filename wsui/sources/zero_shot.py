@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from wsui.analysis.rows import probabilities
-from wsui.content.nearest import SAMPLE, attracted, smoothed, spread, unit, whitening
+from wsui.content.nearest import SAMPLE, attracted, neighbour_graph, spread, unit, whitening
 from wsui.content.text_embeddings import (
     ENTAILMENT_MODELS,
     default_text_model,
@@ -23,6 +24,7 @@ from wsui.errors import InputError, listed
 from wsui.progress import Progress, part, silent
 from wsui.sources.definition import Definition
 from wsui.sources.descriptions import checked_descriptions
+from wsui.sources.kinds import definition_of
 
 TEMPLATES = ("{}", "This text is about {}.", "This is an example of {}.", "Topic: {}", "A text that expresses {}.")
 """A name's embedding is the mean over these, as no one wording suits topics, intents and feelings alike."""
@@ -70,13 +72,15 @@ class ZeroShot(Definition):
     name: str = "zero-shot"
     slopes: Sequence[Sequence[float]] = field(default=(), repr=False)
     """Once fitted, per class: its log-odds are these times an embedding, plus the last of them."""
+    vectors: Sequence[Sequence[float]] = field(default=(), repr=False)
+    """Once fitted, per class: the embedding of its name or description."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip():
             raise InputError("Give the zero-shot source a name.")
         if not isinstance(self.entailment, bool | str | Path) or not isinstance(self.model, str | Path | None):
             raise InputError("A model is given by its name or its folder.")
-        if not np.isfinite(np.asarray(self.slopes, float)).all():
+        if not all(np.isfinite(np.asarray(part, float)).all() for part in (self.slopes, self.vectors)):
             raise InputError("The zero-shot source is damaged. Add it again.")
 
     @property
@@ -103,7 +107,8 @@ class ZeroShot(Definition):
         progress(0.9, "Comparing the texts with the classes")
         names = np.array([_class_vector(name, described.get(name), model) for name in data.classes])
         slopes = _fitted_slopes(vectors[:: 1 + (len(data) - 1) // SAMPLE], names)
-        return replace(self, descriptions=described, model=model, slopes=slopes.astype(float).round(4).tolist())
+        fitted = {"slopes": slopes.astype(float).round(4).tolist(), "vectors": names.astype(float).round(4).tolist()}
+        return replace(self, descriptions=described, model=model, **fitted)
 
     def vote(self, data: Dataset, progress: Progress = silent) -> np.ndarray:
         texts, described = _texts(data), checked_descriptions(self.descriptions, data)
@@ -119,6 +124,24 @@ class ZeroShot(Definition):
 
     def to_values(self) -> dict[str, Any]:
         return Definition.to_values(replace(self, model=self.model and str(self.model)))
+
+
+def class_vectors(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """Which sources are zero-shot by the items' own embeddings; and from them, a vector per class, centred.
+
+    A merged class has the mean of its parts' vectors, and one that was added later has zeros.
+    """
+    held, sources = data.embeddings, [source for source in data.all_sources if source.in_use]
+    assert held is not None
+    found, sums = np.zeros(len(sources), bool), np.zeros((len(data.classes), held.vectors.shape[1]))
+    for place, source in enumerate(sources):
+        if source.definition is None or source.may_memorise:
+            continue
+        made, now = definition_of(source), pd.Index(data.classes).get_indexer([*source.definition["classes"].values()])
+        if isinstance(made, ZeroShot) and made.model == held.model and np.shape(made.vectors) == sums[now].shape:
+            found[place] = True
+            np.add.at(sums, now, made.vectors - np.mean(made.vectors, axis=0))
+    return found, unit(sums)
 
 
 def _texts(data: Dataset) -> np.ndarray:
@@ -157,7 +180,7 @@ def _fitted_slopes(vectors: np.ndarray, names: np.ndarray) -> np.ndarray:
     centred = vectors - mean
     by_name = _standardised(unit(names - names.mean(axis=0)).T, centred)
     white = whitening(unit(centred))
-    points = unit(smoothed(unit(centred), unit(centred)) @ white)
+    points = unit(unit(unit(centred) + neighbour_graph(unit(centred)) @ unit(centred)) @ white)
     trust, from_names = CENTRE_WEIGHT * (n_items / (n_items + 3 * n_classes + 20)) ** 2, centred @ by_name
     logits = 3 * from_names
     for _ in range(ROUNDS):

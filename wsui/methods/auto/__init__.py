@@ -4,7 +4,7 @@ A view is one opinion of every item, in log-odds. ``copies`` discounts repeated 
 form views without gold, ``unsupervised`` collects them, and ``blend`` fits the regression of ``posterior`` around them.
 The regression models the class given the item, so targeted gold is used like any other. The remaining modules each
 serve one kind of data: ``balance`` gold that was picked by class, ``late`` sources that came after the gold, ``noise``
-a few noisy sources, and ``positives`` labels of one class.
+a few noisy sources, ``positives`` labels of one class, and ``class_centres`` texts with embeddings.
 """
 
 from dataclasses import dataclass, field
@@ -17,6 +17,7 @@ from wsui.analysis.rows import distinct_rows, gold_counts
 from wsui.content.fitting import content_kinds
 from wsui.data.dataset import Dataset
 from wsui.methods.auto.blend import AutoFit, Blend, GoldRows, fit_blend, weigh_priors, weighing_sample
+from wsui.methods.auto.class_centres import ClassCentres, fit_centres
 from wsui.methods.auto.neighbours import Projection
 from wsui.methods.auto.noise import NoiseModel
 from wsui.methods.auto.notes import disputed_share, notes_on
@@ -43,6 +44,7 @@ class AutoModel(FittedLabelModel):
     """The share of the items on which it overrules the vote, where that is large and the gold has not settled it."""
     late: np.ndarray | float = 0.0
     """The log-odds of the votes of sources that came after the gold, as far as they enter no view."""
+    centres: ClassCentres | None = None
     gold_votes: GoldRows | None
     """With votes and content, the gold without its content. It is fitted only if new items come with votes alone."""
 
@@ -50,9 +52,11 @@ class AutoModel(FittedLabelModel):
         design = self.inputs.design(data.votes)
         if not content_kinds(data) and self._of_votes_alone:
             return self._of_votes_alone.probabilities(design)
-        matrices = [matrix for one in self.projections for matrix in one.matrices(one.encoder.vectors(data))]
+        vectors = {type(one.encoder): one.encoder.vectors(data) for one in self.projections}
+        matrices = [matrix for one in self.projections for matrix in one.matrices(vectors[type(one.encoder)])]
         views = [matrix @ slopes for matrix, slopes in zip(matrices, self.content_slopes, strict=True)]
-        return self.blend.probabilities(with_content(design, views, matrices, self.noise))
+        proba = self.blend.probabilities(with_content(design, views, matrices, self.noise))
+        return self.centres.joined(proba, data.votes, vectors) if self.centres else proba
 
     @cached_property
     def _of_votes_alone(self) -> Blend | None:
@@ -73,8 +77,11 @@ def fit(data: Dataset, *, use_content: bool = True, progress: Progress = silent)
     names += ["corrected by the content"] * bool(found.content.noise)
     coefficients = blend.shares @ np.array([parameters.coefficients for parameters in blend.fits])
     disputed = disputed_share(data, found)
+    proba = found.proba if len(found.proba) == len(data) else found.proba[unsupervised.of_item]
+    centres, proba = fit_centres(data, found, proba)
     return AutoModel(
         blend=blend,
+        centres=centres,
         inputs=unsupervised.inputs,
         projections=unsupervised.projections,
         content_slopes=found.content.slopes,
@@ -86,7 +93,7 @@ def fit(data: Dataset, *, use_content: bool = True, progress: Progress = silent)
         gold_votes=_gold_votes(data, unsupervised) if unsupervised.projections and data.sources else None,
         weights=_weights(found, coefficients),
         notes=notes_on(data, found, disputed),
-    ).fitted_to(data, found.proba if len(found.proba) == len(data) else found.proba[unsupervised.of_item])
+    ).fitted_to(data, proba)
 
 
 def _gold_votes(data: Dataset, unsupervised: Unsupervised) -> GoldRows:
