@@ -86,7 +86,10 @@ def test_a_run_is_applied_as_a_job_ranked_and_made_a_source(open_page, workspace
     assert not jobs.list_jobs(workspace, dataset_id, "apply")
 
     assert "Run 1" in open_page("labels", method="mv").dataframe[0].value["Label model"].tolist()
-    click(open_page("train"), "Use as a source")
+    app = open_page("train")
+    assert "of the random gold labels that it did not train on (Run 1" in words(app) and "Its label model" in words(app)
+    assert next(box for box in app.checkbox if box.label == "Hold out some random gold").value
+    click(app, "Use as a source")
     assert workspace.load(dataset_id).sources[-1] == "Run 1"
     click(open_page("train"), "Start the audit")
     assert wsui.Annotator(workspace, dataset_id).audit.method == "Run 1"

@@ -174,6 +174,8 @@ class Votes:
 
     def renumbered(self, source_of: np.ndarray, class_of: np.ndarray, n_sources: int, n_classes: int) -> Votes:
         """The votes under new numbers for the sources and classes. A source numbered -1 is dropped."""
+        if np.array_equal(source_of, range(n_sources)) and np.array_equal(class_of, range(n_classes)):
+            return self
         kept, named = np.flatnonzero(source_of >= 0), np.flatnonzero(class_of >= 0)
         cast = self._by_source[:, kept].tocoo()
         entries = ((class_of[cast.data - 1] + 1).astype(np.int16), (cast.row, source_of[kept][cast.col]))

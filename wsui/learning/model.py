@@ -153,7 +153,7 @@ def _opening(path: str | Path) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (AttributeError, ImportError, KeyError, RuntimeError, TypeError, ValueError) as error:
+    except (AttributeError, ImportError, LookupError, RuntimeError, TypeError, ValueError) as error:
         raise InputError(
             f"The model in {path} is damaged, or has parts that only a newer wsui knows. Upgrade, or save it again."
         ) from error

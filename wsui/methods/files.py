@@ -65,7 +65,7 @@ def read_arrays(path: str | Path, kind: str) -> tuple[Arrays, Any, int]:
         return arrays, json.loads(arrays.pop(".record").tobytes()), FORMAT
     except InputError:
         raise
-    except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
+    except (OSError, SafetensorError, KeyError, RecursionError, TypeError, ValueError) as error:
         raise InputError(f"{path} is not a {kind} that wsui wrote, or it is damaged.") from error
 
 

@@ -17,6 +17,7 @@ from wsui.methods.model import FittedLabelModel, Model
 from wsui.methods.table import LABEL_MODELS, title
 from wsui.ui import state
 from wsui.ui.apply.runs import CHOSEN, finished_runs
+from wsui.ui.paths import allowed_folders
 from wsui.ui.text import sentence
 
 _FILE = "file"
@@ -83,7 +84,9 @@ def _uploaded() -> ChosenModel | None:
         if error.question is None:
             raise
         st.warning(sentence(error.question.text), icon=":material/help:")
-        if st.button("Download it from huggingface.co"):
+        if allowed_folders() is not None:
+            st.caption("On a shared server, its owner must fetch it first, with `wsui predict --download`.")
+        elif st.button("Download it from huggingface.co"):
             st.session_state[_MAY_DOWNLOAD] = upload.file_id
             st.rerun()
         return None

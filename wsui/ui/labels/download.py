@@ -31,7 +31,9 @@ def choose_format(data: Dataset, what: str) -> str:
     )
 
 
-def buttons(result: Callable[[], Result], name: str, what: str, kind: str, primary: bool = True) -> None:
+def buttons(
+    result: Callable[[], Result], name: str, what: str, kind: str, primary: bool = True, record: str = "Certificate"
+) -> None:
     """For the labels and their record. ``result`` is called only on a click, and ``name`` starts the files' names."""
     stem = "-".join(re.findall(r"[\w-]+", f"{name[:90]} {what}"))
     st.download_button(
@@ -44,7 +46,7 @@ def buttons(result: Callable[[], Result], name: str, what: str, kind: str, prima
         icon=":material/download:",
     )
     st.download_button(
-        "Certificate",
+        record,
         lambda: record_bytes(result()),
         f"{stem}.record.json",
         "application/json",
@@ -56,7 +58,8 @@ def buttons(result: Callable[[], Result], name: str, what: str, kind: str, prima
 
 def offer(result: Result, what: str) -> None:
     """The choice of format and the buttons, for a horizontal container."""
-    buttons(lambda: result, f"{result.data.name} {result.method}", what, choose_format(result.data, what))
+    kind, record = choose_format(result.data, what), "Certificate" if result.bound.certified < 1 else "Record"
+    buttons(lambda: result, f"{result.data.name} {result.method}", what, kind, record=record)
 
 
 def audited(number: int) -> Result:

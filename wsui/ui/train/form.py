@@ -10,6 +10,7 @@ from wsui.content.embeddings import BACKBONES, backbones_for
 from wsui.data.dataset import Dataset
 from wsui.data.weak import BAG_KINDS, COMPLEMENTARY_KINDS, NOISE, NOISE_KINDS
 from wsui.errors import InputError, counted
+from wsui.experiments.trained import LEAST_TO_SPLIT
 from wsui.jobs.recipe import Recipe
 from wsui.jobs.runs import launch_run
 from wsui.learning import options
@@ -130,6 +131,10 @@ def _form(data: Dataset) -> None:
         clicked = st.button("Train", type="primary", icon=":material/play_arrow:")
         with st.popover("More settings", icon=":material/tune:"):
             recipe = replace(recipe, **_more_settings(data, recipe, present))
+            if data.truth is None and not recipe.made_labels and len(data.gold_items) >= LEAST_TO_SPLIT:
+                about = "The run is measured on it. Without, it learns from all the gold, and new gold must measure it."
+                held = st.checkbox("Hold out some random gold", True, help=about, **widget("hold out"))
+                recipe = replace(recipe, hold_out=held)
         with st.container(gap=None):
             st.caption(methods[recipe.method].summary)
             show_device(recipe.device)
