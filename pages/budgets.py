@@ -1,57 +1,15 @@
-"""Compare accuracy and certified error against the number of labels."""
+"""Compare accuracy and certified error against the number of labels, or run the papers' experiments."""
 
 import streamlit as st
 
-from wsui import jobs
-from wsui.experiments.sweep.draws import FEWEST_KNOWN, known_labels
-from wsui.learning.options import input_kind
-from wsui.ui import state
-from wsui.ui.budgets.results import show_results
-from wsui.ui.budgets.setup import setup_form
-from wsui.ui.first_look import first_sweep
-from wsui.ui.jobs import job_panel
+from wsui.ui.budgets.papers import show_papers
+from wsui.ui.budgets.sweeps import show_sweeps
 
 st.title("Budgets")
-data = state.dataset()
-sweeps = {job.id: job for job in jobs.list_jobs(state.workspace(), state.dataset_id(), "sweep")}
-
-if not sweeps:
-    st.markdown(
-        "**How many more gold labels are worth buying?** A sweep hides the labels that you have, reveals a few at a "
-        "time, and scores every method on the same unseen items."
-    )
-    if not data.sources and input_kind(data):
-        st.markdown("These items have no votes, so it compares gold, bags and complementary labels at equal cost.")
-    if not data.sources and input_kind(data) is None:
-        st.info("That takes votes, text, images or features to learn from, and these items have none.")
-        state.page_link("data")
-    elif (known_labels(data)[0] >= 0).sum() < FEWEST_KNOWN:
-        st.info(
-            f"That takes at least {FEWEST_KNOWN} random gold labels that are newer than the sources; 100 give a useful "
-            "curve. Imported gold counts once you have said that it is a random sample.",
-            icon=":material/edit:",
-        )
-        state.page_link("annotate", "Label some on the Annotate page")
-    else:
-        with st.container():
-            first_sweep(data)
-        setup_form(data)
-    st.stop()
-
-
-def label(job_id: str) -> str:
-    return f"{sweeps[job_id].title} ({sweeps[job_id].created[:16].replace('T', ', ')} UTC)"
-
-
-results, controls, detail = st.container(), st.container(), st.container()
-with controls:
-    job = sweeps[st.selectbox("Sweep on show", sweeps, format_func=label) if len(sweeps) > 1 else next(iter(sweeps))]
-    if job.state == "done":
-        job_panel(job)
-    with st.expander("Change or widen this sweep", key=f"widen-{job.id}", icon=":material/tune:"):
-        setup_form(data, job)
-with results:
-    if job.state != "done":
-        job_panel(job, show_results if job.active else None)
-    if not job.active:
-        show_results(job, detail)
+own, papers = st.tabs(["This dataset", "The papers"], key="view", on_change="rerun", bind="query-params")
+if own.open:
+    with own:
+        show_sweeps()
+if papers.open:
+    with papers:
+        show_papers()

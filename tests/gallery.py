@@ -115,5 +115,9 @@ def _budgets(data, crowded):
     return {
         "budget_curves": plots.budget_curves(rows[rows["budget"] > 0]),
         "budget_curves, failed": plots.budget_curves(rows, "certified"),
+        "table_figure": plots.table_figure(wsui.summary_table(rows, titles=True), data.name),
+        "paper_figures": plots.paper_figures(
+            wsui.reproduce("amcl-domains", data.take_sources(data.sources[:3]), repeats=1)
+        )[-1],
         "plug_in_against_truth": plots.plug_in_against_truth(rows),
     }

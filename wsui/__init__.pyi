@@ -37,6 +37,7 @@ from .experiments.explain import least_certain as least_certain
 from .experiments.explain import threshold_table as threshold_table
 from .experiments.explain import votes_behind as votes_behind
 from .experiments.leaderboard import leaderboard as leaderboard
+from .experiments.papers.running import reproduce as reproduce
 from .experiments.replay import replay_targeted as replay_targeted
 from .experiments.shift import compare_items as compare_items
 from .experiments.standing import audit_standing as audit_standing

@@ -1,29 +1,20 @@
-"""The thesis's Table 1 and Figures 1 to 7, and the README's plot. Redraws the images, in many minutes."""
+"""The thesis's Table 1 and figures, and the README's plot. Redraws the images, in many minutes."""
 
 import sys
-import tempfile
+from dataclasses import replace
 
-import pandas as pd
 from PIL import Image
 
 import wsui
 from tests.support import ROOT, real, shared
 from wsui import plots
-from wsui.cli import main as command_line
-from wsui.experiments.sweep.summary import group_names, summary_table
 from wsui.plots.tables import markdown
 
 IMAGES = ROOT / "docs" / "images"
-BASELINES = ["dawid-skene", "mv", "best-source"]
-AMCL_TASKS = {
-    "bat-rat": ("awa2_pairs/awa2_bat_vs_rat", "AwA2: bat against rat", ["all", "pgmv-p"]),
-    "horse-giraffe": ("awa2_pairs/awa2_horse_vs_giraffe", "AwA2: horse against giraffe", ["all", "pgmv-p"]),
-    "domainnet": ("votes/domainnet_an2024", "DomainNet, five classes", []),
-    "amcl-example": ("votes/amcl_example", "The AMCL authors' example, five classes", []),
-}
+DOMAIN_TASKS = {"domainnet_an2024": "DomainNet, five classes", "amcl_example": "The AMCL authors' example"}
 
 
-def draw(figure, path, style="paper", width=720):
+def draw(figure, path, style="paper-wide", width=800):
     """A small file, as it goes into the repository."""
     plots.save(figure, path, style)
     image = Image.open(path).convert("RGB")
@@ -31,26 +22,28 @@ def draw(figure, path, style="paper", width=720):
     image.quantize(255, Image.Quantize.FASTOCTREE).save(path, optimize=True)
 
 
+def reproduce(experiment, data, *images):
+    """Print the table, and draw the first figures."""
+    result = wsui.reproduce(experiment, data, keep=wsui.Workspace().root / "sweep-cells.jsonl")
+    print(result.caption, markdown(result.table), result.finding, *result.notes, sep="\n", flush=True)
+    for name, figure in zip(images, plots.paper_figures(result), strict=False):
+        draw(figure, IMAGES / f"thesis-{name}.png")
+
+
 def pgmv():
-    with tempfile.TemporaryDirectory() as folder:
-        command_line(["sweep", "--tasks", str(shared("data/awa2_pairs")), "--thesis", "-o", folder])
-        rows = pd.read_csv(f"{folder}/rows.csv")
-    for number, group in enumerate((1, 4, 5), start=1):
-        figure = plots.budget_curves(rows[~rows["method"].str.startswith("mv")], group=group)
-        title = f"AwA2 ({group}): {group_names(rows)[group]}"
-        draw(plots.edit(figure, title=title), IMAGES / f"thesis-{number}.png")
+    reproduce("table-1", shared("data/awa2_pairs"))
+    reproduce("pgmv-curves", shared("data/awa2_pairs"), 1, 2, 3)
 
 
 def amcl():
-    for name, (task, title, others) in AMCL_TASKS.items():
-        rows = wsui.sweep(real(task), ["amcl-cc", *others, *BASELINES], [10, 25, 50, 100, 200, 300], repeats=5)
-        print(title, markdown(summary_table(rows)), sep="\n")
-        draw(plots.edit(plots.budget_curves(rows), title=title), IMAGES / f"thesis-{name}.png")
+    reproduce("amcl-pairs", shared("data/awa2_pairs"), "bat-rat", "horse-giraffe")
+    tasks = [replace(real(f"votes/{task}"), name=name) for task, name in DOMAIN_TASKS.items()]
+    reproduce("amcl-domains", tasks, "domainnet", "amcl-example")
 
 
 def readme():
     rows = wsui.sweep(real("votes/crowd_rte"), ["auto", "mv", "gold-only"], [10, 25, 50, 100, 200, 400], repeats=10)
-    print(markdown(summary_table(rows)))
+    print(markdown(wsui.summary_table(rows)))
     figure = plots.edit(plots.budget_curves(rows), title="Accuracy against gold labels on RTE, with 164 crowd workers")
     draw(figure, ROOT / "assets" / "budgets.png", "paper-wide", 1200)
 

@@ -13,16 +13,15 @@ from PIL import Image
 
 import wsui
 from tests.support import shared
-from wsui.data.weak import with_bags, with_complementary
+from wsui.plots.tables import markdown
 
-BAG_SIZES = (16, 32, 64, 128, 256)
+EXPERIMENTS = {"complementary": "ure-scl", "bags": "bag-size"}
 FROM_SCRATCH = {"epochs": 15, "mirror": True}
 
 
 @cache
 def mnist():
-    arrays = np.load(shared("data/images/mnist.npz"))
-    return [wsui.Dataset.from_arrays(None, images=arrays[f"x_{s}"], truth=arrays[f"y_{s}"]) for s in ("train", "test")]
+    return wsui.load(shared("data/images/mnist.npz"))
 
 
 @cache
@@ -31,17 +30,9 @@ def cifar():
         files = {
             m.name: np.asarray(Image.open(io.BytesIO(archive.extractfile(m).read()))) for m in archive if m.isfile()
         }
-    splits = [[name for name in files if name.startswith(split)] for split in ("train", "test")]
-    labels = [np.unique([name.split("/")[1] for name in names], return_inverse=True)[1] for names in splits]
-    images = [np.stack([files[name] for name in names]) for names in splits]
-    return [wsui.Dataset.from_arrays(None, images=x, truth=y) for x, y in zip(images, labels, strict=True)]
-
-
-def row(name, weak, test, methods, **settings):
-    for method in methods:
-        model = wsui.train(weak, method, **settings)
-        accuracy = (model.predict(test) == test.truth).mean()
-        print(f"{name:32} {method:8} {100 * accuracy:5.1f}%  {model.record['seconds']:4.0f} s", flush=True)
+    truth = np.unique([name.split("/")[1] for name in files], return_inverse=True)[1]
+    gold = np.where([name.startswith("train") for name in files], truth, -1)
+    return wsui.Dataset.from_arrays(None, gold, truth=truth, images=np.stack(list(files.values())), name="CIFAR-10")
 
 
 SET_UPS = {
@@ -56,11 +47,8 @@ def main():
     labels, *names = sys.argv[1:] or ["complementary", "mnist-linear", "mnist-mlp"]
     for name in names:
         read, settings = SET_UPS[name]
-        training, test = read()
-        if labels == "complementary":
-            row(name, with_complementary(training), test, ("ure", "scl-exp"), **settings)
-        for size in BAG_SIZES if labels == "bags" else ():
-            row(f"{name}, bags of {size}", with_bags(training, size), test, ("llp", "llp-vat"), **settings)
+        result = wsui.reproduce(EXPERIMENTS[labels], read(), training=settings)
+        print(name, markdown(result.table), *result.notes, sep="\n", flush=True)
 
 
 if __name__ == "__main__":

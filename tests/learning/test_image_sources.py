@@ -3,6 +3,7 @@ import pytest
 from PIL import Image
 
 import wsui
+from wsui.learning import image_sources
 from wsui.learning.image_sources import attribute_sources, domain_sources
 
 SETTINGS = {"backbone": None, "device": "cpu"}
@@ -41,6 +42,23 @@ def test_attribute_detectors_transfer_to_unseen_classes(animals):
 def test_the_pair_must_be_two_unseen_classes(animals, pair, message):
     with pytest.raises(wsui.InputError, match=message):
         attribute_sources(animals, pair, **SETTINGS)
+
+
+def test_the_user_chooses_the_unseen_classes(animals, monkeypatch):
+    taught = []
+
+    def detect(seen, present, items, *settings):
+        taught.extend({seen.classes[label] for label in seen.gold})
+        return np.ones((len(items), present.shape[1]), bool)
+
+    monkeypatch.setattr(image_sources, "_detect", detect)
+    pairs = [("fox", "jay"), ("fox", "ox")]
+    tasks = image_sources.attribute_tasks(animals, pairs, unseen=["fox", "jay", "ox"], **SETTINGS)
+    assert sorted(taught) == ["bee", "frog", "swan", "whale"]
+    assert [(task.sources, task.votes.dense()[0].tolist()) for task in tasks] == [
+        (("red", "green", "blue"), [0, 1, 1]),
+        (("red",), [0]),
+    ]
 
 
 @pytest.fixture

@@ -124,7 +124,8 @@ def test_a_finished_run_shows_its_results_and_says_when_the_gold_has_changed(ope
     stored_run(workspace, dataset_id, 2, 0.8)
     app = open_page("train")
     assert "right on **90.0%** of the items without gold (Run 1)" in words(app)
-    assert "right on 80.0% of the 600 items without gold. The majority vote gets 50.0%" in words(app)
+    assert "right on 80.0% of the 600 items without gold" in words(app)
+    assert "The majority vote gets 50.0%" in words(app)
     assert {"Predictions", "Model"} <= {button.proto.label for button in app.get("download_button")}
     assert len(app.get("plotly_chart")) == 2 and not app.warning
     workspace.set_gold_budget(dataset_id, 25)
@@ -163,7 +164,7 @@ def test_runs_are_overlaid_and_a_damaged_one_leaves_the_rest(open_page, workspac
 @pytest.mark.parametrize("tab", TABS)
 def test_votes_alone_get_advice(open_page, tab):
     app = open_page("train", planted(), tab=tab)
-    assert app.info or "no images" in words(app)
+    assert app.info or labeled(app.text_input, "Folder of images")
     assert not app.error and not [button for button in app.button if button.label == "Train"]
 
 

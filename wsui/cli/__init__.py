@@ -17,6 +17,7 @@ COMMANDS = {
     "predict": "label new items with a saved model",
     "export": "write a trained network as ONNX",
     "sweep": "compare methods across label budgets",
+    "reproduce": "run an experiment of the thesis or the slides, beside its published values",
     "device": "check and time training on this machine, in about three minutes",
 }
 

@@ -15,7 +15,8 @@ from wsui.cli.common import (
 )
 from wsui.cli.reading import add_reading_arguments, read
 from wsui.cli.train import add_settings, given_settings
-from wsui.errors import InputError
+from wsui.experiments.papers.table import EXPERIMENTS
+from wsui.experiments.papers.tasks import task_paths
 from wsui.experiments.sweep import answers, sweep
 from wsui.experiments.sweep.plan import HALF, TRAINING, default_budgets, read_budgets
 from wsui.experiments.sweep.series import PRICES, default_methods, series_named
@@ -24,7 +25,7 @@ from wsui.jobs.sweep import CELLS
 from wsui.methods.table import THESIS_SWEEP
 from wsui.workspace import Workspace
 
-THESIS_BUDGETS: list[int | str] = [10, 30, 100, HALF]
+THESIS_BUDGETS = EXPERIMENTS["pgmv-curves"].budgets
 _IMAGES = ("png", "pdf")
 
 
@@ -82,10 +83,7 @@ def run(args: argparse.Namespace) -> None:
 def _paths(args: argparse.Namespace) -> list[str]:
     if not args.tasks:
         return args.files
-    paths = [str(path) for folder in args.files for path in sorted(Path(folder).iterdir()) if path.name[0] != "."]
-    if not paths:
-        raise InputError(f"There are no tasks in {', '.join(args.files)}.")
-    return paths
+    return [str(path) for folder in args.files for path in task_paths(Path(folder))]
 
 
 def _report(rows: pd.DataFrame, args: argparse.Namespace) -> list[str]:

@@ -26,6 +26,7 @@ KINDS = {
     "zero-shot": Kind("wsui.jobs.sources:zero_shot"),
     "llm": Kind("wsui.jobs.sources:llm", queue="llm"),
     "download": Kind("wsui.jobs.datasets:download", queue="network"),
+    "paper": Kind("wsui.jobs.papers:run", queue="cores"),
     "sweep": Kind("wsui.jobs.sweep:run", queue="cores"),
 }
 

@@ -28,7 +28,7 @@ from wsui.workspace.files import StorageError, read_json, reading
 HISTORY, MODEL, PREDICTIONS = "history.jsonl", "model.safetensors", "predictions.parquet"
 DIAGNOSTICS = "diagnostics.json"
 CURVES = ("epoch", "loss", "held_out", "accuracy", "worst_case")
-DIAGNOSTIC_COLUMNS = {"risks": ("epoch", "risk"), "gradients": ("epoch", "bias", "variance", "mse")}
+DIAGNOSTIC_COLUMNS = {"risks": ("epoch", "risk"), "gradients": ("epoch", "bias", "variance", "mse", "cosine")}
 
 
 @dataclass(frozen=True)

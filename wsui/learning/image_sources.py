@@ -6,6 +6,7 @@ on a frozen backbone, and sees no image of the dataset on which it then votes.
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from torch.nn import functional
 from wsui.content.embeddings import BACKBONES
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError, listed, unknown
-from wsui.io.awa2 import read_awa2
+from wsui.io.awa2 import AwA2, read_awa2
 from wsui.io.domainnet import Domains, read_domains
 from wsui.learning.defaults import stage_settings
 from wsui.learning.embedding import embed
@@ -35,6 +36,7 @@ def attribute_sources(
     folder: str | Path,
     pair: Sequence[str],
     *,
+    unseen: Sequence[str] | None = None,
     backbone: str | None = "resnet18",
     device: str = "auto",
     seed: int = 0,
@@ -48,7 +50,9 @@ def attribute_sources(
     folder : path
         Laid out as Animals with Attributes 2 is. The detectors learn from its seen classes alone.
     pair : two str
-        The unseen classes.
+        Two of the unseen classes.
+    unseen : list of str, optional
+        The classes that no detector learns from. By default, those of the folder's ``testclasses.txt``.
     backbone : str or None, default="resnet18"
         Whose features the detectors read. None reads pixels.
     device, seed, progress
@@ -63,37 +67,68 @@ def attribute_sources(
 
     Examples
     --------
-    >>> attribute_sources("Animals_with_Attributes2", ("bat", "rat")).classes  # doctest: +SKIP
+    >>> attribute_sources("Animals_with_Attributes2", ("bat", "rat"), unseen=["bat", "rat"]).classes  # doctest: +SKIP
     ('bat', 'rat')
     """
+    settings: dict[str, Any] = {"backbone": backbone, "device": device, "seed": seed, "within": within}
+    return attribute_tasks(folder, [pair], unseen=unseen, progress=progress, **settings)[0]
+
+
+def attribute_tasks(
+    folder: str | Path,
+    pairs: Sequence[Sequence[str]],
+    *,
+    unseen: Sequence[str] | None = None,
+    backbone: str | None = "resnet18",
+    device: str = "auto",
+    seed: int = 0,
+    within: Sequence[Path] | None = None,
+    progress: Progress = silent,
+) -> list[Dataset]:
+    """What ``attribute_sources`` gives for each pair, from detectors that are trained once."""
     animals = read_awa2(Path(folder), within=within)
-    for name in pair:
-        if name not in animals.unseen:
-            raise unknown("unseen class", name, animals.unseen)
-    if len(pair) != 2 or pair[0] == pair[1]:
-        raise InputError(f"Name two different unseen classes, from {listed(animals.unseen, most=20)}.")
-    first, second = (animals.classes.index(name) for name in pair)
-    seen = ~np.isin(animals.labels, [animals.classes.index(name) for name in animals.unseen])
+    unseen = animals.unseen if unseen is None else list(unseen)
+    for name in set(unseen) - set(animals.classes):
+        raise unknown("class", name, animals.classes)
+    seen = ~np.isin(animals.labels, [animals.classes.index(name) for name in unseen])
     present = animals.matrix[animals.labels[seen]]
-    usable = np.flatnonzero((animals.matrix[first] != animals.matrix[second]) & present.any(0) & ~present.all(0))
-    if not len(usable):
+    varied = present.any(0) & ~present.all(0)
+    numbers = [_pair_numbers(animals, pair, unseen, varied) for pair in pairs]
+    telling = [(animals.matrix[first] != animals.matrix[second]) & varied for first, second in numbers]
+    usable, voted = np.any(telling, axis=0), np.isin(animals.labels, numbers)
+    taught = Dataset.from_arrays(None, animals.labels[seen], image_paths=animals.paths[seen], classes=animals.classes)
+    items = Dataset.from_arrays(None, image_paths=animals.paths[voted])
+    detected = np.zeros((len(animals.labels), len(animals.attributes)), bool)
+    detected[np.ix_(voted, usable)] = _detect(taught, present[:, usable], items, backbone, device, seed, progress)
+    tasks = []
+    for place, (pair, (first, second), sources) in enumerate(zip(pairs, numbers, telling, strict=True)):
+        own = np.isin(animals.labels, [first, second])
+        data = Dataset.from_arrays(
+            detected[np.ix_(own, sources)] == animals.matrix[second, sources],
+            truth=animals.labels[own] == second,
+            classes=pair,
+            sources=list(compress(animals.attributes, sources)),
+            image_paths=animals.paths[own],
+            name=f"{pair[0]} vs {pair[1]}",
+            notes=[f"Each source detects an attribute, learned from the seen classes {_read_by(backbone)}."],
+        )
+        share = part(part(progress, 0.95, 1), place / len(pairs), (place + 1) / len(pairs))
+        tasks.append(data if backbone is None else embed(data, backbone, device=device, progress=share))
+    return tasks
+
+
+def _pair_numbers(animals: AwA2, pair: Sequence[str], unseen: Sequence[str], varied: np.ndarray) -> tuple[int, int]:
+    for name in set(pair) - set(unseen):
+        hint = " To keep it from the detectors, name it in unseen=." * (name in animals.classes)
+        raise InputError(f"{unknown('unseen class', name, unseen)}{hint}")
+    if len(pair) != 2 or pair[0] == pair[1]:
+        raise InputError(f"Name two different unseen classes, from {listed(unseen, most=20)}.")
+    first, second = (animals.classes.index(name) for name in pair)
+    if not ((animals.matrix[first] != animals.matrix[second]) & varied).any():
         raise InputError(
             f"No attribute that varies among the seen classes tells {listed(pair)} apart. Choose another pair."
         )
-    voted = np.isin(animals.labels, [first, second])
-    taught = Dataset.from_arrays(None, animals.labels[seen], image_paths=animals.paths[seen], classes=animals.classes)
-    items = Dataset.from_arrays(None, image_paths=animals.paths[voted])
-    detected = _detect(taught, present[:, usable], items, backbone, device, seed, progress)
-    data = Dataset.from_arrays(
-        detected == animals.matrix[second, usable],
-        truth=animals.labels[voted] == second,
-        classes=pair,
-        sources=[animals.attributes[number] for number in usable],
-        image_paths=animals.paths[voted],
-        name=f"{pair[0]} vs {pair[1]}",
-        notes=[f"Each source detects an attribute, learned from the seen classes {_read_by(backbone)}."],
-    )
-    return data if backbone is None else embed(data, backbone, device=device, progress=part(progress, 0.95, 1))
+    return first, second
 
 
 def _detect(

@@ -16,6 +16,7 @@ from wsui.plots import spec as specs
 from wsui.plots import tables, theme
 from wsui.plots.spec import Edits, edited, spec_of, title_of
 from wsui.plots.styles import STYLES, style_named, styled
+from wsui.plots.table_figures import on_screen
 from wsui.plots.theme import Figure, Spec
 
 __all__ = ["edit", "plotted_numbers", "restyle", "save", "save_all"]
@@ -77,7 +78,8 @@ def edit(
     >>> edit(theme.figure([theme.scatter("a", [1], [2])], "Title"), names={"a": "Ours"}).data[0].name
     'Ours'
     """
-    return theme.from_spec(edited(spec_of(figure), Edits(title, x_label, y_label, names or {}, order, hidden)))
+    spec = edited(spec_of(figure), Edits(title, x_label, y_label, names or {}, order, hidden))
+    return on_screen(spec) if specs.is_table(spec) else theme.from_spec(spec)
 
 
 def restyle(figure: Figure, style: str) -> Figure:

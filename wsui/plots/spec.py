@@ -47,6 +47,11 @@ def axes(spec: Spec) -> Iterator[tuple[str, Spec]]:
             yield name[0], layout.setdefault(name, {})
 
 
+def is_table(spec: Spec) -> bool:
+    """Whether it draws a table, whose series are its columns."""
+    return "table" in spec["layout"].get("meta", {})
+
+
 def series(spec: Spec) -> list[str]:
     """The names of the series, in their order."""
     return list(dict.fromkeys(name for name in _owners(spec) if name))
@@ -84,6 +89,9 @@ def edited(spec: Spec, edits: Edits) -> Spec:
 
 def numbers(spec: Spec) -> pd.DataFrame:
     """A row per plotted point: its series, a column per axis, and the ends of its interval."""
+    if is_table(spec):
+        rows = zip(*(map(plain, trace["customdata"]) for trace in spec["data"]), strict=True)
+        return pd.DataFrame(list(rows), columns=[plain(trace["name"]) for trace in spec["data"]])
     bands = {trace.get("legendgroup"): trace for trace in spec["data"] if trace.get("meta") == "band"}
     parts = []
     for trace in spec["data"]:

@@ -5,8 +5,8 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 
 from wsui.errors import unknown
-from wsui.plots import text_fit, theme
-from wsui.plots.spec import title_of
+from wsui.plots import table_figures, text_fit, theme
+from wsui.plots.spec import is_table, title_of
 from wsui.plots.text_fit import LINE
 from wsui.plots.theme import Spec
 from wsui.plots.ticks import fit_axes, row_count
@@ -75,22 +75,33 @@ def styled(spec: Spec, name: str, width: float | None = None) -> Spec:
     pad = 0.7 * font
     title = text_fit.wrap(title_of(layout), style.width - 2 * pad, 1.15 * font, lines=3)
     top = 1.6 * pad + text_fit.height(title, 1.15 * font)
+    if is_table(spec):
+        room = style.height - top - pad if style.slide else None
+        height = top + pad + table_figures.lay_out(spec, font, style.width - 3 * pad, room, style.dark)
+    else:
+        height = _fit_plot(spec, style, top, pad)
+    place = {"xref": "container", "x": pad / style.width, "yref": "container", "y": 1 - (pad + font) / height}
+    anchor = "top" if "<br>" in title else "bottom"  # Either way, Plotly then puts the first baseline about there.
+    layout.update(
+        width=round(style.width),
+        height=round(height),
+        font={"size": font},
+        margin={"l": pad, "r": 2 * pad, "t": top, "b": pad},
+        title={"text": title, "font": {"size": 1.15 * font, "weight": 600}, "yanchor": anchor, **place},
+    )
+    return spec
+
+
+def _fit_plot(spec: Spec, style: Style, top: float, pad: float) -> float:
+    """Place the legend and the colour bars, and fit the axes into what is left. Return the figure's height."""
+    font = style.font
     beside, below = _place_legend(spec, style, style.height - top - 3 * font)
     beside += _fit_colour_bars(spec, style)
     height = style.height if style.slide else style.height + below + max(0, top - 3 * font)
     across, down = style.width - beside - 3 * pad, height - top - below - pad
     extra = 0 if style.slide else _growth(spec, font, across, down)
     _scale_marks(spec, font / _SCREEN_FONT, fit_axes(spec, font, across, down + extra))
-    place = {"xref": "container", "x": pad / style.width, "yref": "container", "y": 1 - (pad + font) / (height + extra)}
-    anchor = "top" if "<br>" in title else "bottom"  # Either way, Plotly then puts the first baseline about there.
-    layout.update(
-        width=round(style.width),
-        height=round(height + extra),
-        font={"size": font},
-        margin={"l": pad, "r": 2 * pad, "t": top, "b": pad},
-        title={"text": title, "font": {"size": 1.15 * font, "weight": 600}, "yanchor": anchor, **place},
-    )
-    return spec
+    return height + extra
 
 
 def _growth(spec: Spec, font: float, across: float, down: float) -> float:

@@ -33,8 +33,8 @@ def latex(frame: pd.DataFrame, percent: Collection[str] = ()) -> str:
     >>> latex(pd.DataFrame({"source": ["a_b"], "accuracy": [0.913]}), ["accuracy"]).splitlines()[4]
     'a\\_b & 91.3\\% \\\\'
     """
-    cells, sides = _escaped(frame, percent, lambda text: text.translate(_LATEX))
-    return cells.to_latex(index=False, escape=False, column_format="".join(side[0] for side in sides))
+    texts, sides = cells(frame, percent, lambda text: text.translate(_LATEX))
+    return texts.to_latex(index=False, escape=False, column_format="".join(side[0] for side in sides))
 
 
 def markdown(frame: pd.DataFrame, percent: Collection[str] = ()) -> str:
@@ -43,11 +43,11 @@ def markdown(frame: pd.DataFrame, percent: Collection[str] = ()) -> str:
     >>> markdown(pd.DataFrame({"source": ["a|b"], "votes": [1200]})).splitlines()
     ['| source   |   votes |', '|:---------|--------:|', '| a\\|b     |    1200 |']
     """
-    cells, sides = _escaped(frame, percent, lambda text: re.sub(r"([\\`*_~$<>\[\]|&])", r"\\\1", text))
-    return cells.to_markdown(index=False, disable_numparse=True, colalign=sides) + "\n"
+    texts, sides = cells(frame, percent, lambda text: re.sub(r"([\\`*_~$<>\[\]|&])", r"\\\1", text))
+    return texts.to_markdown(index=False, disable_numparse=True, colalign=sides) + "\n"
 
 
-def _escaped(
+def cells(
     frame: pd.DataFrame, percent: Collection[str], escape: Callable[[str], str]
 ) -> tuple[pd.DataFrame, list[str]]:
     """The table as escaped text, and each column's alignment. Pandas itself leaves ``<``, ``|`` and ``[`` unescaped."""

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from cachetools import LRUCache
+from numpy.typing import ArrayLike
 
 from wsui.certificates.evidence import newest_input, testing_gold
 from wsui.data.dataset import Dataset
@@ -33,8 +34,11 @@ def known_labels(data: Dataset) -> tuple[np.ndarray, str]:
 
 def replayed(data: Dataset) -> str:
     """Changes with whatever a sweep reads of a dataset. Revealing hidden truth as gold changes nothing."""
-    labels = hashlib.sha256(known_labels(data)[0].astype(np.int64).tobytes()).hexdigest()[:16]
-    return f"{data.content_fingerprint(weak_labels=False)} {labels}"
+    return f"{data.content_fingerprint(weak_labels=False)} {_digest(known_labels(data)[0])}"
+
+
+def _digest(numbers: np.ndarray) -> str:
+    return hashlib.sha256(numbers.astype(np.int64).tobytes()).hexdigest()[:16]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +49,12 @@ class Replay:
     basis: str
     scored: int
     seed: int
+    test_items: np.ndarray | None = None
+    """The scored items of every repeat. Without them, each repeat draws its own."""
     _draws: LRUCache = field(default_factory=lambda: LRUCache(_DRAWS_KEPT), init=False, repr=False)
 
     @classmethod
-    def of(cls, data: Dataset, most: int = 0, seed: int = 0) -> "Replay":
+    def of(cls, data: Dataset, most: int = 0, seed: int = 0, test_items: ArrayLike | None = None) -> "Replay":
         """Score on half of the known labels, or on a quarter or a tenth where the budget ``most`` needs the others."""
         labels, basis = known_labels(data)
         known = int(np.count_nonzero(labels >= 0))
@@ -59,6 +65,11 @@ class Replay:
                 "Imported gold counts if you say that it is a random sample (random_gold=True, or --random-gold)."
             )
         sizes = [max(FEWEST_KNOWN // 2, int(np.ceil(known * share))) for share in _SCORED_SHARES]
+        if test_items is not None:
+            test_items = np.unique(test_items)
+            if test_items.dtype.kind not in "iu" or not np.isin(test_items, np.flatnonzero(labels >= 0)).all():
+                raise InputError("scored takes the positions of some items whose labels are known.")
+            sizes = [len(test_items)]
         if most > known - sizes[-1]:
             raise InputError(
                 f"{listed([data.name])} has {known:,} known labels, and {sizes[-1]:,} are needed for scoring. "
@@ -67,7 +78,7 @@ class Replay:
         is_random = basis == GOLD or data.random_gold
         bare = replace(data, truth=labels, random_gold=is_random, complementary=None, bags=None, proportions=None)
         scored = next(size for size in sizes if most <= known - size)
-        return cls(bare.with_random_gold(np.empty(0, np.intp)), basis, scored, seed)
+        return cls(bare.with_random_gold(np.empty(0, np.intp)), basis, scored, seed, test_items)
 
     @property
     def truth(self) -> np.ndarray:
@@ -82,11 +93,14 @@ class Replay:
     def key(self) -> str:
         """Differs between any two replays whose cells could differ."""
         labeled = self.data.with_random_gold(np.flatnonzero(self.truth >= 0))
-        return f"{labeled.fingerprint} {labeled.random_gold} {self.scored} {self.seed}"
+        scored = self.scored if self.test_items is None else _digest(self.test_items)
+        return f"{labeled.fingerprint} {labeled.random_gold} {scored} {self.seed}"
 
     def split(self, repeat: int) -> tuple[np.ndarray, np.ndarray]:
         """The items that budgets buy labels for, in that order, and the scored items."""
         order = np.random.default_rng([self.seed, repeat]).permutation(np.flatnonzero(self.truth >= 0))
+        if self.test_items is not None:
+            return order[~np.isin(order, self.test_items)], self.test_items
         return order[: -self.scored], order[-self.scored :]
 
     def available(self, series: Series, repeat: int = 0) -> int:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from wsui.analysis.intervals import alpha_of
 from wsui.data.dataset import Dataset
@@ -69,6 +70,7 @@ class Plan:
     prices: Mapping[str, float] = field(default_factory=dict)
     training: Mapping[str, Any] = field(default_factory=dict)
     groups: int = 5
+    scored: ArrayLike | None = None
 
     def __post_init__(self) -> None:
         if not self.datasets or not all(isinstance(data, Dataset) for data in self.datasets):
@@ -96,7 +98,7 @@ class Plan:
         """Each dataset, split so that the largest budget fits."""
         most = max((budget for budget in self.budgets if not isinstance(budget, str)), default=0)
         buys_gold = any(series_named(method).buys == "gold" for method in self.methods)
-        return [Replay.of(data, most * buys_gold, int(self.seed)) for data in self.datasets]
+        return [Replay.of(data, most * buys_gold, int(self.seed), self.scored) for data in self.datasets]
 
     def rows(self, replays: list[Replay]) -> list[dict[str, Any]]:
         """Each row of the result, with its ``cell`` in place of scores. All of one repeat comes before the next."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
@@ -29,6 +30,7 @@ def sweep(
     prices: Mapping[str, float] | None = None,
     training: Mapping[str, Any] | None = None,
     groups: int = 5,
+    scored: ArrayLike | None = None,
     keep: str | PathLike[str] | None = None,
     workers: int | None = None,
     dask: str | None = None,
@@ -56,6 +58,8 @@ def sweep(
         Keywords of ``train``, for the training methods.
     groups : int
         Several datasets are put into so many groups, by committee potential.
+    scored : array of int, optional
+        The positions of the items that every repeat scores on, such as a test split, in place of a random half.
     keep : path, optional
         A file of finished cells, which are not computed again.
     workers : int, optional
@@ -81,7 +85,7 @@ def sweep(
     if workers is not None and not (isinstance(workers, int) and workers >= 1):
         raise InputError(f"workers must be a whole number, at least 1, not {workers!r}.")
     lists = (_listed(data), _listed(methods), _listed(budgets))
-    plan = Plan(*lists, repeats, seed, confidence, prices or {}, training or {}, groups)
+    plan = Plan(*lists, repeats, seed, confidence, prices or {}, training or {}, groups, scored)
     replays = plan.replays()
     rows = plan.rows(replays)
     cells = list(dict.fromkeys(row["cell"] for row in rows))

@@ -83,7 +83,7 @@ def summary_table(rows: pd.DataFrame, measure: str = "accuracy", *, titles: bool
     {2: '100.0 ± 0.0', 5: '100.0 ± 0.0'}
     """
     curves, names = mean_curves(rows, measure), group_names(rows)
-    curves["text"] = [_mean_and_error(*point) for point in curves[["mean", "error", "failed"]].itertuples(index=False)]
+    curves["text"] = [mean_and_error(*point) for point in curves[["mean", "error", "failed"]].itertuples(index=False)]
     curves["text"] += [_bought(*point) for point in curves[["method", "labels"]].itertuples(index=False)]
     if len(names) > 1:
         curves, index = curves.drop_duplicates(["group", "method"], keep="last"), "group"
@@ -111,7 +111,8 @@ def _bought(method: str, labels: float) -> str:
     return "" if buys == "gold" else f" ({counted(round(labels), NOUNS[buys])})"
 
 
-def _mean_and_error(mean: float, error: float, failed: int) -> str:
+def mean_and_error(mean: float, error: float, failed: int) -> str:
+    """A cell of a table, in percent."""
     if pd.isna(mean):
         return "failed" if failed else ""
     text = f"{100 * mean:.1f}" if pd.isna(error) else f"{100 * mean:.1f} ± {100 * error:.1f}"

@@ -10,7 +10,7 @@ import streamlit as st
 from wsui.errors import InputError
 from wsui.plots import theme
 from wsui.plots.kept import KeptFigure, update
-from wsui.plots.spec import Edits, edited, series, title_of
+from wsui.plots.spec import Edits, edited, is_table, series, title_of
 from wsui.plots.styles import STYLES, styled
 from wsui.ui import state
 from wsui.ui.figures.menus import download_after_edits, figure_downloads
@@ -38,7 +38,7 @@ def editor(kept: KeptFigure) -> None:
         st.plotly_chart(theme.from_spec(spec), width="content", theme=None, config=theme.TOOLBAR, alt=figure.title)
     with st.container(horizontal=True):
         figure_downloads(figure, "kept", download_after_edits)
-    _texts(kept, figure.spec["layout"])
+    _texts(kept, figure.spec)
     _series(kept)
     st.caption(sentence(kept.note))
 
@@ -60,7 +60,9 @@ def _bound(
     return {"key": key, "on_change": save}
 
 
-def _texts(kept: KeptFigure, layout: theme.Spec) -> None:
+def _texts(kept: KeptFigure, spec: theme.Spec) -> None:
+    layout = spec["layout"]
+
     def field(label: str, name: str, part: theme.Spec) -> None:
         def change(stored: KeptFigure, text: Any) -> KeptFigure:
             return replace(stored, edits=replace(stored.edits, **{name: text}))
@@ -69,8 +71,9 @@ def _texts(kept: KeptFigure, layout: theme.Spec) -> None:
 
     with st.container(horizontal=True):
         field("Title", "title", layout)
-        field("Horizontal axis", "x_label", layout["xaxis"])
-        field("Vertical axis", "y_label", layout["yaxis"])
+        if not is_table(spec):
+            field("Horizontal axis", "x_label", layout["xaxis"])
+            field("Vertical axis", "y_label", layout["yaxis"])
 
 
 def _series(kept: KeptFigure) -> None:

@@ -13,7 +13,7 @@ import pandas as pd
 import streamlit as st
 
 from wsui.errors import InputError, counted
-from wsui.plots import browser, export, kept
+from wsui.plots import browser, export, kept, table_figures
 from wsui.plots.export import StyledFigure
 from wsui.plots.spec import spec_of
 from wsui.plots.styles import STYLES
@@ -29,17 +29,21 @@ _HAND_OVER = """<script>/* {click} */ {{
 _download = partial(st.download_button, on_click="ignore")
 
 
-def figure_menu(figure: Figure, key: str) -> None:
-    """Keep the figure, or download it in a style."""
+def figure_menu(figure: Figure, key: str, numbers: Callable[[str], bytes] | None = None) -> None:
+    """Keep the figure, or download it in a style. ``numbers`` makes its table files, if not from what it plots."""
     if state.has_dataset() and st.button("Keep on the Figures page", key=f"{key}-keep", icon=":material/bookmark_add:"):
         _keep(figure)
     style = st.selectbox("Style", STYLES, format_func=lambda name: STYLES[name].label, key=f"{key}-style")
-    figure_downloads(StyledFigure(spec_of(figure), style), key)
+    figure_downloads(StyledFigure(spec_of(figure), style), key, numbers=numbers)
 
 
 def table_menu(frame: pd.DataFrame, key: str, title: str, percent: Collection[str]) -> None:
-    """Download the table."""
-    _buttons(export.TABLES, partial(export.table_file, frame, percent=percent), title or "table", key)
+    """Download the table. A small one is offered as a figure too."""
+    numbers = partial(export.table_file, frame, percent=percent)
+    if table_figures.fits(frame):
+        figure_menu(table_figures.table_figure(frame, title or "Table", percent), key, numbers)
+    else:
+        _buttons(export.TABLES, numbers, title or "table", key)
 
 
 def download_after_edits(label: str, make: Callable[[], bytes], name: str, **options: Any) -> None:
@@ -59,11 +63,16 @@ def download_after_edits(label: str, make: Callable[[], bytes], name: str, **opt
     st.html(_HAND_OVER.format(content=content, name=json.dumps(name), click=token_hex()), unsafe_allow_javascript=True)
 
 
-def figure_downloads(figure: StyledFigure, key: str, button: Callable[..., Any] = _download) -> None:
+def figure_downloads(
+    figure: StyledFigure,
+    key: str,
+    button: Callable[..., Any] = _download,
+    numbers: Callable[[str], bytes] | None = None,
+) -> None:
     """A button for each format that works on this machine."""
     make, drawn = partial(export.figure_file, figure), browser.has_chrome()
     _buttons((*export.IMAGES, "html") if drawn else ("html",), make, figure.title, key, "Figure", button)
-    _buttons(export.TABLES, make, figure.title, key, "Numbers", button)
+    _buttons(export.TABLES, numbers or make, figure.title, key, "Numbers", button)
     if not drawn:
         st.caption(f"{sentence(browser.NO_CHROME)} Until then, the camera in a chart's toolbar saves a PNG.")
 

@@ -70,9 +70,11 @@ def _results(data: Dataset, job: Job) -> None:
         for column, part in zip(st.columns(2), ("bias", "variance"), strict=True):
             with column:
                 chart(gradient_error(errors, part), f"{part}-{job.id}")
+        if errors["cosine"].notna().any():
+            chart(gradient_error(errors, "cosine"), f"cosine-{job.id}")
         st.caption(
             "Against the gradient that the true labels would give. Bias is how far off it is on average; variance is "
-            "how much it depends on which complementary label was drawn."
+            "how much it depends on which complementary label was drawn. A cosine of 1 is the same direction."
         )
     elif job.state == "done":
         st.caption("The bias and variance of the gradients need some true labels, and this dataset has none.")

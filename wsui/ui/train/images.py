@@ -9,6 +9,7 @@ from wsui import jobs
 from wsui.content.embeddings import BACKBONES
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
+from wsui.experiments.papers.table import UNSEEN
 from wsui.io.awa2 import read_awa2
 from wsui.io.domainnet import read_domains
 from wsui.ui import state
@@ -64,13 +65,21 @@ def _sources() -> None:
 
 
 def _pair(folder: Path) -> tuple[str, str, dict[str, Any]]:
-    unseen = _choices(ATTRIBUTES, folder)["unseen"]
+    choices = _choices(ATTRIBUTES, folder)
+    unseen = st.multiselect(
+        "Unseen classes",
+        choices["classes"],
+        UNSEEN if set(UNSEEN) <= set(choices["classes"]) else choices["unseen"],
+        help="No detector learns from these. At first they are the thesis's ten, from Xian et al.'s split, or for "
+        "other animals those of `testclasses.txt`.",
+    )
     if len(unseen) < 2:
-        raise InputError("The folder's testclasses.txt must name at least two unseen classes.")
+        raise InputError("Choose at least two unseen classes.")
     left, right = st.columns(2)
     first = left.selectbox("An unseen class", unseen)
     second = right.selectbox("Against", [name for name in unseen if name != first])
-    return "attribute-sources", f"Attribute sources for {first} against {second}", {"pair": [first, second]}
+    params = {"pair": [first, second], "unseen": unseen}
+    return "attribute-sources", f"Attribute sources for {first} against {second}", params
 
 
 def _domain(folder: Path) -> tuple[str, str, dict[str, Any]]:
@@ -84,7 +93,8 @@ def _domain(folder: Path) -> tuple[str, str, dict[str, Any]]:
 @st.cache_data(ttl=300, max_entries=8, show_spinner="Listing the folder")
 def _choices(layout: str, folder: Path) -> dict[str, list[str]]:
     if layout == ATTRIBUTES:
-        return {"unseen": list(read_awa2(folder, within=allowed_folders()).unseen)}
+        animals = read_awa2(folder, within=allowed_folders())
+        return {"classes": list(animals.classes), "unseen": list(animals.unseen)}
     listing = read_domains(folder, within=allowed_folders())
     return {"domains": list(listing.domains), "classes": list(listing.classes)}
 

@@ -1,0 +1,1 @@
+"""The experiments of the thesis and the slides, with their published values."""
