@@ -10,6 +10,7 @@ import wsui
 from tests.certificates.test_ways_of_working import answer_next
 from tests.support import planted
 from wsui.data.embeddings import Embeddings
+from wsui.jobs import apply
 from wsui.workspace import store
 from wsui.workspace.entry import QUEUE_ORDER, SETTINGS
 from wsui.workspace.soundness import check_sound
@@ -63,6 +64,13 @@ def test_the_gold_stays_and_certificates_start_anew(workspace, worked_on):
     items = worked_on.upcoming("random", 80)
     worked_on.answer("random", items, wsui.fit(after, "mv").labels[items])
     assert items.max() >= 400 and wsui.fit(worked_on.data, "mv").bound.beats_guessing
+
+
+def test_a_job_appends(workspace):
+    dataset_id, given = workspace.add(data := planted(50, 5, gold=10)), wsui.Dataset.from_arrays(MORE)
+    job = apply.launch(workspace, dataset_id, given, None, "Appending", missing="ask", endpoint=None)
+    assert wsui.jobs.wait(job).state == "done"
+    assert np.array_equal(workspace.load(dataset_id).votes.dense(), np.vstack([data.votes.dense(), MORE]))
 
 
 def test_a_kill_before_the_log_is_put_aside_loses_nothing(workspace, worked_on, monkeypatch):

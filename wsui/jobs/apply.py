@@ -65,7 +65,8 @@ def batch_of(job: Job) -> Batch:
 def append(task: Task) -> dict[str, str]:
     """Append the items to the dataset as it is now."""
     given, dataset_id = read_dataset(task.folder / INPUT / _GIVEN), str(task.dataset_id)
-    change = partial(appended, given=given, progress=task.progress, **task.params)
+    missing, endpoint = task.params["missing"], task.params["endpoint"]
+    change = partial(appended, given=given, progress=task.progress, missing=missing, endpoint=endpoint)
     change(task.workspace.load(dataset_id))  # This fills the caches, so the dataset is locked only briefly.
     task.workspace.update(dataset_id, change)
     return {"dataset": dataset_id}

@@ -1,6 +1,7 @@
 """The next step with labeled items: keep them as a dataset, append them, or check their labels."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -61,7 +62,8 @@ def _keep(made: Batch, chosen: ChosenModel, given: Dataset) -> Dataset:
 
 
 def _append(new: NewItems, given: Dataset, old: Dataset) -> None:
-    store, choices = state.workspace(), {"missing": new.missing, "endpoint": new.endpoint}
+    store = state.workspace()
+    choices: dict[str, Any] = {"missing": new.missing, "endpoint": new.endpoint}
     if old.embeddings is None and are_only_rules(source.definition for source in old.all_sources):
         with state.progress("Appending") as progress:
             store.update(state.dataset_id(), partial(apply.appended, given=given, progress=progress, **choices))
