@@ -132,6 +132,20 @@ def test_stored_files_still_give_their_probabilities(name, expected):
     assert model.predict_proba(frozen_items(model))[:, 0] == pytest.approx(expected, abs=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("comments.model", [0.038118, 0.746586, 0.819036, 0.771741]),
+        ("comments-network.model", [0.259817, 0.479875, 0.855462, 0.479245]),
+    ],
+)
+def test_stored_files_still_read_raw_rows(name, expected):
+    """Through their columns, spellings, rules and terms."""
+    texts = ["SUBSCRIBE: what a song!", "Très belle, win $12", "好 订阅 https://x", "again"]
+    rows = pd.DataFrame({"msg": texts, "author": ["ann", "bot", "ann", "ann"], "vendor": ["ok", "?", "ok", "junk"]})
+    assert wsui.load_model(FROZEN / name, "cpu").to_frame(rows)["p_spam"].tolist() == pytest.approx(expected, abs=1e-5)
+
+
 def frozen_items(model):
     """Two items with all that any of the stored models reads."""
     content = {"features": [[0, 1, 0, 2], [2, 2, 1, 3]], "texts": ["x p", "z é3"]}
