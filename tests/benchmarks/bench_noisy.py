@@ -66,8 +66,7 @@ def main():
                 row["average precision", tool] = 100 * average_precision_score(given != data.truth, doubt)
                 row["error", tool] = 100 * np.mean(labels != data.truth)
     table = pd.DataFrame(rows).T[["average precision", "error", "CPU seconds"]]
-    table.loc[("mean", ""), :] = table.mean()
-    print(table.round(1).to_string())
+    print(table.round(1).to_string(), table.groupby(level=1, sort=False).mean().round(1).to_string(), sep="\n")
 
 
 if __name__ == "__main__":

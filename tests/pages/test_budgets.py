@@ -64,6 +64,17 @@ def test_trained_methods_get_their_settings(open_page, monkeypatch):
     assert asked[0]["methods"] == ["llp:16", "gold-only"]
 
 
+def test_noisy_labels_and_positives_are_offered_with_their_prices(open_page, monkeypatch):
+    asked = []
+    monkeypatch.setattr(jobs, "submit", lambda workspace, kind, params, **_: asked.append(params))
+    app = open_page("budgets", with_features(classes=2))
+    labeled(app.multiselect, "Methods").set_value(["gce", "nnpu"]).run()
+    labeled(app.number_input, "Wrong labels, in %").set_value(30)
+    labeled(app.number_input, "Of a positive").set_value(0.75)
+    labeled(app.button, "Run the sweep").click().run()
+    assert asked[0]["methods"][:2] == ["gce:30%", "nnpu"] and asked[0]["prices"]["positives"] == 0.75
+
+
 def test_bad_budgets_start_no_job(open_page, workspace):
     app = open_page("budgets", planted(100, 3, gold=10))
     for typed, words in (("ten", "whole number"), ("5000", "at most 90"), ("1,000", "not 1,000"), ("", "at least one")):

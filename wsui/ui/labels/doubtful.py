@@ -66,14 +66,14 @@ def show(chosen: Selection) -> None:
         )
         state.page_link("data")
         return
-    st.markdown(_summary(found))
+    st.markdown(_summary(found), help="A given label is an item's gold, or else the class with the most votes.")
     if not len(order := found.worst_first()):
         return
     _keyboard(found, order)
     issues = found.to_frame()
     chart(confused_classes(issues), "confused-classes")
     if result.data.texts is not None:
-        issues.insert(1, "Text", result.data.texts[issues.index])
+        issues["Text"] = result.data.texts[issues.index]
     chances = (_HEADINGS["p_wrong"], _HEADINGS["p_suggested"])
     table(issues.rename(columns=_HEADINGS), "doubtful", "All the doubtful labels", percent=chances, hide_index=True)
     st.caption("In Python, `wsui.label_issues(data)` gives this table.")
@@ -92,13 +92,13 @@ def _summary(found: Doubts) -> str:
     true, given = np.unravel_index(mistakes.argmax(), mistakes.shape)
     estimate = (
         f"An estimated **{found.wrong.sum():,.0f} of the {counted(len(found.items), 'given label')}** are wrong "
-        f"({percent(found.wrong.mean())}). A given label is an item's gold, or else the class with the most votes."
+        f"({percent(found.wrong.mean())})."
     )
     if not doubted:
         return f"{estimate} None is more likely wrong than right."
     return (
-        f"{estimate} **{doubted:,}** {'is' if doubted == 1 else 'are'} more likely wrong than right. The commonest "
-        f"mistake is to label {literal(classes[true])} as {literal(classes[given])}."
+        f"{estimate} The commonest mistake is to label {literal(classes[true])} as {literal(classes[given])}. Below "
+        f"{'is' if doubted == 1 else 'are'} the {counted(doubted, 'label')} more likely wrong than right."
     )
 
 
@@ -111,13 +111,15 @@ def _keyboard(found: Doubts, order: np.ndarray) -> None:
     if st.session_state.get(_ORDER) not in choices:
         st.session_state[_ORDER] = choices[0]
     meaning = "The worst are the quickest to correct. A random order shows fairly whether the suggestions are right."
-    which = st.segmented_control("Show", choices, required=True, key=_ORDER, help=meaning)
+    which = choices[0]
+    if len(choices) > 1:
+        which = st.segmented_control("Show", choices, required=True, key=_ORDER, help=meaning)
     queue = REVIEW if which == _GOLD else TARGETED
 
     def suggest(item: int) -> tuple[int, str]:
         place = np.searchsorted(found.items, item)
         given, label = data.classes[found.given[place]], int(found.suggested[place])
-        return label, f"Given: {given}. Suggested: {data.classes[label]} ({found.proba[place, label]:.0%})."
+        return label, f"Given: {given}. Suggested: {data.classes[label]} ({min(found.proba[place, label], 0.99):.0%})."
 
     def make() -> Screen:
         annotator = Annotator(state.workspace(), state.dataset_id(), votes_seen=True)
