@@ -53,7 +53,8 @@ def read(source: File, report: Report) -> list[Table]:
     """A table whose cells are all text, exactly as written."""
     content, file = as_utf8(source, report), source.name
     parser = _Parser(content, file, report)
-    check_limit("cells in a table", parser.width * content.count(b"\n"))
+    n_lines, batches = content.count(b"\n", parser.start) + (not content.endswith(b"\n")), []
+    check_limit("cells in a table", parser.width * n_lines)
     body = memoryview(content)[parser.start :]
     if parser.is_padded:
         with parsing(file, "a table"):
@@ -61,7 +62,12 @@ def read(source: File, report: Report) -> list[Table]:
             csv.writer(tidy := io.StringIO(), delimiter=parser.separator).writerows(rows)
         body = memoryview(tidy.getvalue().encode())
     block = 2**24 if len(body) < 2**26 else max(2**20, 1024 * parser.width)  # Small is quicker, but a row must fit.
-    if not body or not (batches := list(parser.batches(pa.BufferReader(body), block))):
+    try:
+        batches = list(parser.batches(pa.BufferReader(body), block)) if body else []
+    finally:  # A stray quote is the likelier cause of an uneven row too.
+        if sum(map(len, batches)) < n_lines:
+            parser.check_quotes(content)
+    if not batches:
         raise InputError(f"{file!r} has column names but no rows of data. Export it again.")
     cells = pa.Table.from_batches(batches).columns
     if "\n" in cells[-1][-1].as_py() and not bytes(body[-200:]).rstrip().endswith(b'"'):
@@ -74,6 +80,7 @@ def blocks(source: File, report: Report, size: int) -> Iterator[Table]:
     file, head = source.name, source.content(_HEAD_BYTES).rpartition(b"\n")[0]
     is_utf8 = head and _encoding(head, file, Report(report.options)).lower() in _UTF8
     if is_utf8 and not (parser := _Parser(head, file, report)).is_padded:
+        parser.check_quotes(head)
         with pa.OSFile(str(source.path)) as body:
             body.seek(parser.start)
             for number, batch in enumerate(parser.batches(body, size), start=1):
@@ -96,8 +103,6 @@ class _Parser:
         self.names, end = (rows[header - 1], ends[header - 1]) if header else (list[str](), 0)
         below = [row for row in rows[header:] if len(row) > 1 or (len(self.names) < 2 and row)] or [self.names]
         self.start, self.width = sum(map(len, lines[:end])), Counter(map(len, below)).most_common(1)[0][0]
-        if self.quotes is None:
-            self._check_quotes(content)
         if len(self.names) == self.width - 1 and below[0][-1]:
             self.names = ["", *self.names]  # R leaves the column of row names out of the header.
         is_spaced = separator != " " and f"{separator} " in text[max(end - 1, 0)]
@@ -108,10 +113,14 @@ class _Parser:
         quote = None if self.quotes is False else '"'
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, quotechar=quote)
 
-    def _check_quotes(self, content: bytes) -> None:
+    def check_quotes(self, content: bytes) -> None:
         """Ask where a quote would join lines that are whole rows as they are."""
         width, unclosed = len(self.names) or self.width, rf'(?m)(^|\x{ord(self.separator):02x})"([^"\n]|"")*$'
-        if width < 2 or b'"' not in content or not pc.match_substring_regex(content[self.start :], unclosed).as_py():
+        if (
+            width < 2
+            or self.quotes is not None
+            or not pc.match_substring_regex(content[self.start :], unclosed).as_py()
+        ):
             return
         lines = content[self.start :].splitlines()
         if all(line.count(self.separator.encode()) + 1 == width for line in lines if line.strip()):
@@ -134,6 +143,7 @@ class _Parser:
         parse.ignore_empty_lines, parse.invalid_row_handler = self.width > 1, on_uneven_row
         read = pyarrow.csv.ReadOptions(column_names=names, block_size=size, use_threads=False)
         convert = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
+        convert.check_utf8 = isinstance(body, pa.OSFile)  # Text in memory has been decoded already.
         try:
             with parsing(self.file, "a table"):
                 yield from filter(len, pyarrow.csv.open_csv(body, read, parse, convert))

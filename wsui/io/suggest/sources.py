@@ -1,7 +1,7 @@
 """Tells a wide table's sources from its other columns. Sources share their classes, and agree more than chance."""
 
 from collections import Counter
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -40,12 +40,15 @@ class _Search:
         self.labels, self.voters = draft.having("gold", "truth", "vote"), list[str]()
         self.candidates = [name for name in draft.free if self.words(name) and not self._is_score(name)]
         self.known = draft.classes.union(*map(self.words, self.labels))
-        self.has_text = bool(draft.having("text")) or any(self.columns[name].is_prose for name in draft.free)
         self._digits = yes_and_no(self.known.union(*map(self.words, self.candidates)))
         self._with_words = Counter(frozenset(self.words(name)) for name in self.candidates)
         gold = [np.flatnonzero(self.columns[name].codes >= 0)[:_SAMPLE_ROWS] for name in draft.having("gold")]
         self._rows = np.unique(np.concatenate([np.linspace(0, len(draft.table) - 1, _SAMPLE_ROWS).astype(int), *gold]))
         self._numbers, self._sample = {"": -1}, cache(self._coded)
+
+    @cached_property
+    def has_text(self) -> bool:
+        return bool(self.draft.having("text")) or any(self.columns[name].is_prose for name in self.draft.free)
 
     def _is_score(self, name: str) -> bool:
         return mentions(name, "sure") and len(self.words(name)) > 2 and self.columns[name].is_numeric
