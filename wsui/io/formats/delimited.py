@@ -100,7 +100,8 @@ class _Parser:
             reader = self.rows(text)
             rows, ends = zip(*((row, reader.line_num) for row in islice(reader, HEAD_ROWS)), strict=True)
         header = find_header(rows, file, report)
-        self.names, end = (rows[header - 1], ends[header - 1]) if header else (list[str](), 0)
+        self.names: list[str] = rows[header - 1] if header else []
+        end = ends[header - 1] if header else 0
         below = [row for row in rows[header:] if len(row) > 1 or (len(self.names) < 2 and row)] or [self.names]
         self.start, self.width = sum(map(len, lines[:end])), Counter(map(len, below)).most_common(1)[0][0]
         if len(self.names) == self.width - 1 and below[0][-1]:
