@@ -23,16 +23,17 @@ def draw(figure, path, style="paper-wide", width=800):
 
 
 def reproduce(experiment, data, *images):
-    """Print the table, and draw the first figures."""
+    """Print the table, and draw the figures that are given a name."""
     result = wsui.reproduce(experiment, data, keep=wsui.Workspace().root / "sweep-cells.jsonl")
     print(result.caption, markdown(result.table), result.finding, *result.notes, sep="\n", flush=True)
     for name, figure in zip(images, plots.paper_figures(result), strict=False):
-        draw(figure, IMAGES / f"thesis-{name}.png")
+        if name:
+            draw(figure, IMAGES / f"thesis-{name}.png")
 
 
 def pgmv():
     reproduce("table-1", shared("data/awa2_pairs"))
-    reproduce("pgmv-curves", shared("data/awa2_pairs"), 1, 2, 3)
+    reproduce("pgmv-curves", shared("data/awa2_pairs"), 1, None, 3)
 
 
 def amcl():
