@@ -70,20 +70,20 @@ def attribute_sources(
     >>> attribute_sources("Animals_with_Attributes2", ("bat", "rat"), unseen=["bat", "rat"]).classes  # doctest: +SKIP
     ('bat', 'rat')
     """
-    settings: dict[str, Any] = {"backbone": backbone, "device": device, "seed": seed, "within": within}
-    return attribute_tasks(folder, [pair], unseen=unseen, progress=progress, **settings)[0]
+    settings: dict[str, Any] = {"backbone": backbone, "device": device, "seed": seed}
+    return attribute_tasks(folder, [pair], unseen, within, progress, **settings)[0]
 
 
 def attribute_tasks(
     folder: str | Path,
     pairs: Sequence[Sequence[str]],
+    unseen: Sequence[str] | None,
+    within: Sequence[Path] | None = None,
+    progress: Progress = silent,
     *,
-    unseen: Sequence[str] | None = None,
     backbone: str | None = "resnet18",
     device: str = "auto",
     seed: int = 0,
-    within: Sequence[Path] | None = None,
-    progress: Progress = silent,
 ) -> list[Dataset]:
     """What ``attribute_sources`` gives for each pair, from detectors that are trained once."""
     animals = read_awa2(Path(folder), within=within)

@@ -1,7 +1,6 @@
 """The figures of the papers' experiments, with the published values where the papers print them."""
 
 from dataclasses import replace
-from typing import Any
 
 from wsui.experiments.papers.results import GRADIENT_COLUMNS, PUBLISHED, Reproduction, task_names
 from wsui.experiments.papers.table import BAG_SIZES, GROUP_FIGURES, table_1
@@ -54,7 +53,7 @@ def _group(result: Reproduction, group: int, number: int) -> theme.Figure:
     ring = {"symbol": "circle-open", "size": 14}
     for method, (mean, _) in table_1(group).items():
         if method in result.experiment.methods:
-            keys: dict[str, Any] = {"marker": {**ring, "color": theme.look(method).colour}, "legendgroup": method}
+            keys: theme.Spec = {"marker": {**ring, "color": theme.look(method).colour}, "legendgroup": method}
             spec["data"].append(
                 theme.scatter(f"{title(method)}, {PUBLISHED}", [last], [mean / 100], showlegend=False, **keys)
             )
@@ -68,11 +67,13 @@ def _bag_sizes(result: Reproduction) -> theme.Figure:
     beside = max((data for data, _ in published if plain(data) in plain(name)), key=len, default="CIFAR-10")
     for method, points in result.points.groupby("method", sort=False):
         look, theirs = theme.look(str(method)), [value / 100 for value in published[beside, str(method)]]
-        solid, dotted = replace(look, dash="solid").curve(), replace(look, dash="dot").curve() | {"opacity": 0.6}
+        solid, dotted = replace(look, dash="solid").curve(), replace(look, dash="dot").curve()
         bars = {"array": points["error"].fillna(0).tolist(), "color": look.colour, "width": 0}
         traces.append(theme.scatter(title(str(method)), points["size"], points["mean"], error_y=bars, **solid))
-        traces.append(theme.scatter(f"{title(str(method))}, {PUBLISHED} on {beside}", BAG_SIZES, theirs, **dotted))
-    ticks = {"type": "log", "tickvals": BAG_SIZES, "ticktext": list(map(str, BAG_SIZES))}
+        traces.append(
+            theme.scatter(f"{title(str(method))}, {PUBLISHED} on {beside}", BAG_SIZES, theirs, opacity=0.6, **dotted)
+        )
+    ticks: theme.Spec = {"type": "log", "tickvals": BAG_SIZES, "ticktext": list(map(str, BAG_SIZES))}
     return theme.figure(
         traces,
         f"Accuracy against bag size: {theme.escape(name)}",

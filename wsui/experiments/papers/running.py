@@ -76,7 +76,8 @@ def reproduce(
     progress = part(progress, start, 1)
     if chosen.shows == "gradients":
         return Reproduction(experiment, _gradients(datasets[0], {"model": "mlp", "seed": seed, **training}, progress))
-    common = {"repeats": chosen.repeats if repeats is None else repeats, "seed": seed, "keep": keep, "workers": workers}
+    repeats = chosen.repeats if repeats is None else repeats
+    common: dict[str, Any] = {"repeats": repeats, "seed": seed, "keep": keep, "workers": workers}
     sweeps = list(_sweeps(chosen, datasets, training))
     parts = [
         sweep(**asked, **common, progress=part(progress, place / len(sweeps), (place + 1) / len(sweeps))).assign(
@@ -128,9 +129,9 @@ def _sweeps(
             asked["methods"] = [f"{method}:{size}" for method in experiment.methods for size in sizes]
         for model in _models(experiment, training):
             settings = training | {"model": model}
-            check(with_complementary(Replay.of(data).data), "auto", TrainingSettings(**settings))
-            about = {"model": " on ".join(filter(None, (model, training.get("backbone"))))}
-            yield asked | {"data": data, "training": settings, "prices": _ALL_THERE_ARE, "scored": scored}, about
+            check(with_complementary(Replay.of(data).data), "auto", TrainingSettings.of(settings))
+            named = {"model": " on ".join(filter(None, (model, training.get("backbone"))))}
+            yield asked | {"data": data, "training": settings, "prices": _ALL_THERE_ARE, "scored": scored}, named
 
 
 def _affordable(experiment: Experiment, datasets: list[Dataset]) -> list[int | str]:

@@ -58,9 +58,9 @@ def find_tasks(
         datasets = [given] if isinstance(given, Dataset) else list(given)
     elif experiment.reads == "items":
         datasets = [load(given, within=within, progress=progress)]
-    elif experiment.reads == "pairs" and (checked(given, within) / MATRIX).exists():
+    elif experiment.reads == "pairs" and (checked(Path(given), within) / MATRIX).exists():
         return _animals(experiment, Path(given), within, making)
-    elif experiment.reads == "domains" and sum((checked(given, within) / d).is_dir() for d in DOMAIN_FIGURES) > 1:
+    elif experiment.reads == "domains" and _has_domains(checked(Path(given), within)):
         return _domains(Path(given), within, making)
     else:
         paths, datasets = task_paths(Path(given), within), []
@@ -138,6 +138,10 @@ def _animals(experiment: Experiment, folder: Path, within: Folders, making: dict
 
     counts = dict(zip(animals.classes, np.bincount(animals.labels, minlength=len(animals.classes)), strict=True))
     return Tasks([int(counts[one] + counts[other]) for one, other in pairs], make, len(animals.paths))
+
+
+def _has_domains(folder: Path) -> bool:
+    return sum((folder / name).is_dir() for name in DOMAIN_FIGURES) > 1
 
 
 def _domains(folder: Path, within: Folders, making: dict[str, Any]) -> Tasks:
