@@ -9,12 +9,14 @@ import numpy as np
 import scipy.sparse as sp
 
 from wsui.data.dataset import Dataset
-from wsui.data.votes import Votes
+from wsui.data.votes import Votes, row_blocks
 
 ENOUGH_VOTES = 300_000
 ENOUGH_VOTES_PER_CELL = 200
 """Estimates gain nothing from more votes than both of these; a cell is an entry of a source's confusion matrix."""
 RULE_VOTES = 20
+CELLS_AT_ONCE = 2**22
+"""Of a rows x classes table. The allocator reuses memory for temporary tables of this size, and not for larger ones."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,8 +104,13 @@ class Rows:
         return self.mass @ np.round(np.sin(co_votes.round(2) * salt) * 2**30)
 
     def sample(self) -> tuple[Rows, np.ndarray]:
-        """Enough rows to estimate the sources from, resized to stand for all the items; and which they are."""
+        """Enough rows to estimate the sources from, resized to stand for all the items; and which they are.
+
+        With very many classes, memory limits them to about what shows each source's accuracy.
+        """
         enough = max(ENOUGH_VOTES, ENOUGH_VOTES_PER_CELL * self.mass.shape[1] * self.n_classes)
+        affordable = self.mass.nnz * 4 * CELLS_AT_ONCE // max(len(self) * self.n_classes, 1)
+        enough = min(enough, max(affordable, ENOUGH_VOTES_PER_CELL * self.n_sources))
         if self.mass.nnz <= enough:
             return self, np.arange(len(self))
         chosen, sizes = systematic(self.hashes, self.sizes, 1 + len(self) * enough // self.mass.nnz)
@@ -141,6 +148,11 @@ def systematic(keys: np.ndarray, sizes: np.ndarray, count: int) -> tuple[np.ndar
     step = ends[-1] / count
     hit, times = np.unique(np.searchsorted(ends, (np.arange(count) + 0.5) * step), return_counts=True)
     return order[hit], times * step
+
+
+def cell_blocks(n_rows: int, n_classes: int) -> list[slice]:
+    """Slices that cover the rows of a table, each with at most ``CELLS_AT_ONCE`` cells."""
+    return row_blocks(n_rows, max(CELLS_AT_ONCE // n_classes, 1))
 
 
 def row_sums(values: np.ndarray) -> np.ndarray:

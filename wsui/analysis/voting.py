@@ -1,10 +1,11 @@
 """Majority votes of subsets of the sources, and the one rule that settles ties."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from wsui.analysis.rows import cell_blocks
 from wsui.data.dataset import Dataset
 from wsui.data.votes import Votes, row_blocks
 
@@ -31,6 +32,12 @@ class Subset:
             items, classes = votes.of_source(source)
             counts.ravel()[items * votes.n_classes + (1 - classes if source in self.flipped else classes)] += 1
         return counts
+
+    def counts_by_block(self, votes: Votes) -> Iterator[tuple[slice, np.ndarray]]:
+        """The ``counts`` for runs of items, so that many classes never take a whole table's memory."""
+        blocks = cell_blocks(votes.shape[0], votes.n_classes)
+        for rows in blocks:
+            yield rows, self.counts(votes if len(blocks) == 1 else votes.hard.take(rows))
 
 
 def errors_on_gold(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
@@ -71,10 +78,16 @@ def decide(scores: np.ndarray, order: np.ndarray) -> np.ndarray:
 
 def tied(scores: np.ndarray) -> np.ndarray:
     """Which items have several classes with the highest score."""
-    by_class = np.ascontiguousarray(scores.T)
-    return (by_class >= by_class.max(axis=0) - TIE_MARGIN).sum(axis=0) > 1
+    ties = np.empty(len(scores), bool)
+    for block in row_blocks(len(scores)):
+        by_class = np.ascontiguousarray(scores[block].T)
+        ties[block] = (by_class >= by_class.max(axis=0) - TIE_MARGIN).sum(axis=0) > 1
+    return ties
 
 
 def majority(data: Dataset, subset: Subset) -> np.ndarray:
     """The subset's label for every item, gold or not."""
-    return decide(subset.counts(data.votes), tie_order(data))
+    labels, order = np.empty(len(data), np.int32), tie_order(data)
+    for rows, counts in subset.counts_by_block(data.votes):
+        labels[rows] = decide(counts, order)
+    return labels

@@ -65,11 +65,11 @@ def refit_anchor(early: Dataset, method: str) -> Anchor:
 def imitation_anchor(early: Dataset) -> Anchor:
     """The subset whose vote comes closest to ``auto`` on the votes and the early gold."""
     require_sources(early)
-    lesson, teacher = early, fit_model(early, DEFAULT_METHOD, use_content=False).proba.copy()
-    teacher[early.gold_items] = np.eye(len(early.classes))[early.gold[early.gold_items]]
+    lesson, items = early, np.arange(len(early))
     if len(early) > _TEACHING_ITEMS:
-        items = np.random.default_rng(0).choice(len(early), _TEACHING_ITEMS, replace=False)
-        lesson, teacher = early.take(items), teacher[items]
+        lesson = early.take(items := np.random.default_rng(0).choice(len(early), _TEACHING_ITEMS, replace=False))
+    teacher, gold = fit_model(early, DEFAULT_METHOD, use_content=False).proba[items], early.gold[items]
+    teacher[gold >= 0] = np.eye(len(early.classes))[gold[gold >= 0]]
     subset = max(imitations(lesson, teacher), key=lambda step: round(step[1], 9))[0]
     name = f"a vote of {counted(len(subset.members), 'source')}, {_fitted_on(early)},"
     return Anchor(majority(early, subset), log(SHARES[IMITATION]), name, subset=subset)

@@ -24,7 +24,7 @@ SMOOTHING = 1.0
 def train_amcl(trainer: Trainer, labels: TrainingLabels, stage: StageSettings) -> nn.Module:
     """Lower the worst-case cross-entropy, then note its exact value."""
     trainer.progress(0, "Measuring the sources on the gold")
-    constraints = risk_constraints(trainer.data)
+    constraints = risk_constraints(trainer.data, every_item=True)
     objective = WorstCaseRisk(labels, constraints, len(trainer.data), trainer.inputs.device)
     network = trainer.train(objective, stage)
     trainer.progress(1, "Finding the network's worst case")

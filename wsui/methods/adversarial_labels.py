@@ -8,7 +8,6 @@ import numpy as np
 
 from wsui.data.dataset import Dataset
 from wsui.methods.adversary.logistic import Loss, fit_logistic
-from wsui.methods.adversary.programs import risk_constraints
 from wsui.methods.model import FittedLabelModel
 from wsui.progress import Progress, silent
 
@@ -25,5 +24,4 @@ def fit(
     data: Dataset, *, risk_confidence: float | None = None, use_content: bool = True, progress: Progress = silent
 ) -> FittedLabelModel:
     """Fit on the features, text or pixels, or else on the votes. See AMCL-CC for ``risk_confidence``."""
-    constraints = risk_constraints(data, risk_confidence, one_sided=True)
-    return fit_logistic(data, constraints, EXPECTED_ERROR, [1.0], use_content, progress)
+    return fit_logistic(data, EXPECTED_ERROR, [1.0], risk_confidence, use_content, progress, one_sided=True)

@@ -28,13 +28,15 @@ class ConvexCombination(FittedLabelModel):
     weights: np.ndarray
 
     def probabilities(self, data: Dataset) -> np.ndarray:
-        return _filled(weighted_votes(data.votes, self.weights)).T
+        return _filled(weighted_votes(data.votes, self.weights), len(data.classes)).T
 
 
 def fit(data: Dataset, *, risk_confidence: float | None = None, progress: Progress = silent) -> FittedLabelModel:
     """Weigh the sources. ``risk_confidence``, such as 0.95, frees each risk within its interval at that level."""
-    constraints = risk_constraints(data, risk_confidence)
-    amounts, value, trace = _at_fixed_risks(constraints) if constraints.measured else _in_dual(constraints, progress)
+    constraints, n_classes = risk_constraints(data, risk_confidence).without_unvoted_classes(), len(data.classes)
+    amounts, value, trace = (
+        _at_fixed_risks(constraints, n_classes) if constraints.measured else _in_dual(constraints, n_classes, progress)
+    )
     amounts = np.where(amounts > 2 * _LEAST, amounts, 0)
     return ConvexCombination(
         weights=constraints.per_source(amounts / amounts.sum(), len(data.sources)),
@@ -46,9 +48,10 @@ def fit(data: Dataset, *, risk_confidence: float | None = None, progress: Progre
     ).fitted_to(data)
 
 
-def _filled(scores: np.ndarray) -> np.ndarray:
-    """Classes x rows probabilities: the weight of the sources that abstain is spread over the classes."""
-    return np.maximum(scores + (1 - scores.sum(axis=0)) / len(scores), 0)
+def _filled(scores: np.ndarray, n_classes: int) -> np.ndarray:
+    """Turn classes x rows scores into probabilities, by spreading the abstainers' weight over all ``n_classes``."""
+    scores += (1 - scores.sum(axis=0)) / n_classes
+    return np.maximum(scores, 0, out=scores)
 
 
 def _on_simplex(amounts: np.ndarray, gradient: np.ndarray) -> tuple[float, np.ndarray]:
@@ -57,15 +60,14 @@ def _on_simplex(amounts: np.ndarray, gradient: np.ndarray) -> tuple[float, np.nd
     return total - 1 - np.log(total), (gradient - gradient @ amounts / total - 1) / total + 1
 
 
-def _at_fixed_risks(constraints: Constraints) -> tuple[np.ndarray, float, pd.DataFrame]:
-    n_classes = constraints.shape[0]
+def _at_fixed_risks(constraints: Constraints, n_classes: int) -> tuple[np.ndarray, float, pd.DataFrame]:
     chance = constraints.coverage / n_classes
     edge = (constraints.low + constraints.high) / 2 - chance
     trace = Trace()
 
     def objective(amounts: np.ndarray) -> tuple[float, np.ndarray]:
         weights = amounts / amounts.sum()
-        pull = constraints.agreement(_filled(constraints.scores(weights))) - chance
+        pull = constraints.agreement(_filled(constraints.scores(weights), n_classes)) - chance
         value = float((1 - 1 / n_classes) / 2 + weights @ (pull / 2 - edge))
         penalty, gradient = _on_simplex(amounts, pull - edge)
         trace.latest = (value + penalty, value)
@@ -76,10 +78,11 @@ def _at_fixed_risks(constraints: Constraints) -> tuple[np.ndarray, float, pd.Dat
     return amounts, max(0.0, trace.latest[1]), trace.frame()
 
 
-def _in_dual(constraints: Constraints, progress: Progress) -> tuple[np.ndarray, float, pd.DataFrame]:
+def _in_dual(constraints: Constraints, n_classes: int, progress: Progress) -> tuple[np.ndarray, float, pd.DataFrame]:
     def game(amounts: np.ndarray, scores: np.ndarray, temperature: float) -> Response:
-        proba = _filled(constraints.scores(amounts / amounts.sum()))
-        response = respond(constraints, ((proba**2).sum(axis=0) + 1) / 2 - proba + scores, temperature)
+        proba = _filled(constraints.scores(amounts / amounts.sum()), n_classes)
+        squares = (proba**2).sum(axis=0) + (n_classes - len(proba)) * proba[-1] ** 2  # The last stands for the rest.
+        response = respond(constraints, (squares + 1) / 2 - proba + scores, temperature)
         penalty, gradient = _on_simplex(amounts, constraints.agreement(proba - response.labeling))
         return Response(response.smoothed + penalty, response.exact, response.labeling, gradient)
 

@@ -10,7 +10,6 @@ from wsui.data.dataset import Dataset
 from wsui.errors import InputError
 from wsui.methods.adversary.dual import COOLING
 from wsui.methods.adversary.logistic import CROSS_ENTROPY, fit_logistic
-from wsui.methods.adversary.programs import risk_constraints
 from wsui.methods.model import FittedLabelModel
 from wsui.progress import Progress, silent
 
@@ -27,6 +26,4 @@ def fit(
     if not 0 < smoothing < np.inf:
         raise InputError(f"The smoothing must be above 0, such as 1, not {smoothing}.")
     temperatures = [*(heat for heat in (1, *COOLING) if heat > smoothing), smoothing]
-    return fit_logistic(
-        data, risk_constraints(data, risk_confidence), CROSS_ENTROPY, temperatures, use_content, progress
-    )
+    return fit_logistic(data, CROSS_ENTROPY, temperatures, risk_confidence, use_content, progress)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from wsui.analysis.rows import row_sums
 from wsui.analysis.voting import Subset, errors_on_gold, tie_order, with_flips
 from wsui.data.dataset import Dataset
 from wsui.errors import InputError
@@ -28,9 +29,11 @@ class MajorityVote(FittedLabelModel):
 
     def probabilities(self, data: Dataset) -> np.ndarray:
         assert self.subset is not None
-        counts = self.subset.counts(data.votes).astype(float)
-        totals = counts.sum(axis=1, keepdims=True)
-        return np.divide(counts, totals, out=np.full_like(counts, 1 / counts.shape[1]), where=totals > 0)
+        proba = np.full((len(data), len(data.classes)), 1 / len(data.classes))
+        for rows, counts in self.subset.counts_by_block(data.votes):
+            totals = row_sums(counts)
+            np.divide(counts, totals, out=proba[rows], where=totals > 0)
+        return proba
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

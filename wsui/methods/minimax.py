@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wsui.analysis.rows import cell_blocks
 from wsui.data.dataset import Dataset
 from wsui.methods.adversary.constraints import Constraints, weighted_votes
 from wsui.methods.adversary.dual import COOLING, Response, soft_maximum, solve
@@ -26,8 +27,10 @@ class MinimaxRule(FittedLabelModel):
     weights: np.ndarray
 
     def probabilities(self, data: Dataset) -> np.ndarray:
-        scores = weighted_votes(data.votes, self.weights)
-        return np.maximum(scores - _levels(np.sort(scores, axis=0)[::-1]).max(axis=0), 0).T
+        proba = weighted_votes(data.votes, self.weights).T
+        for rows in cell_blocks(*proba.shape):
+            proba[rows] -= _levels(np.sort(proba[rows].T, axis=0)[::-1]).max(axis=0)[:, None]
+        return np.maximum(proba, 0, out=proba)
 
 
 def fit(data: Dataset, *, risk_confidence: float | None = None, progress: Progress = silent) -> FittedLabelModel:

@@ -14,10 +14,14 @@ import numpy as np
 import scipy.sparse as sp
 
 from wsui.analysis.intervals import alpha_of, exact_interval
+from wsui.analysis.rows import ENOUGH_VOTES_PER_CELL, Rows
 from wsui.data.dataset import Dataset
 from wsui.data.votes import Votes
 from wsui.errors import InputError
 from wsui.methods.majority import require_gold, require_sources
+from wsui.methods.subsets.statistics import sample, unlabeled_items
+
+ENOUGH_ITEMS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +73,19 @@ class Constraints:
         """Each source's agreement with a labeling."""
         return self.transposed @ (labeling * self.shares).ravel()
 
+    def without_unvoted_classes(self) -> Constraints:
+        """The same constraints on fewer classes: per row, those that have a vote, and one for all the others.
+
+        No constraint tells the classes without a vote apart, so the same agreements can be reached.
+        """
+        cast, n_classes = self.votes.to_list(), self.votes.n_classes
+        if self.votes.soft is not None or self.votes.per_item.max() + 1 >= n_classes:
+            return self
+        cells, cell_of = np.unique(cast.item.astype(np.intp) * n_classes + cast.label, return_inverse=True)
+        places = np.arange(len(cells)) - np.searchsorted(cells // n_classes, cells // n_classes)
+        renumbered = cast._replace(label=places[cell_of])
+        return replace(self, votes=Votes.from_list(renumbered, self.votes.shape, int(places.max()) + 2))
+
     def per_item(self) -> Constraints:
         """The same constraints with a row for each of ``items``, for a loss that depends on more than the votes."""
         return replace(self, votes=self.votes.take(self.row_of_item), row_of_item=np.arange(len(self.items)))
@@ -88,19 +105,23 @@ def support_of(votes: Votes) -> sp.csc_array:
 
 def weighted_votes(votes: Votes, weights: np.ndarray) -> np.ndarray:
     """Classes x items: the sum of the votes under a weight per source."""
-    return (votes.mass @ np.kron(weights[:, None], np.eye(votes.n_classes))).T
+    return Rows.of(votes, soft=True).weighted_votes(weights).T
 
 
-def measured_constraints(data: Dataset, risk_confidence: float | None = None, one_sided: bool = False) -> Constraints:
+def measured_constraints(
+    data: Dataset, risk_confidence: float | None = None, one_sided: bool = False, every_item: bool = False
+) -> Constraints:
     """Hold each source to its risk on the gold, or to an exact interval for it. These may admit no labeling.
 
     The risk is the Brier loss, half the squared distance, which for a hard vote is its error rate. With ``one_sided``
     it is the expected error rate, and the adversary may make a source better than measured but not worse; for a
-    source that is mostly wrong on two classes, which is as good as its opposite, the reverse.
+    source that is mostly wrong on two classes, which is as good as its opposite, the reverse. Of very many items with
+    different votes the adversary labels a sample, unless ``every_item`` is asked for.
     """
     require_sources(data)
     require_gold(data)
-    items = np.flatnonzero(data.gold < 0) if len(data.gold_items) < len(data) else data.gold_items
+    unlabeled = unlabeled_items(data)
+    items = unlabeled if every_item else _enough(data, unlabeled)
     pool, on_gold = data.votes.take(items), data.votes.take(data.gold_items)
     cast, gold_votes = pool.cast, on_gold.cast
     usable = np.flatnonzero((cast > 0) & (gold_votes > 0))
@@ -123,7 +144,19 @@ def measured_constraints(data: Dataset, risk_confidence: float | None = None, on
     low, high = ((most - limit * cast) / len(items) for limit in (worst, best))
     rows = pool.take(sources=sources).distinct()
     notes = _notes(len(data.sources) - len(sources), risk_confidence)
+    if len(items) < len(unlabeled):
+        notes += (f"There are so many vote patterns that the adversary labeled {len(items):,} random items.",)
     return Constraints(items, sources, rows.votes, rows.of_item, low, high, gold_votes, risk_confidence is None, notes)
+
+
+def _enough(data: Dataset, items: np.ndarray) -> np.ndarray:
+    """As many of the items as show how the sources agree, far more precisely than any gold shows their risks."""
+    votes = data.votes
+    wanted_votes = ENOUGH_VOTES_PER_CELL * votes.shape[1] * votes.n_classes**2
+    size = max(ENOUGH_ITEMS, len(data) * wanted_votes // max(votes.count, 1))
+    if len(items) <= size or (votes.soft is None and len(votes.patterns.sizes) <= size):
+        return items
+    return sample(items, size)
 
 
 def _risk_without_agreement(votes: Votes) -> np.ndarray:

@@ -10,7 +10,7 @@ from wsui.content.fitting import first_content
 from wsui.data.dataset import Dataset
 from wsui.methods.adversary.constraints import Constraints
 from wsui.methods.adversary.dual import Game, Response, respond, soft_maximum, solve
-from wsui.methods.adversary.programs import worst_case
+from wsui.methods.adversary.programs import risk_constraints, worst_case
 from wsui.methods.linear import LinearModel
 from wsui.methods.model import FittedLabelModel
 from wsui.progress import Progress, part
@@ -63,14 +63,16 @@ class ScaledLogits:
 
 def fit_logistic(
     data: Dataset,
-    constraints: Constraints,
     loss: Loss,
     temperatures: Sequence[float],
+    risk_confidence: float | None,
     use_content: bool,
     progress: Progress,
+    one_sided: bool = False,
 ) -> FittedLabelModel:
     """Minimise the smoothed worst case of ``loss``, then find the exact worst case of the model that results."""
     content = first_content(data) if use_content else None
+    constraints = risk_constraints(data, risk_confidence, one_sided, every_item=content is not None)
     inputs: Matrix
     if content is None:
         inputs = constraints.votes.mass.astype(float)

@@ -26,15 +26,17 @@ def is_small(constraints: Constraints) -> bool:
     return constraints.support.nnz + constraints.support.shape[0] <= SMALL
 
 
-def risk_constraints(data: Dataset, risk_confidence: float | None = None, one_sided: bool = False) -> Constraints:
+def risk_constraints(
+    data: Dataset, risk_confidence: float | None = None, one_sided: bool = False, every_item: bool = False
+) -> Constraints:
     """The ``measured_constraints``, widened by the least amount that admits a labeling.
 
     A risk that was measured on m gold votes is widened in proportion to 1 / sqrt(m), as its standard error is.
     """
-    constraints = measured_constraints(data, risk_confidence, one_sided)
+    constraints = measured_constraints(data, risk_confidence, one_sided, every_item)
     share = np.sqrt(constraints.gold_votes.min() / constraints.gold_votes)
     unit = share * constraints.coverage
-    width = _least_width(constraints, unit)
+    width = _least_width(constraints.without_unvoted_classes(), unit)
     low, high = constraints.low - (width + SLACK) * unit, constraints.high + (width + SLACK) * unit
     if width < NEGLIGIBLE:
         return replace(constraints, low=low, high=high)

@@ -36,9 +36,10 @@ def picked_by_class(data: Dataset, unsupervised: Unsupervised) -> np.ndarray:
 
 def _leans(unsupervised: Unsupervised, gold_rows: np.ndarray, shares: np.ndarray) -> bool:
     """Whether the views, which never saw the gold, favour its commoner classes more on its items than on all."""
-    believed, (rows, sizes) = unsupervised.believed, unsupervised.sample
-    direction = shares - np.average(believed[rows], axis=0, weights=sizes)
-    every, on_gold = believed[rows] @ direction, believed[gold_rows] @ direction
+    rows, sizes = unsupervised.sample
+    believed = unsupervised.believed(rows)
+    direction = shares - np.average(believed, axis=0, weights=sizes)
+    every, on_gold = believed @ direction, unsupervised.believed(gold_rows) @ direction
     usual = np.average(every, weights=sizes)
     error = np.sqrt(np.average(np.square(every - usual), weights=sizes) / len(on_gold))
     return bool(on_gold.mean() - usual > SUSPECT * error + 1e-9)

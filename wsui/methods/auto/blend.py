@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wsui.analysis.rows import Rows, gold_counts, probabilities, row_sums, systematic
+from wsui.analysis.rows import Rows, cell_blocks, gold_counts, probabilities, row_sums, systematic
 from wsui.data.dataset import Dataset
-from wsui.data.votes import row_blocks
 from wsui.methods.auto.balance import ENOUGH_TO_CHECK, balancing_shift, picked_by_class, shift_to
 from wsui.methods.auto.late import late_sources, weigh_late
 from wsui.methods.auto.posterior import Design, Parameters, Prior, Regression
@@ -23,7 +22,6 @@ REVERSED_LOG_ODDS = -4.0
 NEGLIGIBLE = 0.02
 WEIGHING_ROWS = 500
 """With more gold rows than this, a sample of them weighs the priors."""
-_ROWS_AT_ONCE = 125_000
 RENEWALS = 2
 
 
@@ -50,12 +48,11 @@ class Blend:
 
     def probabilities(self, design: Design) -> np.ndarray:
         """Rows x classes."""
-        n_rows = len(design.votes)
-        proba = np.zeros((n_rows, design.votes.n_classes))
-        for block in row_blocks(n_rows, _ROWS_AT_ONCE):
-            part = design if n_rows <= _ROWS_AT_ONCE else design.take(block)
+        proba = np.zeros((len(design.votes), design.votes.n_classes))
+        for rows in (blocks := cell_blocks(*proba.shape)):
+            part = design if len(blocks) == 1 else design.take(rows)
             for share, parameters in zip(self.shares, self.fits, strict=True):
-                proba[block] += share * probabilities(parameters.logits(part))
+                proba[rows] += share * probabilities(parameters.logits(part))
         return proba
 
     def trusting(self, strengths: np.ndarray | float) -> Blend:
@@ -146,7 +143,7 @@ def _rebalanced(blend: Blend, unsupervised: Unsupervised, design: Design, gold: 
     """The blend with each fit's class offsets set from all the items, for gold that says nothing of the balance."""
     rows, sizes = unsupervised.sample
     every, labeled = as_picked(design.take(rows), True), as_picked(gold.design, True)
-    believed, fits = (sizes @ unsupervised.believed[rows] + 1e-3) / sizes.sum(), []
+    believed, fits = (sizes @ unsupervised.believed(rows) + 1e-3) / sizes.sum(), []
     for fit in blend.fits:
         among_gold = row_sums(gold.counts)[:, 0] @ probabilities(fit.logits(labeled)) / gold.counts.sum()
         shift = balancing_shift(fit.logits(every), sizes, believed, gold.counts.sum(axis=0), among_gold + 1e-9)

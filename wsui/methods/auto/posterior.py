@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -25,7 +26,8 @@ class Design:
     """What the regression reads about some rows: their votes, rows x classes ``views``, and ``blocks`` of columns."""
 
     votes: Rows
-    views: list[np.ndarray]
+    views: list[Any]
+    """Arrays or, in a large design, ``LazyLogits``, which are read only through ``take``."""
     blocks: list[Matrix]
 
     def take(self, rows: np.ndarray | slice) -> Design:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wsui.analysis.rows import Rows, distinct_rows, probabilities, systematic
+from wsui.analysis.rows import CELLS_AT_ONCE, Rows, distinct_rows, probabilities, systematic
 from wsui.content.encoders import Matrix
 from wsui.content.fitting import Content, all_content
 from wsui.data.dataset import Dataset
@@ -18,7 +18,7 @@ from wsui.methods.auto.neighbours import agreement, similarities
 from wsui.methods.auto.noise import NoiseModel
 from wsui.methods.auto.positives import ROUNDS, PositiveFit
 from wsui.methods.auto.posterior import Design, Parameters, Prior
-from wsui.methods.auto.views import View, only_class, vote_views
+from wsui.methods.auto.views import LazyLogits, View, only_class, vote_views
 from wsui.methods.confusion import RULE_STRENGTH, affords_tables, vote_shares
 from wsui.progress import Progress, part
 
@@ -34,6 +34,7 @@ CONTENT_GAIN = 2.0
 """Content predicts the truth better than it predicts the noisy votes, on which its worth has to be measured."""
 VOTES_BLOCK = 1
 SAMPLE_CELLS = 100_000
+MOST_CELLS_KEPT = 4 * CELLS_AT_ONCE
 LEAST_POSITIVES = 10
 FEW_VOTES = 4.0
 MOST_CLASSES = 200
@@ -79,7 +80,8 @@ class VoteInputs:
         """
         unvoted = hard.mass @ np.repeat(self.originality, self.n_classes) == 0
         blocks: list[Matrix] = [np.column_stack([np.ones(len(hard)), unvoted, np.zeros(len(hard))])]
-        views = [view.logits(soft if view.soft else hard) for view in self.views]
+        lazy = [LazyLogits(view, soft if view.soft else hard) for view in self.views]
+        views = lazy if len(hard) * self.n_classes > MOST_CELLS_KEPT else [one.view.logits(one.rows) for one in lazy]
         return Design(soft, views, blocks + [soft.mass] * self.has_slopes)
 
     def prior(self, content: ContentViews, for_votes: float = 1, for_content: float = 1, sign: float = 1) -> Prior:
@@ -161,10 +163,9 @@ class Unsupervised:
         )
         return replace(content, means=(0.0,) * len(content.logits), noise=joined, class_prior=fit.prior)
 
-    @cached_property
-    def believed(self) -> np.ndarray:
-        """Rows x classes: the probabilities without gold."""
-        means, design = self.inputs.prior(self.content).means, self.design(self.content)
+    def believed(self, rows: np.ndarray) -> np.ndarray:
+        """The probabilities of some rows without gold."""
+        means, design = self.inputs.prior(self.content).means, self.design(self.content).take(rows)
         return probabilities(Parameters(means, np.zeros(len(self.totals)), []).logits(design))
 
     @cached_property
@@ -184,7 +185,7 @@ class Unsupervised:
         """Let the votes teach the content, and the two together teach it again."""
         from_votes = np.zeros((len(voted), self.totals.shape[1]))
         for view, logits in zip(self.inputs.views, self.of_votes.views, strict=True):
-            from_votes += view.mean * logits * voted[:, None]
+            from_votes += view.mean * logits[:] * voted[:, None]
         proba, counted = probabilities(from_votes), voted.astype(float)
         taught = proba[voted]
         for _ in range(CONTENT_ROUNDS):

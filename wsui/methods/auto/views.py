@@ -73,6 +73,17 @@ class CompressedView(View):
         return np.multiply(np.log1p(gaps, out=gaps), -SURE, out=gaps)
 
 
+@dataclass(frozen=True, eq=False)
+class LazyLogits:
+    """A view's logits for too many rows and classes to keep. Indexing computes them for some of the rows."""
+
+    view: View
+    rows: Rows
+
+    def __getitem__(self, rows: np.ndarray | slice) -> np.ndarray:
+        return self.view.logits(self.rows.take(rows))
+
+
 def vote_views(rows: Rows, weights: np.ndarray, soft: bool) -> list[View]:
     """The views, where each source counts as much as ``weights`` says.
 
