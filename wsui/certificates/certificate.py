@@ -5,15 +5,17 @@ the stated confidence all those tests are right at once. Any labeling then has a
 items on which the two differ, which takes no gold to count. So one event covers every subset and method ever tried.
 
 Audits have a failure probability of their own. So that nobody picks the better of two chances, the certificate comes
-from the audits alone once one has finished, or has refuted what the other gold promised.
+from the audits alone once one has finished, or has refuted what the other gold promised. Labeling to a
+target shares the audits' failure probability, and replaces the other gold before its test has any outcome.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 
 from wsui.analysis.voting import Subset
+from wsui.certificates.betting import TargetOutcome, most_wrong, target_outcome
 from wsui.certificates.claims import AuditOutcome, Claim, Claims, claims_of
 from wsui.certificates.evidence import newest_input
 from wsui.data.dataset import Dataset
@@ -41,6 +43,8 @@ class Bound:
     """The audit that the certificate rests on, if it rests on one."""
     withdrawn: str = ""
     """Where an audit has refuted the certificate that the other gold gave: what it found."""
+    target: TargetOutcome | None = None
+    """Where items were labeled to a target: how far these labels meet it."""
 
 
 def certify(
@@ -57,13 +61,40 @@ def certify(
     ``subset`` and ``method`` say where the labels came from. They only pick the anchors that are worth computing:
     the bound is true whatever they say. With ``audit``, it rests on the audit of that number, finished or not.
     """
+    bound = _from_samples(data, labels, confidence, subset, method, audit)
+    if audit is not None or not data.annotation.rounds:
+        return bound
+    outcome, size = target_outcome(data, labels), len(data) - len(data.gold_items)
+    if size and data.annotation.has_tested:
+        limit = most_wrong(data, labels, confidence)
+        if not bound.audit or limit / size < bound.certified:
+            bound = _from_target(data, limit, size, confidence, outcome)
+    return replace(bound, target=outcome)
+
+
+def _from_target(data: Dataset, limit: int, size: int, confidence: float, outcome: TargetOutcome) -> Bound:
+    beats_guessing = limit / size < 1 - 1 / len(data.classes)
+    reason = f"Based on {counted(outcome.answered, 'answer')} given to reach a target."
+    derivation = (
+        f"A test over {counted(len(data.annotation.rounds), 'round')} of random draws rules out that more than "
+        f"{limit:,} of these {size:,} labels are wrong. A label that differs from the tested one counts as wrong."
+    )
+    advice = " That promises no more than guessing yet: go on labeling to the target."
+    return Bound(limit / size, None, confidence, reason + advice * (not beats_guessing), derivation, beats_guessing)
+
+
+def _from_samples(
+    data: Dataset, labels: np.ndarray, confidence: float, subset: Subset | None, method: str | None, audit: int | None
+) -> Bound:
+    """The bound that the random gold or the audits give."""
     claims = claims_of(data, confidence)
     unlabeled = claims.evidence.unlabeled
     if not (size := int(np.count_nonzero(unlabeled))):
         advice = "If these labels may be wrong, treat them as a source on the Data page."
         return Bound(1.0, None, confidence, f"Every item has gold, so nothing was checked. {advice}")
     tried = claims.from_audits if audit is None else claims.from_audits[audit - 1 : audit]
-    if audit is None and not (any(claim.audit and claim.audit.finished for claim in tried) or claims.refutation):
+    replaced = data.annotation.has_tested or any(claim.audit and claim.audit.finished for claim in tried)
+    if audit is None and not (replaced or claims.refutation):
         tried = claims.from_gold(subset, method) or [claim for claim in tried if claim.tested]
     if not tried:
         return Bound(1.0, None, confidence, _why_nothing(data, claims))
@@ -71,7 +102,7 @@ def certify(
     beats_guessing = limit / size < 1 - 1 / len(data.classes)
     reason = _basis(data, claim) + ("" if beats_guessing else " That promises no more than guessing.")
     derivation = _derivation(claim, limit, size)
-    withdrawn = _withdrawal(claims.refutation)
+    withdrawn = "" if data.annotation.has_tested else _withdrawal(claims.refutation)
     return Bound(min(1.0, limit / size), None, confidence, reason, derivation, beats_guessing, claim.audit, withdrawn)
 
 

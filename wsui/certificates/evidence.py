@@ -41,7 +41,7 @@ class Evidence:
     """A dataset's gold, sorted by what it can prove."""
 
     def __init__(self, data: Dataset) -> None:
-        record = data.annotation
+        record = self.record = data.annotation
         self.gold, self.origin, self.superseded = data.gold, data.origin, record.superseded
         self.gold_items, self.unlabeled, self.postponed = data.gold_items, data.gold < 0, record.postponed
         self.imported_items = _shuffled(
@@ -91,7 +91,8 @@ class Evidence:
 
     def audit_samples(self, audit: Audit) -> list[Sample]:
         """The audit's draws so far and, once it has finished, those that it planned."""
-        draws, share = audit.draws[~np.isin(audit.draws, self.imported_items)], share_of_try(audit.number - 1)
+        draws = audit.draws[~np.isin(audit.draws, self.imported_items)]
+        share = share_of_try(self.record.place_of_audit(audit.number))
         answered = self._answered(draws, Origin.AUDIT)
         so_far = Sample(answered, self.imported_items, share * (1 - PLANNED_SHARE), True)
         if len(answered if audit.open else draws) < min(audit.planned, len(self.gold) - len(self.imported_items)):

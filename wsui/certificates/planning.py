@@ -22,7 +22,7 @@ def labels_needed(
     """
     evidence = Evidence(data)
     if queue == "audit":
-        share, limit = share_of_try(len(data.annotation.audits)) * PLANNED_SHARE, most_errors
+        share, limit = share_of_try(data.annotation.next_place) * PLANNED_SHARE, most_errors
         done, left = 0, len(data) - len(evidence.imported_items)
     else:
         usable = [version for version in evidence.versions if version >= newest_input(data)]

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from wsui.certificates.certificate import Bound
 from wsui.data.dataset import Dataset
 from wsui.data.notebook import summary_html
 from wsui.data.provenance import Origin
+from wsui.errors import InputError
 from wsui.io.new_items import is_vote_matrix
 from wsui.methods.model import FittedLabelModel, label_table
 
@@ -34,6 +35,8 @@ class Result:
         Labels new items, and holds what the fit found.
     method, settings, seed, data, seconds
         How the labels were made, from what, and how long it took.
+    accepted : ndarray or None
+        After a threshold or a target: a mask of the labels that can be taken. Gold always can.
 
     Examples
     --------
@@ -52,9 +55,19 @@ class Result:
     labels: np.ndarray
     bound: Bound
     seconds: float
+    accepted: np.ndarray | None = None
 
     def __repr__(self) -> str:
-        return f"Result({self.method!r}, {len(self.labels):,} labels, certified error {self.bound.certified:.1%})"
+        error = f"{self.bound.certified:.1%}"
+        if outcome := self.bound.target:
+            error = f"{outcome.certified:.1%} of {outcome.target.among} labels"
+        return f"Result({self.method!r}, {len(self.labels):,} labels, certified error {error})"
+
+    def accept(self, threshold: float) -> "Result":
+        """The result in which the labels with at least this probability are ``accepted``."""
+        if not 0 <= threshold <= 1:
+            raise InputError(f"The threshold is a probability from 0 to 1, such as 0.9, not {threshold}.")
+        return replace(self, accepted=self.proba[np.arange(len(self.labels)), self.labels] >= threshold - 1e-9)
 
     def _repr_html_(self) -> str:
         bound = self.bound
@@ -89,12 +102,15 @@ class Result:
         return tied(self.proba)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row per item: ``id``, ``label``, a ``p_<class>`` column per class, and where the label came ``from``."""
+        """A row per item: ``id``, ``label``, a ``p_<class>`` column per class, and where the label came ``from``.
+
+        After a threshold or a target, a last column says whether it is ``accepted``.
+        """
         data = self.data
         places = ["model", *(f"gold ({origin.name.lower()})" for origin in list(Origin)[1:]), "tie rule"]
         table = label_table(data.given_ids, data.classes, self.labels, self.proba)
         table["from"] = pd.Index(places).take(np.where(self.ties, len(places) - 1, data.origin))
-        return table
+        return table if self.accepted is None else table.assign(accepted=self.accepted)
 
     def predict_proba(self, votes: Any, **options: Any) -> np.ndarray:
         """Probabilities for new items, which the certificate does not cover; see ``Model.predict_proba``.

@@ -159,7 +159,7 @@ def _renumbered(data: Dataset, classes: tuple[str, ...], class_of: np.ndarray) -
 
 
 def _renumbered_record(record: Annotation, number: np.ndarray) -> Annotation:
-    """An audit loses its draws, but keeps its place, as it has used up its share of the failure probability."""
+    """Audits and tests lose their draws, but keep their places, as they have used up some failure probability."""
     return Annotation(
         draws=record.draws,
         superseded=np.column_stack([record.superseded[:, 0], number[record.superseded[:, 1]]]),
@@ -168,4 +168,5 @@ def _renumbered_record(record: Annotation, number: np.ndarray) -> Annotation:
         postponed=record.postponed,
         removed=record.removed,
         revealed=record.revealed,
+        void_tests=tuple(sorted({*record.void_tests, *(one.place for one in record.rounds)})),
     )

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from itertools import count, islice
 
 import numpy as np
+
+from wsui.data.rounds import Round
 
 ELSEWHERE = -1
 """The version of random draws that were read from a table which was made for other sources or content."""
@@ -60,12 +63,31 @@ class Annotation:
     """The items whose imported gold was removed. They still belong to its sample."""
     revealed: bool = False
     """Whether wsui drew the imported gold at random from all the items, as a gold budget does."""
+    rounds: tuple[Round, ...] = ()
+    """Of labeling to a target, oldest first."""
+    void_tests: tuple[int, ...] = ()
+    """The places of tests to a target that a change of the classes has ended."""
 
     def __post_init__(self) -> None:
         numbered = tuple(replace(audit, number=number) for number, audit in enumerate(self.audits, 1))
         object.__setattr__(self, "audits", numbered)
         if not len(self.draw_versions):
             object.__setattr__(self, "draw_versions", np.zeros(len(self.draws), np.intp))
+
+    def place_of_audit(self, number: int) -> int:
+        """Audits and tests to a target share one failure probability, by their places in one series, counted from 0."""
+        taken = {*self.void_tests, *(one.place for one in self.rounds)}
+        return next(islice((place for place in count() if place not in taken), number - 1, None))
+
+    @property
+    def next_place(self) -> int:
+        """Of an audit or a test that starts now."""
+        return self.place_of_audit(len(self.audits) + 1)
+
+    @property
+    def has_tested(self) -> bool:
+        """Whether labeling to a target has begun to test. From then on the other gold certifies nothing."""
+        return any(one.stake for one in self.rounds)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from wsui.content.fitting import first_content
 from wsui.data import validation
 from wsui.data.dataset import Dataset
 from wsui.data.limits import check_limit
-from wsui.data.provenance import Annotation, Origin
+from wsui.data.provenance import Origin
 from wsui.data.spelling import match_classes
 from wsui.data.voters import Voter
 from wsui.data.votes import Votes
@@ -75,13 +75,15 @@ def append_items(
         "complementary": np.zeros((len(new), len(data.classes)), bool),
         "bags": np.full(len(new), -1, np.int32),
     }
-    joined = {key: np.concatenate([old, parts[key]]) for key in parts if (old := getattr(data, key)) is not None}
+    joined: dict[str, Any] = {
+        key: np.concatenate([old, parts[key]]) for key in parts if (old := getattr(data, key)) is not None
+    }
     return replace(
         after,
         ids=data.ids.append(_free_ids(data, new)),
         all_votes=_stacked(data.all_votes, new.votes),
-        annotation=Annotation(
-            record.draws, record.superseded, (), record.draw_versions, record.postponed, record.removed
+        annotation=replace(
+            record, audits=(), revealed=False, rounds=tuple(one.with_more_items(len(new)) for one in record.rounds)
         ),
         notes=(*data.notes, f"Appended {counted(len(new), 'item')} from {given.name!r}."),
         **_embeddings_and_columns(data, new, part(progress, 0.5, 1)),

@@ -106,6 +106,8 @@ def apply_answers(folder: Path, data: Dataset) -> Dataset:
         np.r_[before.postponed, np.array(history.postponed, np.intp)],
         np.flatnonzero((origin == Origin.IMPORTED) & (gold < 0)),
         before.revealed and not (history.origins == Origin.IMPORTED).any(),
+        (*before.rounds, *history.rounds),
+        before.void_tests,
     )
     return _with_ruled_out(data, history, gold).with_gold(gold, origin, record, versions)
 

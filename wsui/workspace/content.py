@@ -20,6 +20,7 @@ from wsui.data.table_form import TableForm
 from wsui.data.votes import Votes
 from wsui.workspace.files import FORMAT, atomic_file, reading
 from wsui.workspace.migrations import upgraded_content, upgraded_labels
+from wsui.workspace.packing import read_round, round_values
 
 ARRAYS = ("truth", "features", "images", "columns", "bags", "proportions")
 STRINGS = ("texts", "image_paths")
@@ -88,7 +89,7 @@ def read_dataset(path: Path) -> Dataset:
             **names,
             **strings,
             **{key: parts[key] for key in ARRAYS if key in parts},
-            **_labels(parts),
+            **_labels(parts, len(names["classes"])),
         )
 
 
@@ -100,7 +101,7 @@ def write_labels(path: Path, data: Dataset) -> None:
 def read_labels(path: Path, data: Dataset) -> Dataset:
     """``data`` with what ``write_labels`` stored."""
     with reading(path):
-        return replace(data, **_labels(upgraded_labels(_read(path))))
+        return replace(data, **_labels(upgraded_labels(_read(path)), len(data.classes)))
 
 
 def _embedding_parts(held: Embeddings | None) -> dict[str, Any]:
@@ -122,23 +123,28 @@ def _label_parts(data: Dataset) -> dict[str, Any]:
     parts: dict[str, Any] = {key: getattr(data, key) for key in ("gold", "origin", "gold_versions", "complementary")}
     parts |= {key: getattr(record, key) for key in RECORD}
     parts |= {"sampling": {"random_gold": data.random_gold, "revealed": record.revealed}, "audits": []}
+    parts |= {"rounds": list(map(round_values, record.rounds)) or None, "void_tests": record.void_tests or None}
     for number, audit in enumerate(record.audits):
         parts["audits"].append({"planned": int(audit.planned), "method": audit.method, "open": bool(audit.open)})
         parts |= {f"audit_{number}_labels": audit.labels, f"audit_{number}_draws": audit.draws}
     return parts
 
 
-def _labels(parts: dict[str, Any]) -> dict[str, Any]:
+def _labels(parts: dict[str, Any], n_classes: int) -> dict[str, Any]:
     """The fields of a Dataset that ``_label_parts`` stored."""
     audits = tuple(
         Audit(labels=parts[f"audit_{number}_labels"], draws=parts[f"audit_{number}_draws"], **settings)
         for number, settings in enumerate(parts["audits"])
     )
     word, revealed = parts["sampling"]["random_gold"], parts["sampling"]["revealed"] is True
+    tests: dict[str, Any] = {
+        "rounds": tuple(read_round(one, len(parts["gold"]), n_classes) for one in parts.get("rounds", ())),
+        "void_tests": tuple(map(int, parts.get("void_tests", ()))),
+    }
     return {
         **{key: parts[key] for key in ("gold", "origin", "gold_versions")},
         "complementary": parts.get("complementary"),
-        "annotation": Annotation(audits=audits, revealed=revealed, **{key: parts[key] for key in RECORD}),
+        "annotation": Annotation(audits=audits, revealed=revealed, **tests, **{key: parts[key] for key in RECORD}),
         "random_gold": None if word is None else word is True,
     }
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from wsui.analysis.voting import TIE_RULE
+from wsui.certificates.betting import TargetOutcome
 from wsui.certificates.certificate import Bound
 from wsui.certificates.result import Result
 from wsui.errors import WARNING, InputError, listed
@@ -34,11 +35,17 @@ def label_record(result: Result) -> dict[str, Any]:
         "derivation": bound.derivation,
         "audit": bound.audit and asdict(bound.audit),
         "withdrawn": bound.withdrawn,
+        **({"target": _target_record(bound.target)} if bound.target else {}),
         "plug_in_worst_case": None if bound.plug_in is None else float(bound.plug_in),
         "plug_in_loss": plug_in_loss(result),
         "tie_rule": TIE_RULE,
         "notes": [*data.notes, *result.notes],
     }
+
+
+def _target_record(outcome: TargetOutcome) -> dict[str, Any]:
+    found = {"reached": outcome.reached, "certified_error": outcome.certified, "statement": str(outcome)}
+    return asdict(outcome.target) | found | {"labels": outcome.size, "answered": outcome.answered}
 
 
 def record_bytes(result: Result) -> bytes:
@@ -127,4 +134,5 @@ def label_new(result: Result, items: Any) -> Result:
         proba=proba,
         labels=result.model.decide(proba),
         bound=Bound(1.0, None, result.bound.confidence, NOT_COVERED),
+        accepted=None,
     )

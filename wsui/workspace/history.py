@@ -2,7 +2,7 @@
 
 An event is a JSON object with any of the keys below. Items are positions, and classes are numbers.
 
-``queue``       "random", "targeted", "review" or "audit N": where the event's answers, skips and loans belong
+``queue``       "random", "targeted", "target", "review" or "audit N": where the event's answers, skips and loans belong
 ``visit``       names one stretch of work with the votes hidden; absent where they could be seen ("sitting" in format 1)
 ``version``     the dataset's version at the time; 0 if absent
 ``draws``       by queue, the further items of its random order that have been passed
@@ -14,10 +14,9 @@ An event is a JSON object with any of the keys below. Items are positions, and c
 ``undo``        the number of an earlier event, whose answers, complementary labels and skips no longer stand
 ``audit``       starts an audit, and closes the one before: its ``labels``, ``planned`` size and ``method``
 ``close``       closes the latest audit
+``round``       a round of labeling to a target, with the fields of ``wsui.data.rounds.Round``
 """
 
-import base64
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -26,9 +25,12 @@ from typing import Any
 import numpy as np
 
 from wsui.data.provenance import Audit, Origin
+from wsui.data.rounds import Round
+from wsui.workspace.packing import packed, read_round, unpacked
 
 Event = dict[str, Any]
 RANDOM, TARGETED, AUDIT, REVIEW = "random", "targeted", "audit", "review"
+TO_TARGET = "target"
 
 
 @dataclass
@@ -43,11 +45,11 @@ class Answer:
 
 @dataclass
 class Queue:
-    """``draws`` maps each item, in order, to the version at its draw. ``skipped`` maps it to the event."""
+    """``draws`` maps each item, in order, to the version at its draw. ``skipped`` and ``lent`` map it to the event."""
 
     draws: dict[int, int] = field(default_factory=dict)
     skipped: dict[int, int] = field(default_factory=dict)
-    lent: dict[int, None] = field(default_factory=dict)
+    lent: dict[int, int] = field(default_factory=dict)
 
 
 class History:
@@ -71,6 +73,7 @@ class History:
         self.ruled_out: dict[int, list[tuple[int, int]]] = {}
         self.queues: defaultdict[str, Queue] = defaultdict(Queue)
         self.audits: list[Audit] = []
+        self.rounds: list[Round] = []
 
     def add(self, event: Event) -> None:
         number, name = len(self.events), str(event.get("queue", ""))
@@ -79,6 +82,8 @@ class History:
             self.audits[-1] = replace(self.audits[-1], open=False)
         if "audit" in event:
             self.audits.append(self._audit(**event["audit"]))
+        if "round" in event:
+            self.rounds.append(read_round(event["round"], len(self.labels), self.n_classes))
         version, visit = int(event.get("version", 0)), event.get("visit", event.get("sitting"))
         for drawn_in, items in event.get("draws", {}).items():
             for item in self._items(items):
@@ -100,7 +105,7 @@ class History:
             self.ruled_out[number] = self._rows(event["not"])
         queue = self.queues[name]
         queue.skipped.update(dict.fromkeys(self._items(event.get("skipped", ())), number))
-        queue.lent.update(dict.fromkeys(self._items(event.get("lent", ()))))
+        queue.lent.update(dict.fromkeys(self._items(event.get("lent", ())), number))
         for item in event.get("recalled", ()):
             queue.lent.pop(item, None)
         if "undo" in event:
@@ -155,8 +160,7 @@ class History:
         return checked
 
     def _audit(self, labels: str, planned: int, method: str) -> Audit:
-        content = zlib.decompressobj().decompress(base64.b64decode(labels), 2 * len(self.labels))
-        frozen = np.frombuffer(content, "<u2").astype(np.int32)
+        frozen = unpacked(labels, len(self.labels)).astype(np.int32)
         if len(frozen) != len(self.labels) or frozen.max() >= self.n_classes or planned < 1:
             raise ValueError("an audit does not fit the dataset")
         return Audit(frozen, np.empty(0, np.intp), int(planned), str(method))
@@ -164,8 +168,7 @@ class History:
 
 def audit_event(labels: np.ndarray, planned: int, method: str) -> Event:
     """The event that freezes a labeling."""
-    packed = base64.b64encode(zlib.compress(labels.astype("<u2").tobytes())).decode()
-    return {"audit": {"labels": packed, "planned": int(planned), "method": method}}
+    return {"audit": {"labels": packed(labels), "planned": int(planned), "method": method}}
 
 
 def audit_queue(number: int) -> str:

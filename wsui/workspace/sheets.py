@@ -20,8 +20,8 @@ _THUMBNAIL = 128
 _CELL_LENGTH = 32_000
 
 
-def sheet_bytes(annotator: Annotator, kind: str = "xlsx") -> bytes:
-    """A sheet for someone else to fill in: the lent items, with an empty ``label`` column and no votes.
+def sheet_bytes(annotator: Annotator, kind: str = "xlsx", number: int | None = None) -> bytes:
+    """A sheet for someone else to fill in: the items of one ``lend``, with an empty ``label`` column and no votes.
 
     Parameters
     ----------
@@ -29,6 +29,8 @@ def sheet_bytes(annotator: Annotator, kind: str = "xlsx") -> bytes:
         Whose ``lend`` has set items aside.
     kind
         "csv", or "xlsx" for a workbook with the images and a list of the classes.
+    number
+        Which of ``Annotator.sheets``. By default the latest.
 
     Returns
     -------
@@ -43,13 +45,11 @@ def sheet_bytes(annotator: Annotator, kind: str = "xlsx") -> bytes:
     >>> sheet_bytes(annotator, "csv").split()[0]
     b'id,label,origin'
     """
-    data, lent = annotator.data, annotator.lent()
-    if not lent:
+    data, out = annotator.data, annotator.sheets()
+    if (number := max(out, default=-1) if number is None else number) not in out:
         raise InputError("No items are set aside for a sheet. Lend some first.")
-    items, first = np.unique(np.concatenate(list(lent.values())), return_index=True)
-    items, first = items[np.argsort(first)], np.sort(first)
-    origins = np.repeat([origin_of(queue).name.lower() for queue in lent], [len(part) for part in lent.values()])
-    sheet = pd.DataFrame({"id": data.ids[items], "label": "", "origin": origins[first]})
+    queue, items = out[number]
+    sheet = pd.DataFrame({"id": data.ids[items], "label": "", "origin": origin_of(queue).name.lower()})
     if data.texts is not None:
         sheet["text"] = [text[:_CELL_LENGTH] for text in data.texts[items]]
     elif data.features is not None and not data.has_images:

@@ -11,11 +11,16 @@ from wsui.certificates.fitting import own_labels
 from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Audit, Origin
+from wsui.data.rounds import ALL, Target
 from wsui.errors import InputError, listed
+from wsui.experiments.target import check_labelable
+from wsui.experiments.target.drawing import next_round
+from wsui.methods.table import DEFAULT_METHOD, fit_model
 from wsui.methods.targeting import targeted_items
 from wsui.workspace.annotator.queues import Queues
 from wsui.workspace.answers import answer_log
-from wsui.workspace.history import AUDIT, REVIEW, TARGETED, Event, audit_event, origin_of
+from wsui.workspace.history import AUDIT, REVIEW, TARGETED, TO_TARGET, Event, audit_event, origin_of
+from wsui.workspace.packing import round_values
 from wsui.workspace.store import Revision, Workspace
 
 _NO_ROWS = np.empty((0, 2), np.intp)
@@ -24,8 +29,8 @@ _NO_ROWS = np.empty((0, 2), np.intp)
 class Annotator:
     """Adds gold to a stored dataset. Every method that writes returns once the change is on the disk.
 
-    A queue is "random", "targeted", "audit" (the open one) or "review". Items are positions and labels are class
-    numbers.
+    A queue is "target" (after ``set_target``), "random", "targeted", "audit" (the open one) or "review". Items are
+    positions and labels are class numbers.
 
     Parameters
     ----------
@@ -76,11 +81,23 @@ class Annotator:
         with self.held() as now:
             return now.resolve(queue)
 
-    def upcoming(self, queue: str, count: int = 1, past_plan: bool = False) -> np.ndarray:
-        """The next items to label. Looking records nothing: an item stays next until it is answered or skipped.
+    def set_target(
+        self, max_error: float, among: str = ALL, confidence: float = 0.95, proba: np.ndarray | None = None
+    ) -> None:
+        """Start labeling to a target, as ``label_to_target`` does, or change it. Earlier answers still count."""
+        check_labelable(self.data)
+        self._draw(Target(max_error, among, confidence), proba, 0)
 
-        An audit ends at its planned size, unless ``past_plan``.
+    def upcoming(
+        self, queue: str, count: int = 1, past_plan: bool = False, proba: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The next items to label. An item stays next until it is answered or skipped.
+
+        An audit ends at its planned size, unless ``past_plan``. The queue "target" gives what is left of a round, and
+        nothing once it has finished. To draw a round it fits a model, unless it is given a model's ``proba``.
         """
+        if queue == TO_TARGET:
+            return self._for_target(1, proba)[:count]
         if queue == REVIEW:
             raise InputError("A review has no order of its own. Answer any item that has gold.")
         with self.held() as now:
@@ -100,6 +117,11 @@ class Annotator:
         with self.held() as now:
             queues = {name: now.unanswered(state.lent) for name, state in now.history.queues.items()}
         return {name: items for name, items in queues.items() if len(items)}
+
+    def sheets(self) -> dict[int, tuple[str, np.ndarray]]:
+        """The sheets that are out, oldest first. By its number, each one's queue and its items that have no gold."""
+        with self.held() as now:
+            return now.sheets()
 
     def answered(self) -> np.ndarray:
         """The items with gold: the latest answered first, then the imported."""
@@ -170,25 +192,50 @@ class Annotator:
             self.write(now, {"queue": now.resolve(AUDIT), "close": True})
 
     def lend(self, queue: str, count: int) -> np.ndarray:
-        """Set the next items aside for a sheet, so that the queue goes on without them. They count as drawn now."""
+        """Set the next items aside as a new sheet, so that the queue goes on without them. They count as drawn now."""
         queue = self.resolve(queue)
-        items = self.upcoming(queue, count)
+        items = self._for_target(count, None)[:count] if queue == TO_TARGET else self.upcoming(queue, count)
         if not len(items):
             raise InputError("This queue has no items left to put on a sheet.")
         with self.held() as now:
             self._record(now, queue, items, _NO_ROWS, {"lent": items.tolist()})
         return items
 
-    def recall(self, queue: str) -> None:
-        """Return a queue's lent items to it."""
+    def recall(self, queue: str, sheet: int | None = None) -> None:
+        """Return a queue's lent items to it, or only those of one of its ``sheets``."""
         with self.held() as now:
             queue = now.resolve(queue)
-            self.write(now, {"queue": queue, "recalled": list(now.history.queues[queue].lent)})
+            items = [item for item, number in now.history.queues[queue].lent.items() if sheet in (None, number)]
+            self.write(now, {"queue": queue, "recalled": items})
 
     def write(self, now: Queues, event: Event) -> int:
         """Append an event as it is, while the queues are ``held``. ``wsui.workspace.history`` describes events."""
         version = now.data.versions.current
         return answer_log(self._folder, now.data).append({"version": version} | event if version else event)
+
+    def _for_target(self, least: int, proba: np.ndarray | None) -> np.ndarray:
+        """The waiting draws, after as many rounds as it takes to have ``least`` of them or to finish."""
+        while True:
+            with self.held() as now:
+                now.resolve(TO_TARGET)
+                if len(items := now.drawn_for_target()) >= least:
+                    return items
+                if proba is not None and not self._draw(None, proba, least - len(items) if least > 1 else None):
+                    return items
+            if proba is None:
+                proba = fit_model(now.data, DEFAULT_METHOD).proba
+
+    def _draw(self, target: Target | None, proba: np.ndarray | None, size: int | None) -> bool:
+        """Write the next round, if there is one, before anyone sees its draws."""
+        proba = fit_model(self.data, DEFAULT_METHOD).proba if proba is None else proba
+        with self.held() as now:
+            data, skipped = now.data, now.unanswered(now.history.queues[TO_TARGET].skipped)
+            if proba.shape != (len(data), len(data.classes)):
+                raise InputError("The items or the classes have changed since the model was fitted. Try again.")
+            target = target or data.annotation.rounds[-1].target
+            if drawn := next_round(data, proba, target, now.secret, skipped, size):
+                self.write(now, {"round": round_values(drawn)})
+        return drawn is not None
 
     def _record(
         self, now: Queues, queue: str, items: np.ndarray, answers: np.ndarray, more: Event | None = None
