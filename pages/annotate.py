@@ -1,4 +1,4 @@
-"""Add gold labels by keyboard, and watch the certificate tighten."""
+"""Name a target error, and label by keyboard until it is certified."""
 
 import streamlit as st
 
@@ -10,7 +10,6 @@ TABS = {"Label": queues.show, "Review": review.show, "Import and export": import
 
 st.title("Annotate")
 annotator = Annotator(state.workspace(), state.dataset_id())
-st.markdown("Press a class's key to label the item. Each answer is saved at once, and reaches every other page.")
 for tab, show in zip(st.tabs(list(TABS), key="annotate-tab", on_change="rerun"), TABS.values(), strict=True):
     if tab.open:
         with tab:

@@ -28,13 +28,14 @@ with st.container():
         refusal(error)
     scores = ranking.start(chosen)
     if result is not None:
-        summary.show(chosen, result, scores, kind)
+        summary.show(chosen, details.with_threshold(result), scores, kind)
         doubtful.warn_of_dispute(result)
 
 views = {
     doubtful.TAB: lambda result, score: doubtful.show(chosen),
     "Weights": details.weights,
     "Mistakes": details.mistakes,
+    "Classes": details.classes,
     "Threshold": details.threshold,
     "Least certain": details.uncertain,
     "Python": lambda result, score: snippet.show(chosen),

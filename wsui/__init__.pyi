@@ -38,6 +38,8 @@ from .experiments.explain import threshold_table as threshold_table
 from .experiments.explain import votes_behind as votes_behind
 from .experiments.leaderboard import leaderboard as leaderboard
 from .experiments.papers.running import reproduce as reproduce
+from .experiments.per_class import class_accuracy as class_accuracy
+from .experiments.per_class import class_shares as class_shares
 from .experiments.replay import replay_targeted as replay_targeted
 from .experiments.shift import compare_items as compare_items
 from .experiments.standing import audit_standing as audit_standing
@@ -50,6 +52,10 @@ from .experiments.sweep import sweep as sweep
 from .experiments.sweep.answers import findings as findings
 from .experiments.sweep.answers import labels_needed as labels_needed
 from .experiments.sweep.summary import summary_table as summary_table
+from .experiments.target import forecast_labels as forecast_labels
+from .experiments.target import label_to_target as label_to_target
+from .experiments.target import target_result as target_result
+from .experiments.target.replay import replay_target as replay_target
 from .experiments.trained import evaluate as evaluate
 from .experiments.trained import hold_out as hold_out
 from .experiments.trained import new_item_limit as new_item_limit

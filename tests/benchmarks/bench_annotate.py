@@ -51,7 +51,13 @@ def main():
         identifier = workspace.add(data)
         page.add_init_script(LISTEN)
         page.goto(f"{server.url}/annotate?data={identifier}")
-        for queue, beats in (("Random", [(200, 150), (40, 600)]), ("Targeted", [(40, 600)])):
+        page.get_by_role("button", name="Start labeling").click()
+        page.get_by_text("Choose the items another way").click()
+        for queue, beats in (
+            ("To a target", [(60, 600)]),
+            ("Random", [(200, 150), (40, 600)]),
+            ("Targeted", [(40, 600)]),
+        ):
             page.get_by_role("radiogroup").get_by_text(queue, exact=True).click()
             settle(page)
             page.locator(".card").click()

@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 
@@ -6,6 +8,7 @@ from tests.methods.test_noisy_labels import noisy
 from tests.support import planted
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Origin
+from wsui.ui.annotate import import_export
 from wsui.ui.annotate.keyboard import SCREEN
 from wsui.ui.annotate.refits import Refitter
 from wsui.workspace.annotator import Annotator
@@ -62,6 +65,46 @@ def test_skipped_items_can_be_answered_later(open_page):
     assert screen_of(app).shown == [item]
     press(app, "answer")
     assert screen_of(rerun(app)).shown not in ([], [item])
+
+
+def test_a_target_is_forecast_labeled_to_and_tightened(open_page):
+    data = planted(items=300, accuracy=(0.85, 0.95), gold=0)
+    app = open_page("annotate", data)
+    app.number_input[0].set_value(20).run()
+    assert "At most 20% of all the labels wrong takes about" in app.main.markdown[0].value
+    button(app, "Start labeling").click().run()
+    while shown := screen_of(app).shown:
+        press(app, "answer", int(data.truth[shown[0]]))
+    assert "Done. With 95% confidence" in rerun(app).main.markdown[0].value
+    assert any("Your target is reached" in text.value for text in open_page("labels").markdown)
+    screen_of(app).annotator.set_target(0.05)
+    assert "at most 5%" in rerun(app).get("progress")[0].proto.text and screen_of(app).shown
+
+
+def test_the_choice_of_queue_outlasts_a_reload(open_page):
+    open_page("annotate", planted(gold=40)).radio[0].set_value("random").run()
+    assert open_page("annotate").radio[0].value == "random"
+
+
+def test_a_double_click_lends_once_and_a_later_sheet_is_another(open_page, monkeypatch):
+    app = rerun(open_page("annotate", planted()), "Import and export")
+    for seconds, sheets in ((0, 1), (1e6, 2), (1e6, 2)):
+        monkeypatch.setattr(import_export, "_DOUBLE_CLICK_SECONDS", seconds)
+        button(app, "Set aside").click()
+        assert [text.value for text in rerun(app, "Import and export").text] == ["50 items out from random"] * sheets
+    assert any("count its items as wrong" in text.value for text in app.caption)
+
+
+def test_budgets_replays_a_target(open_page):
+    app = open_page("budgets", planted(items=300), view="To a target")
+    app.multiselect[0].set_value([10])
+    button(app, "Replay").click().run()
+    while app.get("progress"):
+        time.sleep(0.3)
+        app.run()
+    assert (
+        "At most 10% wrong took" in app.main.markdown[0].value and "missed in 0 of 3 runs" in app.main.markdown[0].value
+    )
 
 
 def test_the_targeted_queue_gives_targeted_gold(open_page):
@@ -140,7 +183,7 @@ def test_second_look_finds_wrong_gold_from_the_content_alone(open_page):
 )
 def test_every_tab_and_queue_works_on_any_shape_of_data(open_page, data):
     app = open_page("annotate", data)
-    for queue in ("random", "targeted", "audit"):
+    for queue in ("random", "targeted", "audit", "target"):
         assert not app.radio[0].set_value(queue).run().exception
     rerun(app, "Review")
     button(rerun(app, "Import and export"), "Set aside").click()

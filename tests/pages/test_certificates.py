@@ -95,7 +95,7 @@ def test_a_certificate_no_better_than_guessing_gives_way_to_the_estimate_and_an_
 
 def test_a_source_that_memorised_the_random_queue_is_not_tested_by_it(open_page, workspace, downloads):
     data, truth = weak()
-    app = open_page("annotate", data)
+    app = open_page("annotate", data).main.radio[0].set_value("random").run()
     label(app, truth, 150)
     identifier = app.session_state["open_dataset"]
     data = workspace.load(identifier)

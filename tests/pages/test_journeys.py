@@ -78,7 +78,8 @@ def test_a_crowd_without_gold_gets_fifty_labels(open_page, workspace, tmp_path, 
     answer(annotator, "random", 50, np.array(truth))
 
     app = open_page("annotate")
-    shared_refitter(str(workspace.root), identifier, app.main.radio[0].value, 0.95).refresh(120)
+    app.main.radio[0].set_value("random").run()
+    shared_refitter(str(workspace.root), identifier, "random", 0.95).refresh(120)
     assert "Is more gold worth it?** More gold" in words(app.run()) and "in an audit" in words(app)
 
     monkeypatch.chdir(tmp_path)

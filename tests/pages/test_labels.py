@@ -114,7 +114,8 @@ def test_a_method_that_loses_to_majority_vote_is_called_out(open_page):
 def test_a_rare_class_that_is_missed_is_not_hidden_by_accuracy(open_page):
     truth = (np.arange(400) % 20 == 0).astype(int)
     data = Dataset.from_arrays(np.zeros((400, 3), int), truth=truth, classes=["fine", "fraud"]).reveal(40)
-    app = filled(open_page("labels", data, method="mv"), "Mistakes")
+    app = filled(open_page("labels", data, method="mv"), "Classes")
+    assert "The commonest class is fine" in words(app) and app.dataframe[0].value["Recall interval"].notna().all()
     assert "most items of class 'fraud' get another label" in app.warning[0].value
     assert app.dataframe[0].value["Recall"].to_dict() == {"fine": 1, "fraud": 0}
 

@@ -13,6 +13,7 @@ COMMANDS = {
     "dashboard": "open the dashboard (the default)",
     "sources": "report each source's coverage and accuracy",
     "label": "label every item, with a certified error",
+    "target": "label by hand until a target error is certified",
     "train": "train a classifier from weak labels",
     "predict": "label new items with a saved model",
     "export": "write a trained network as ONNX",

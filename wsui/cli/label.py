@@ -55,6 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--zero-shot", action="store_true", help="add a source that is made from the class names")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--estimate", action="store_true", help="also estimate the accuracy; takes five more fits")
+    parser.add_argument("--threshold", type=float, metavar="P", help="mark the labels this probable as accepted")
     parser.add_argument("--audit", type=int, metavar="N", help="in place of a fit, the labels that audit N froze")
     add_reading_arguments(parser)
     add_confidence_argument(parser)
@@ -68,6 +69,8 @@ def run(args: argparse.Namespace) -> None:
     settings = dict(map(_setting, args.set))
     data = read(args, args.file)
     result, scored = _fitted(data, args, settings) if args.audit is None else (_audited(data, args), None)
+    if args.threshold is not None:
+        result = result.accept(args.threshold)
     if args.save_model:
         result.save(args.save_model)
     files = [*(save_labels(result, args.output) if args.output else ()), *filter(None, [args.save_model])]

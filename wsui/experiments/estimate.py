@@ -36,6 +36,8 @@ class Estimate:
     n_classes: int
     confidence: float
     cross_validated: bool = True
+    label_shares: np.ndarray | None = None
+    """The share of all the items to which the models that were scored give each label."""
 
     @cached_property
     def right(self) -> np.ndarray:
@@ -131,32 +133,37 @@ def estimate(result: Result, basis: str | None = None, progress: Progress = sile
     items = bases[basis]
     if basis == TRUTH and data.truth is not None:
         return estimate_of(data, model, basis, items, data.truth[items], confidence)
-    return Estimate(basis, items, data.gold[items], *_held_out(result, items, progress), len(data.classes), confidence)
+    labels, probability, shares = _held_out(result, items, progress)
+    return Estimate(basis, items, data.gold[items], labels, probability, len(data.classes), confidence, True, shares)
 
 
 def estimate_of(
     data: Dataset, model: FittedLabelModel, basis: str, items: np.ndarray, truth: np.ndarray, confidence: float
 ) -> Estimate:
     """A model's labels for items whose ``truth`` it did not see."""
-    return Estimate(basis, items, truth, *_opinion(data, model, items), len(data.classes), confidence, False)
+    labels, probability, shares = _opinion(data, model, items)
+    return Estimate(basis, items, truth, labels, probability, len(data.classes), confidence, False, shares)
 
 
-def _held_out(result: Result, items: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
-    """Each item's label and its probability, from a fit without its fold. Folds keep the class shares."""
+def _held_out(result: Result, items: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The ``_opinion`` of each item from a fit without its fold. Folds keep the class shares."""
     data = result.data.for_fit()
     shuffled = np.random.default_rng(result.seed).permutation(len(items))
     dealt = shuffled[np.argsort(data.gold[items[shuffled]], kind="stable")]
     labels, probability = np.empty(len(items), np.int32), np.empty(len(items))
+    shares = np.empty((FOLDS, len(data.classes)))
     for fold in range(FOLDS):
         held = dealt[fold::FOLDS]
         rest = data.keep_gold(np.setdiff1d(data.gold_items, items[held]))
         report = part(lambda done, _: progress(done, "Cross-validating"), fold / FOLDS, (fold + 1) / FOLDS)
         report(0, "")
         model = fit_model(rest, result.method, result.seed, report, result.bound.confidence, **result.settings)
-        labels[held], probability[held] = _opinion(rest, model, items[held])
-    return labels, probability
+        labels[held], probability[held], shares[fold] = _opinion(rest, model, items[held])
+    return labels, probability, shares.mean(axis=0)
 
 
-def _opinion(data: Dataset, model: FittedLabelModel, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    labels = own_labels(data, model)[items]
-    return labels, model.proba[items, labels]
+def _opinion(data: Dataset, model: FittedLabelModel, items: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The items' labels and the probabilities of those, and each label's share of all the items."""
+    every = own_labels(data, model)
+    labels = every[items]
+    return labels, model.proba[items, labels], np.bincount(every, minlength=len(data.classes)) / len(data)

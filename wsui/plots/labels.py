@@ -14,7 +14,15 @@ from wsui.methods.table import title
 from wsui.plots import theme
 from wsui.plots.sources import click_layer
 
-__all__ = ["accuracy_by_coverage", "calibration_curve", "confusion_matrix", "convergence", "ranking", "source_weights"]
+__all__ = [
+    "accuracy_by_coverage",
+    "calibration_curve",
+    "confusion_matrix",
+    "convergence",
+    "ranking",
+    "shares_of_classes",
+    "source_weights",
+]
 
 MOST_SOURCES = 30
 MOST_CLASSES = 40
@@ -51,6 +59,27 @@ def _dots(rows: pd.DataFrame, name: str, colour: str, symbol: str) -> theme.Spec
     marker = {"color": colour, "symbol": symbol, "size": 9}
     interval = theme.error_bars(rows, "accuracy", "accuracy_low", "accuracy_high", colour)
     return theme.scatter(name, rows["accuracy"], theme.names(rows.index), marker=marker, error_x=interval)
+
+
+def shares_of_classes(shares: pd.DataFrame) -> theme.Figure:
+    """The commonest classes of ``class_shares``: each one's share with its interval, over that of the gold alone."""
+    rows = shares.nlargest(MOST_CLASSES, "share")
+    names, wide = theme.names(rows.index), rows["gold_high"] - rows["gold_low"]
+    interval, dots = theme.error_bars(rows, "share", "low", "high", theme.BLUE), {"color": theme.BLUE, "size": 9}
+    traces = [
+        theme.bars(
+            "Gold alone", wide, names, theme.translucent(theme.GREY, 0.3), base=rows["gold_low"].tolist(), width=0.5
+        ),
+        theme.scatter("With the model", rows["share"], names, marker=dots, error_x=interval),
+    ]
+    return theme.figure(
+        traces,
+        "Each class's share of the items",
+        height=130 + 26 * len(rows),
+        showlegend=True,
+        xaxis=theme.axis("Share", percent=True, rangemode="tozero"),
+        yaxis=theme.row_axis(rows.index),
+    )
 
 
 def source_weights(result: Result) -> theme.Figure:

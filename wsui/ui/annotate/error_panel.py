@@ -51,7 +51,7 @@ def _panel(annotator: Annotator, queue: str, refitter: Refitter) -> None:
             st.warning(sentence(latest.bound.withdrawn), icon=":material/warning:")
         if queue != REVIEW:
             draws = audit.draws if audit else data.annotation.draws
-            _unanswered(queue, skipped, lent, 0 if queue == TARGETED else int(np.count_nonzero(data.gold[draws] < 0)))
+            unanswered(queue, skipped, lent, 0 if queue == TARGETED else int(np.count_nonzero(data.gold[draws] < 0)))
         if queue in (RANDOM, TARGETED) and latest:
             if st.session_state.get(_OUTLOOK, (None,))[0] is not latest:
                 st.session_state[_OUTLOOK] = latest, f"{_label_outlook(latest)}{_certificate_outlook(data, latest)}"
@@ -86,7 +86,8 @@ def _metrics(data: Dataset, audit: Audit | None, latest: CurrentError | None) ->
     )
 
 
-def _unanswered(queue: str, skipped: int, lent: int, owed: int) -> None:
+def unanswered(queue: str, skipped: int, lent: int, owed: int) -> None:
+    """What a queue still lacks, and the way back to the skipped items."""
     sentences = [
         (skipped, f"{counted(skipped, 'item')} skipped."),
         (lent, f"{counted(lent, 'item')} out on a sheet."),

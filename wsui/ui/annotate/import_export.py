@@ -1,6 +1,8 @@
 """The tab where labels leave and come back: queue sheets, and the gold with its record."""
 
+import time
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -10,15 +12,16 @@ from wsui.errors import InputError, counted
 from wsui.io import read_frame
 from wsui.io.writing import MEDIA_TYPES, table_bytes
 from wsui.ui import state
-from wsui.ui.annotate.queues import QUEUES
+from wsui.ui.annotate.queues import QUEUES, queue_title
 from wsui.ui.labels.download import FORMATS
 from wsui.ui.text import refusal, sentence
 from wsui.workspace.annotator import Annotator
-from wsui.workspace.history import AUDIT
+from wsui.workspace.history import AUDIT, TARGETED, TO_TARGET
 from wsui.workspace.sheets import import_labels, imports, sheet_bytes, undo_import
 
 _MOST_LENT = 5_000
-_OUTCOME = "annotate-imported"
+_OUTCOME, _NEXT_LOAN = "annotate-imported", "annotate-next-loan"
+_DOUBLE_CLICK_SECONDS = 2
 
 
 def show(annotator: Annotator) -> None:
@@ -35,28 +38,28 @@ def show(annotator: Annotator) -> None:
 def _sheet(annotator: Annotator) -> None:
     st.subheader("A sheet for someone else")
     st.caption("The next items of a queue, without the votes. The queue goes on here without them.")
+    ready = {AUDIT: bool(annotator.audit), TO_TARGET: bool(annotator.data.annotation.rounds)}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        queues = [queue for queue in QUEUES if queue != AUDIT or annotator.audit]
-        queue = st.selectbox("From the queue", queues, format_func=str.capitalize, width=140)
+        queues = [queue for queue in QUEUES if ready.get(queue, True)]
+        queue = st.selectbox("From the queue", queues, format_func=queue_title, width=150)
         count = st.number_input("Items", 1, _MOST_LENT, 50, 10, width=130)
-        if st.button("Set aside", type="primary"):
+        if st.button("Set aside", type="primary") and time.monotonic() > st.session_state.get(_NEXT_LOAN, 0):
             try:
                 annotator.lend(queue, count)
+                st.session_state[_NEXT_LOAN] = time.monotonic() + _DOUBLE_CLICK_SECONDS
             except InputError as error:
                 refusal(error)
-    lent = annotator.lent()
-    for name, items in lent.items():
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(f"{counted(len(items), 'item')} out from {name}")
-            if st.button("Take back", key=f"recall-{name}", type="tertiary", icon=":material/undo:"):
-                annotator.recall(name)
-                st.rerun()
-    if lent:
-        with st.container(horizontal=True):
+    if queue != TARGETED:
+        st.caption("Until a sheet is read in, the certificate may count its items as wrong.")
+    for number, (name, items) in annotator.sheets().items():
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.text(f"{counted(len(items), 'item')} out from {name}", width="stretch")
             for kind in ("xlsx",) if annotator.data.has_images else ("xlsx", "csv"):
-                _download(
-                    f"Sheet ({FORMATS[kind]})", lambda k=kind: sheet_bytes(annotator, k), annotator, "sheet", kind
-                )
+                content = partial(sheet_bytes, annotator, kind, number)
+                _download(FORMATS[kind], content, annotator, f"sheet-{number}", kind)
+            if st.button("Take back", key=f"recall-{number}", type="tertiary", icon=":material/undo:"):
+                annotator.recall(name, number)
+                st.rerun()
 
 
 def _export(annotator: Annotator) -> None:
@@ -73,7 +76,7 @@ def _export(annotator: Annotator) -> None:
 
 def _download(label: str, content: Callable[..., bytes], annotator: Annotator, what: str, kind: str) -> None:
     name = f"{annotator.dataset_id}-{what}.{kind}"
-    st.download_button(label, content, name, MEDIA_TYPES[kind], on_click="ignore", icon=":material/download:")
+    st.download_button(label, content, name, MEDIA_TYPES[kind], name, on_click="ignore", icon=":material/download:")
 
 
 def _import(annotator: Annotator) -> None:

@@ -4,10 +4,17 @@
 const RESEND_MS = 2500;
 const POLL_MS = 350;
 const MOST_MATCHES = 40;
+const WAKE = ".st-key-annotate-wake button";
 const keyboards = new WeakMap();
+// The action that the server has not confirmed. It outlives the screen, which a new session replaces.
+let unconfirmed = null;
 
 function element(tag, className, text) {
   return Object.assign(document.createElement(tag), { className, textContent: text ?? "" });
+}
+
+function folded(text) {
+  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 }
 
 class Keyboard {
@@ -18,7 +25,9 @@ class Keyboard {
     this.negated = false;
     this.highlighted = 0;
     this.onKey = (event) => this.key(event);
+    this.onPointer = () => (this.tabbing = false);
     window.addEventListener("keydown", this.onKey, true);
+    window.addEventListener("pointerdown", this.onPointer, true);
     this.part("skip").onclick = () => this.skip();
     this.part("remove").onclick = () => this.removeGold();
     this.part("undo").onclick = () => this.send({ kind: "undo" });
@@ -30,6 +39,7 @@ class Keyboard {
 
   close() {
     window.removeEventListener("keydown", this.onKey, true);
+    window.removeEventListener("pointerdown", this.onPointer, true);
     clearInterval(this.timer);
   }
 
@@ -42,8 +52,20 @@ class Keyboard {
     const previous = this.view;
     Object.assign(this, { view, post });
     if (previous?.serial !== view.serial) this.draw(view);
-    if (!previous) this.focus();
+    if (!previous) this.begin();
+    else if (previous.serial !== view.serial) unconfirmed = null;
     if (!this.waiting) this.repeat(view.polling && (() => post({ kind: "poll", at: Date.now() })), POLL_MS);
+  }
+
+  // After a lost session, an action is sent again if its items are still waiting on the screen.
+  begin() {
+    this.focus();
+    const action = unconfirmed?.place === this.view.place && unconfirmed;
+    unconfirmed = null;
+    if (!action) return;
+    const waiting = this.unmarked().map((place) => this.view.cards[place].id);
+    if (action.ids?.every((id) => waiting.includes(id))) this.send(action);
+    else this.part("note").textContent = "The connection was lost. Check your last answer under Review.";
   }
 
   draw(view) {
@@ -122,11 +144,12 @@ class Keyboard {
     });
   }
 
-  // The classes that contain the typed text: an exact match first, then those that start with it.
+  // The classes that contain the typed text, accents aside: an exact match first, then those that start with it.
   matches() {
-    const typed = this.part("search").value.trim().toLowerCase();
+    const exact = this.part("search").value.trim().toLowerCase();
+    const typed = folded(exact);
     const rank = (name) => (name === typed ? 0 : name.startsWith(typed) ? 1 : name.includes(typed) ? 2 : 3);
-    const ranked = this.view.classes.map((name, label) => [rank(name.toLowerCase()), label]);
+    const ranked = this.view.classes.map((name, label) => [name.toLowerCase() === exact ? -1 : rank(folded(name)), label]);
     return ranked.filter(([place]) => place < 3).sort((a, b) => a[0] - b[0]).map(([, label]) => label);
   }
 
@@ -181,35 +204,43 @@ class Keyboard {
     this.waiting = true;
     this.root.classList.add("waiting");
     let attempt = 0;
-    const post = () => this.post({ ...action, serial: this.view.serial, attempt: attempt++ });
+    unconfirmed = { ...action, place: this.view.place };
+    const post = () => {
+      // The two take turns, as Streamlit drops a request that another follows at once.
+      if (attempt++ % 2) document.querySelector(WAKE)?.click();
+      else this.post({ ...action, serial: this.view.serial, attempt });
+    };
     post();
     this.repeat(post, RESEND_MS);
   }
 
   key(event) {
     const path = event.composedPath();
-    const here = path.includes(this.root) || path[0] === document.body;
+    const inside = path.includes(this.root);
+    this.tabbing ||= event.key === "Tab";
     const typing = path[0].closest?.("input:not([type=checkbox], [type=radio]), textarea, [role=dialog], [role=grid]");
-    if ((typing && !here) || !this.root.offsetParent || event.isComposing) return;
-    const command = this.command(event, here, path[0].tagName === "BUTTON");
-    if (!command) return void (path[0] === document.body && event.key.length === 1 && this.focus());
+    // Either all the keys work or none: none while the user types elsewhere, or tabs through the page.
+    const elsewhere = !inside && (typing || (this.tabbing && path[0] !== document.body));
+    if (elsewhere || !this.root.offsetParent || event.isComposing) return;
+    const command = this.command(event, path[0].tagName === "BUTTON" && this.tabbing);
+    if (!command) return void (!inside && /^.$/u.test(event.key) && !event.ctrlKey && !event.metaKey && this.focus());
     event.preventDefault();
     event.stopPropagation();
     if (!event.repeat) command();
     this.focus();
   }
 
-  // Elsewhere on the page, and on a button, space and the arrows keep their usual meaning.
-  command(event, here, onButton) {
+  // On a button that was reached with Tab, space and Enter keep their usual meaning.
+  command(event, onButton) {
     const key = event.key.toLowerCase();
     const typed = this.part("search").value;
     const undo = () => this.send({ kind: "undo" });
     if (event.ctrlKey || event.metaKey || event.altKey) {
-      if (event.altKey || typed || !here) return null;
+      if (event.altKey || typed) return null;
       return { z: undo, a: this.view.grid && (() => this.selectRest()) }[key];
     }
     if (this.view.keys.includes(key)) return () => this.answer(this.view.keys.indexOf(key));
-    if (!here || (onButton && (key === " " || key === "enter"))) return null;
+    if (onButton && (key === " " || key === "enter")) return null;
     if (typed) {
       return {
         enter: () => this.answer(this.matches()[this.highlighted]),

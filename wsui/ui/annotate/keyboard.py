@@ -12,14 +12,20 @@ from wsui.ui.annotate.refits import Refitter
 from wsui.ui.annotate.screen import Screen
 
 SCREEN, ERROR_PANEL = "annotate-screen", "annotate-error"
+_WAKE = "annotate-wake"
 _QUIET_SECONDS = 0.25
 """Refitting pauses for this long after each key, and so through a burst of them."""
 _IDLE_SECONDS = 3
 _FILES = {kind: Path(__file__).with_suffix(f".{kind}").read_text("utf-8") for kind in ("html", "css", "js")}
 
 
-def show_screen(settings: Hashable, make: Callable[[], Screen], refitter: Refitter) -> Screen:
-    """Draw the screen. It is kept, with its undo steps, for as long as it stays on the page with these settings."""
+def show_screen(
+    settings: Hashable, make: Callable[[], Screen], refitter: Refitter, above: Callable[[], object] = lambda: None
+) -> Screen:
+    """Draw the screen. It is kept, with its undo steps, for as long as it stays on the page with these settings.
+
+    ``above`` draws what must follow every key.
+    """
     store, identifier = state.workspace(), state.dataset_id()
     settings = (identifier, store.revision(identifier).content, store.gold_budget(identifier), settings)
     kept, screen = st.session_state.get(SCREEN, (None, None))
@@ -34,11 +40,15 @@ def show_screen(settings: Hashable, make: Callable[[], Screen], refitter: Refitt
 
     @st.fragment(key=SCREEN)
     def draw() -> None:
+        above()
         view = screen.view() | {"polling": listener.polling}
         component(key=screen.key, data=view, default={"action": None}, on_action_change=listener.receive)
 
     with place:
         draw()
+    # A server that has lost the session knows no fragment. The browser then presses this, which reruns the whole page.
+    st.html(f"<style>.st-key-{_WAKE} {{ display: none; }}</style>")
+    st.button("Reconnect", key=_WAKE)
     return screen
 
 

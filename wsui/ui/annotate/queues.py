@@ -1,4 +1,4 @@
-"""The Label tab: a choice of queue, the items to label, and the error beside them."""
+"""The Label tab: labeling to a target or, folded away, a queue with the error beside its items."""
 
 import numpy as np
 import streamlit as st
@@ -7,43 +7,46 @@ from wsui.certificates.evidence import testing_gold
 from wsui.data.dataset import Dataset
 from wsui.methods.targeting import targeting_advice
 from wsui.ui import state
-from wsui.ui.annotate import audit, error_panel
+from wsui.ui.annotate import audit, error_panel, options, target
 from wsui.ui.annotate.keyboard import show_screen
 from wsui.ui.annotate.refits import TARGETS, Refitter, refitter_for
-from wsui.ui.annotate.screen import GRID, ItemSupply, Screen, from_list
+from wsui.ui.annotate.screen import ItemSupply, Screen, from_list
 from wsui.ui.text import sentence
 from wsui.workspace.annotator import Annotator
-from wsui.workspace.history import AUDIT, RANDOM, TARGETED
+from wsui.workspace.entry import SETTINGS
+from wsui.workspace.history import AUDIT, RANDOM, TARGETED, TO_TARGET
 
 QUEUES = {
-    RANDOM: "Improves both the labels and the certificate.",
-    TARGETED: "Improves the labels most, but certifies nothing.",
-    AUDIT: "Checks frozen labels: the tightest certificate.",
+    TO_TARGET: "wsui picks, until your error is certified.",
+    RANDOM: "Improves labels and certificate.",
+    TARGETED: "Improves labels, certifies nothing.",
+    AUDIT: "Checks one frozen labeling.",
 }
-COLUMNS = (1.4, 1)
+_CHOICE = "annotate queue"
 _ENOUGH_RANDOM = 30
 
 
 def show(annotator: Annotator) -> None:
-    data = annotator.data
-    recommended, reason = state.cached("recommended queue", lambda: _recommendation(data))
-    choice = _choose(annotator, recommended)
-    if choice == AUDIT and annotator.audit is None:
-        audit.show_planning(annotator)
-        return
+    work = st.container()
+    choice = _choose(annotator)
+    with work:
+        if choice == TO_TARGET:
+            target.show(annotator)
+        elif choice == AUDIT and annotator.audit is None:
+            audit.show_planning(annotator)
+        else:
+            _show_queue(annotator, choice)
+
+
+def _show_queue(annotator: Annotator, choice: str) -> None:
     queue = annotator.resolve(choice)
-    left, right = st.columns(COLUMNS, gap="medium")
+    left, right = st.columns(options.COLUMNS, gap="medium")
     with left:
         place = st.container()
-        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-            size, votes = grid_size(data), _votes_toggle(data)
-            skipped = st.session_state.get(error_panel.SKIPPED) == queue and len(annotator.skipped(queue)) > 0
-            if skipped:
-                st.button("Back to the queue", on_click=st.session_state.pop, args=(error_panel.SKIPPED,))
-            else:
-                st.session_state.pop(error_panel.SKIPPED, None)
+        size, votes, skipped = options.show(annotator, queue)
         past_plan = choice == AUDIT and audit.show_open(annotator)
         if choice != AUDIT:
+            recommended, reason = state.cached("recommended queue", lambda: _recommendation(annotator.data))
             st.caption(f"Recommended queue: **{recommended}**. {sentence(reason)}")
         refitter = refitter_for(queue)
 
@@ -58,17 +61,6 @@ def show(annotator: Annotator) -> None:
         error_panel.show(screen.annotator, queue)
 
 
-def grid_size(data: Dataset) -> int:
-    """How many items to show at once."""
-    meaning = "Click images, or shift-click a run of them, and press a class's key to label them all."
-    return GRID if data.has_images and st.toggle("Grid", key="annotate-grid", help=meaning) else 1
-
-
-def _votes_toggle(data: Dataset) -> bool:
-    meaning = "Hidden so that they don't sway you. An answer that you change after seeing them counts as an error."
-    return bool(data.sources) and st.toggle("Show the votes", key="annotate-votes", help=meaning)
-
-
 def _recommendation(data: Dataset) -> tuple[str, str]:
     if len(testing_gold(data)) < _ENOUGH_RANDOM:
         return RANDOM, f"An estimate takes random gold that is newer than the sources. Label {_ENOUGH_RANDOM} or more."
@@ -76,20 +68,28 @@ def _recommendation(data: Dataset) -> tuple[str, str]:
     return TARGETED if targeted else RANDOM, reason
 
 
-def _choose(annotator: Annotator, recommended: str) -> str:
-    """The choice outlasts new gold and other pages; only the first visit follows the recommendation."""
-    key = f"annotate-queue-{annotator.dataset_id}"
-    st.session_state.setdefault(key, AUDIT if annotator.audit else recommended)
-    return st.radio(
-        "Queue",
-        list(QUEUES),
-        format_func=str.capitalize,
-        captions=list(QUEUES.values()),
-        horizontal=True,
-        key=key,
-        label_visibility="collapsed",
-        persist_state="session",
-    )
+def _choose(annotator: Annotator) -> str:
+    """The choice is kept with the dataset, to outlast a reload. An audit that was started since comes first."""
+    settings = annotator.workspace.records(annotator.dataset_id, SETTINGS)
+    audits = len(annotator.data.annotation.audits)
+    kept, key = settings.get(_CHOICE) or {}, f"annotate-queue-{annotator.dataset_id}-{audits}"
+    first = AUDIT if annotator.audit and kept.get("audits") != audits else kept.get("queue")
+    first = first if first in QUEUES else TO_TARGET
+    with st.expander("Choose the items another way", expanded=st.session_state.setdefault(key, first) != TO_TARGET):
+        return st.radio(
+            "Queue",
+            list(QUEUES),
+            format_func=queue_title,
+            captions=list(QUEUES.values()),
+            horizontal=True,
+            key=key,
+            on_change=lambda: settings.save(_CHOICE, {"queue": st.session_state[key], "audits": audits}),
+            label_visibility="collapsed",
+        )
+
+
+def queue_title(queue: str) -> str:
+    return "To a target" if queue == TO_TARGET else queue.capitalize()
 
 
 def _supply(annotator: Annotator, queue: str, past_plan: bool, refitter: Refitter) -> ItemSupply:

@@ -6,15 +6,18 @@ from functools import lru_cache
 import numpy as np
 
 from wsui.experiments.standing import CurrentError, audit_standing, model_standing
+from wsui.methods.model import FittedLabelModel
+from wsui.methods.table import DEFAULT_METHOD, fit_model
 from wsui.progress import Progress
 from wsui.ui import state
 from wsui.ui.background import Worker
 from wsui.workspace import Workspace
 from wsui.workspace.annotator import Annotator
-from wsui.workspace.history import AUDIT, RANDOM, REVIEW, TARGETED
+from wsui.workspace.history import AUDIT, RANDOM, REVIEW, TARGETED, TO_TARGET
 
 TARGETS = 96
 """How many items of the targeted queue each refit chooses."""
+_GROWTH = 1.05
 
 
 class Refitter:
@@ -31,6 +34,21 @@ class Refitter:
         self.problem = ""
         """Why the last refit failed, if it did."""
         self.targets = np.empty(0, np.intp)
+        self.model: FittedLabelModel | None = None
+        """For labeling to a target: the latest fit. Rounds are drawn from it, however old it is."""
+        self._fitted_on = ("", 0)
+
+    @property
+    def proba(self) -> np.ndarray | None:
+        return self.model.proba if self.model else None
+
+    def fit_for_target(self, progress: Progress, growth: float) -> None:
+        """Fit the ``model`` if the items or sources have changed, or the gold has changed by a factor."""
+        with self._annotator.held() as now:
+            data, content = now.data, self._annotator.workspace.revision(self._annotator.dataset_id).content
+        (before, known), gold = self._fitted_on, len(data.gold_items)
+        if content != before or not known / growth <= gold <= known * growth:
+            self.model, self._fitted_on = fit_model(data, DEFAULT_METHOD, progress=progress), (content, gold)
 
     @property
     def latest(self) -> CurrentError | None:
@@ -46,6 +64,9 @@ class Refitter:
         return done
 
     def _refit(self, progress: Progress) -> None:
+        if self._queue == TO_TARGET:
+            self.fit_for_target(progress, _GROWTH)
+            return
         with self._annotator.held() as now:
             data, audit = now.data, now.audit(self._queue) if self._queue.startswith(AUDIT) else None
         if self._queue == TARGETED:

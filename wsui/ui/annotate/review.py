@@ -9,7 +9,7 @@ from wsui.methods.issues import doubted_gold
 from wsui.ui import state
 from wsui.ui.annotate import error_panel
 from wsui.ui.annotate.keyboard import show_screen
-from wsui.ui.annotate.queues import COLUMNS, grid_size
+from wsui.ui.annotate.options import COLUMNS, grid_size
 from wsui.ui.annotate.refits import refitter_for
 from wsui.ui.annotate.screen import Screen, from_list
 from wsui.ui.items import show_items

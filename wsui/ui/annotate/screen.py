@@ -72,6 +72,7 @@ class Screen:
         """All that the browser needs."""
         return {
             "serial": self.serial,
+            "place": f"{self.annotator.dataset_id} {self.queue}",
             "classes": self._classes,
             "keys": class_keys(self._classes),
             "cards": [{**self._cards[item], "mark": self.marks.get(item, "")} for item in self.shown],

@@ -17,7 +17,7 @@ from wsui.experiments.trained import audit_of, new_item_limit
 from wsui.jobs import Job, list_jobs, runs
 from wsui.methods.table import title
 from wsui.sources.model_votes import ModelVotes
-from wsui.ui import state
+from wsui.ui import per_class, state
 from wsui.ui.text import percent, sentence
 from wsui.workspace.annotator import Annotator
 
@@ -58,6 +58,11 @@ def next_steps(data: Dataset, job: Job) -> None:
         result = None
     if result is not None and (words := _known_of(result, runs.summary_of(job))):
         st.markdown(words)
+    if result is not None and (found := estimate(result, GOLD)):
+        with (fold := st.expander("Each class", key=f"classes-{job.id}", on_change="rerun")):
+            if fold.open:
+                per_class.show_shares(result, found, job.id)
+                per_class.show_accuracy(result, found, f"class-accuracy-{job.id}")
     with st.container(horizontal=True):
         if st.button("Label new items", key=f"apply-{job.id}", icon=":material/rocket_launch:"):
             st.session_state[CHOSEN] = job.id

@@ -4,17 +4,18 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from wsui.analysis.metrics import calibration, calibration_error, class_scores, confusion
+from wsui.analysis.metrics import calibration, calibration_error, confusion
 from wsui.analysis.voting import TIE_RULE, tied
 from wsui.certificates.result import Result
 from wsui.errors import counted
-from wsui.experiments.estimate import Estimate
+from wsui.experiments.estimate import GOLD, Estimate
+from wsui.experiments.estimate import estimate as estimate_for
 from wsui.experiments.explain import THRESHOLDS, least_certain, threshold_table, votes_behind
 from wsui.experiments.leaderboard import Score
 from wsui.methods.table import LABEL_MODELS
 from wsui.plots import labels as plots
-from wsui.ui import state
-from wsui.ui.chart import chart, table
+from wsui.ui import per_class, state
+from wsui.ui.chart import chart
 from wsui.ui.item_filters import Shown
 from wsui.ui.items import show_items
 from wsui.ui.labels import mistaken_items
@@ -22,7 +23,7 @@ from wsui.ui.text import literal, percent, sentence
 
 _NAMED_VOTERS = 3
 _NAMED_CLASSES = 4
-_F1 = {"F1": st.column_config.NumberColumn(format="%.3f")}
+_THRESHOLD, _FIRST_THRESHOLD = "threshold", 0.9
 
 
 def weights(result: Result, score: Score | None) -> None:
@@ -70,9 +71,24 @@ def mistakes(result: Result, score: Score | None) -> None:
         chart(plots.calibration_curve(estimate), "calibration")
     st.caption(f"Both are {estimate.description}. Larger dots hold more labels; those under the line are too sure.")
     mistaken_items.show(result.data, estimate, clicked)
-    report = class_scores(estimate.labels, estimate.truth, classes).rename(columns=str.capitalize).rename_axis("Class")
-    table(report, "classes", "Each class", percent=("Recall", "Precision"), column_config=_F1, placeholder="no data")
-    st.caption("Recall is the share of a class's items that get its label; precision, of its labels that are right.")
+
+
+def classes(result: Result, score: Score | None) -> None:
+    if not (estimate := _estimate(score)):
+        return
+    with state.progress("Counting the classes") as report:
+        key = ("estimate on gold", result.method, result.seed, *sorted(result.settings.items()))
+        on_gold = estimate if estimate.basis == GOLD else state.cached(key, lambda: estimate_for(result, GOLD, report))
+    if on_gold:
+        per_class.show_shares(result, on_gold, "labels")
+    per_class.show_accuracy(result, estimate, "classes")
+
+
+def with_threshold(result: Result) -> Result:
+    """The result with its ``accepted`` column, once a threshold has been shown."""
+    key = f"{_THRESHOLD}-{len(result.data.classes)}"
+    shown = key in st.session_state or st.session_state.get("view") == "Threshold"
+    return result.accept(st.session_state.get(key, _FIRST_THRESHOLD)) if shown else result
 
 
 def threshold(result: Result, score: Score | None) -> None:
@@ -84,9 +100,10 @@ def threshold(result: Result, score: Score | None) -> None:
     level = st.select_slider(
         "Keep only the labels with a probability of at least",
         levels,
-        value=0.9,
+        value=_FIRST_THRESHOLD,
         format_func=lambda share: f"{100 * share:g}%",
-        key=f"threshold-{len(levels)}",
+        key=f"{_THRESHOLD}-{len(result.data.classes)}",
+        persist_state="session",
     )
     answer.markdown(_kept(rows[rows["threshold"] == level].iloc[0]))
     chart(plots.accuracy_by_coverage(rows, level), "accuracy-by-coverage")
@@ -99,7 +116,7 @@ def _kept(row: pd.Series) -> str:
     words = f"This keeps **{counted(int(row['kept']), 'label')}**, {percent(row['coverage'])} of the items without gold"
     if row["items"]:
         words += f", about **{percent(row['accuracy'])}** of them right ({row['low']:.1%} to {row['high']:.1%})"
-    return f"{words}."
+    return f"{words}. The download marks them, and the gold, in its column `accepted`."
 
 
 def uncertain(result: Result, score: Score | None) -> None:

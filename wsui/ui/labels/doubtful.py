@@ -13,7 +13,7 @@ from wsui.plots.issues import confused_classes
 from wsui.ui import state
 from wsui.ui.annotate import error_panel
 from wsui.ui.annotate.keyboard import show_screen
-from wsui.ui.annotate.queues import COLUMNS
+from wsui.ui.annotate.options import COLUMNS
 from wsui.ui.annotate.refits import refitter_for
 from wsui.ui.annotate.screen import Screen, from_list
 from wsui.ui.chart import chart, table

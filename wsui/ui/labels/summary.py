@@ -7,13 +7,16 @@ from operator import itemgetter
 import streamlit as st
 
 from wsui.analysis.metrics import class_scores
+from wsui.certificates.betting import target_outcome
 from wsui.certificates.certificate import Bound
 from wsui.certificates.evidence import Evidence
 from wsui.certificates.result import Result
+from wsui.data.dataset import Dataset
 from wsui.errors import counted, listed
 from wsui.experiments.advice import audit_advice
 from wsui.experiments.estimate import BIASED, GOLD, TRUTH, Estimate
 from wsui.experiments.leaderboard import BASELINES, Score, beyond_noise, coverage, plug_in_loss
+from wsui.experiments.target import target_result
 from wsui.methods.table import DEFAULT_METHOD, LABEL_MODELS, title
 from wsui.progress import silent
 from wsui.ui import state
@@ -42,6 +45,8 @@ def show(chosen: Selection, result: Result, scores: Mapping[str, Score], kind: s
             download.buttons(lambda: result, data.name, "labels", kind)
         return
     score = scores.get(result.method) or Score(result.method, bound, None, coverage(result), 0, plug_in_loss(result))
+    if bound.target:
+        _target_labels(data, kind)
     audits = _audits() if bound.audit else []
     # Each audit has its own share of the failure probability, so the lowest of their certificates holds.
     audited = min(audits, key=lambda each: each.bound.certified, default=None)
@@ -66,6 +71,18 @@ def show(chosen: Selection, result: Result, scores: Mapping[str, Score], kind: s
             _how_to_certify(result, score.estimate, f"To certify the labels of {title(result.method)}")
     if score.estimate:
         _warnings(score.estimate, scores, data.classes)
+
+
+def _target_labels(data: Dataset, kind: str) -> None:
+    """The labels that were tested for a target, which a later fit can only differ from."""
+    outcome = state.cached("target outcome", lambda: target_outcome(data))
+    if not (outcome.reached and outcome.size):
+        state.page_link("annotate", f"Go on to your target of {outcome.target}")
+        return
+    with st.container(border=True):
+        st.markdown(f"##### Your target is reached. {outcome}", anchors=False)
+        with st.container(horizontal=True):
+            download.buttons(lambda: target_result(data), data.name, "these labels", kind)
 
 
 def _headline(result: Result, estimate: Estimate | None) -> str:
@@ -153,7 +170,7 @@ def _card(
 def _how_to_certify(result: Result, estimate: Estimate | None, heading: str) -> None:
     st.markdown(f"**{heading}**")
     st.markdown(audit_advice(result, estimate) or "An audit is unlikely to certify much more, short of every item.")
-    state.page_link("annotate", "Audit them on the Annotate page")
+    state.page_link("annotate", "Label to a target, or audit them, on the Annotate page")
     if result.data.random_gold is None and Evidence(result.data).needs_word:
         state.page_link("data", "Or say how the gold was chosen, on the Data page")
 
@@ -170,7 +187,7 @@ def _warnings(estimate: Estimate, scores: Mapping[str, Score], classes: Sequence
     missed = report.index[(report["items"] >= 5) & (report["recall"] < 0.5)]
     if estimate.accuracy >= 0.75 and len(missed):
         st.warning(
-            sentence(f"Accuracy hides that most items of class {listed(missed)} get another label. See Mistakes.")
+            sentence(f"Accuracy hides that most items of class {listed(missed)} get another label. See Classes.")
         )
 
 
