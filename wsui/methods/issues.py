@@ -141,9 +141,9 @@ def _opinion_of_gold(data: Dataset) -> np.ndarray:
     if len(items) < LEAST_GOLD or not 1 < n_classes <= MOST_CLASSES:
         return given
     unsupervised = fit_unsupervised(data, True, np.zeros(len(data.sources), bool), silent)
-    views = [np.log(unsupervised.believed[unsupervised.of_item[items]] + 1e-9)] if unsupervised.inputs.views else []
+    views = [np.log(unsupervised.believed(unsupervised.of_item[items]) + 1e-9)] if unsupervised.inputs.views else []
     if unsupervised.similarities:
-        believed, counted = unsupervised.believed.copy(), (data.gold >= 0) | (data.votes.per_item > 0)
+        believed, counted = unsupervised.believed(np.arange(len(data))), (data.gold >= 0) | (data.votes.per_item > 0)
         believed[items] = given
         views += [view[items] for view in unsupervised.content_given(believed, counted.astype(float)).logits]
     if not views:
