@@ -13,6 +13,8 @@ from wsui.plots.theme import Spec
 __all__ = ["table_figure"]
 
 MOST_ROWS, MOST_COLUMNS = 30, 14
+_BOLD = 1.08
+"""How much wider a heading is than plain text."""
 _GAP, _ROW = 1.1, 1.7
 """Between two columns, and the height of a row, in font sizes."""
 
@@ -64,16 +66,18 @@ def lay_out(spec: Spec, font: float, across: float, down: float | None, dark: bo
     """Place the texts and rules at the largest type, up to ``font``, that fits. Give the height that they take."""
     traces, layout = spec["data"], spec["layout"]
     columns = [[text_fit.cut(theme.plain(text), 22, 1) for text in trace["customdata"]] for trace in traces]
-    widths, heads = [], []
-    for trace, column in zip(traces, columns, strict=True):
-        name = theme.plain(trace["name"])
-        words = [min(1.08 * text_fit.width(word, 1), 14) for word in name.split()]
-        widths.append(max([2, *words, 0.42 * sum(words), *(text_fit.label_width(text, 1) for text in column)]) + _GAP)
-        heads.append(text_fit.wrap(name, (widths[-1] - _GAP) / 1.079, 1, lines=3))
-    count, head = max(map(len, columns), default=0), max((text_fit.height(text, 1) for text in heads), default=0) + 0.6
-    size = min(font, across / max(sum(widths), 1), (down or 1e9) / (head + _ROW * count))
-    row = _ROW if down is None else min(2.4, (down / size - head) / max(count, 1))
-    spare = (across / size - sum(widths)) / max(len(widths), 1)
+    names = [theme.plain(trace["name"]) for trace in traces]
+    widths = [_width(name, column) + _GAP for name, column in zip(names, columns, strict=True)]
+    count = max(map(len, columns), default=0)
+
+    def headings(spare: float) -> tuple[list[str], float]:
+        rooms = ((width + spare - _GAP) / _BOLD + 0.01 for width in widths)
+        texts = [text_fit.wrap(name, room, 1, lines=3) for name, room in zip(names, rooms, strict=True)]
+        return texts, max((text_fit.height(text, 1) for text in texts), default=0) + 0.6
+
+    size = min(font, across / max(sum(widths), 1), (down or 1e9) / (headings(0)[1] + _ROW * count))
+    heads, head = headings(spare := (across / size - sum(widths)) / max(len(widths), 1))
+    row = _ROW if down is None else min(2.6, (down / size - head - 0.2) / max(count, 1))
     lefts = list(accumulate((width + spare for width in widths), initial=0))
     first = columns[0] if traces and traces[0]["meta"] == "label" else []
     repeated = {place for place in range(1, len(first)) if first[place] == first[place - 1]}
@@ -97,3 +101,9 @@ def lay_out(spec: Spec, font: float, across: float, down: float | None, dark: bo
     layout["yaxis"] = {"visible": False, "fixedrange": True, "range": [max(height / size - 0.1, bottom + 0.1), -0.1]}
     layout["showlegend"] = False
     return height
+
+
+def _width(name: str, column: list[str]) -> float:
+    """In font sizes, with the heading on up to three lines."""
+    words = [min(_BOLD * text_fit.width(word, 1), 14) for word in name.split()]
+    return max([2, *words, 0.45 * sum(words), *(text_fit.label_width(text, 1) for text in column)])

@@ -49,7 +49,9 @@ class Reproduction:
     def caption(self) -> str:
         """The table's title."""
         what = {"gradients": "means over the epochs", "groups": _AT_THE_END, "tasks": _AT_THE_END}
-        return f"{self.experiment.title}, on {self._data} ({what.get(self.experiment.shows, 'accuracy in %')})"
+        theirs = ", published on AwA2" * (self.experiment.shows in ("table", "groups"))
+        measure = what.get(self.experiment.shows, "accuracy in %")
+        return f"{self.experiment.title}, here on {self._data}{theirs} ({measure})"
 
     @property
     def _data(self) -> str:
@@ -106,6 +108,18 @@ def _means(result: Reproduction, index: str = "group") -> pd.DataFrame:
     return result.points.pivot(index=index, columns="method", values="mean")
 
 
+def _lead(*gaps: float) -> str:
+    """Differences of accuracy, in words.
+
+    >>> _lead(0.012), _lead(-0.02, 0.004), _lead(0, 0.0001)
+    ('1.2 points ahead', 'between 2.0 points behind and 0.4 points ahead', 'level')
+    """
+    if not (points := sorted({round(100 * gap, 1) for gap in gaps if pd.notna(gap)})):
+        return "without a result"
+    ends = [f"{abs(end)} points {'ahead' if end > 0 else 'behind'}" if end else "level" for end in points]
+    return ends[0] if len(ends) == 1 else f"between {ends[0]} and {ends[-1]}"
+
+
 def _groups(result: Reproduction) -> tuple[pd.DataFrame, str]:
     rows: dict[tuple, dict] = {}
     for group, points in result.points.groupby("group"):
@@ -123,9 +137,8 @@ def _groups(result: Reproduction) -> tuple[pd.DataFrame, str]:
 def _tasks(result: Reproduction) -> tuple[pd.DataFrame, str]:
     names, means, ours = task_names(result.rows), _means(result), result.experiment.methods[0]
     rows = {(names[group], f"{one['labels'].max():,.0f}"): _texts(one) for group, one in result.points.groupby("group")}
-    gaps = 100 * (means[ours] - means.drop(columns=ours).max(axis=1))
-    lead = f"{gaps.min():+.1f}" + f" to {gaps.max():+.1f}" * (len(gaps) > 1)
-    finding = f"At the largest budget, {title(ours)} differs from the best other method by {lead} points."
+    gaps = means[ours] - means.drop(columns=ours).max(axis=1)
+    finding = f"At the largest budget, against the best other method, {title(ours)} is {_lead(*gaps)}."
     return _table(rows, "Task", "Gold"), finding
 
 
@@ -137,10 +150,8 @@ def _bags(result: Reproduction) -> tuple[pd.DataFrame, str]:
     for (data, method), values in result.experiment.published.items():
         rows[f"{data}, {PUBLISHED}", title(method)] = {n: f"{v:.1f}" for n, v in zip(BAG_SIZES, values, strict=True)}
     plain, vat = (_means(result, "size")[method] for method in result.experiment.methods)
-    gains = 100 * (vat - plain)
-    finding = f"VAT is ahead at {(gains > 0).sum()} of {counted(len(gains), 'bag size')}: it changes the accuracy by "
     table = _table(rows, "Data", "Method").rename(columns="Bags of {}".format)
-    return table, f"{finding}{gains.min():+.1f} to {gains.max():+.1f} points."
+    return table, f"Across {counted(len(vat), 'bag size')}, VAT is {_lead(*(vat - plain))}."
 
 
 def _losses(result: Reproduction) -> tuple[pd.DataFrame, str]:
@@ -149,7 +160,7 @@ def _losses(result: Reproduction) -> tuple[pd.DataFrame, str]:
     for (data, model), values in result.experiment.published.items():
         rows[f"{data}, {PUBLISHED}", model] = {title(m): f"{v:.1f}" for m, v in zip(methods, values, strict=True)}
     gains = _means(result)[methods[1]] - _means(result)[methods[0]]
-    words = (f"{abs(gain) * 100:.1f} points {'behind' if gain < 0 else 'ahead'} with {m}" for m, gain in gains.items())
+    words = (f"{_lead(gain)} with {model}" for model, gain in gains.items())
     return _table(rows, "Data", "Model"), f"Against the unbiased risk, the surrogate loss is {' and '.join(words)}."
 
 

@@ -114,7 +114,7 @@ def _launcher(experiment: Experiment, tasks: Tasks, named: str, given: dict[str,
     with st.container(horizontal=True, vertical_alignment="center"):
         clicked = st.button("Run the experiment", type="primary", icon=":material/play_arrow:")
         size = f"{counted(len(tasks.sizes), 'task')} with " * (len(tasks.sizes) > 1) + counted(sum(tasks.sizes), "item")
-        faster = " A GPU is faster." * bool(tasks.images or experiment.reads == "items")
+        faster = " A GPU is faster." * (seconds > 120 and bool(tasks.images or experiment.reads == "items"))
         st.caption(f"{size}: about {duration(float(f'{seconds:.1g}'))} on this machine's cores.{faster}")
     if clicked:
         words = [
