@@ -78,6 +78,13 @@ def _labels(two, many):
         "ranking": plots.ranking(
             rank_methods([replace(scores[n % 4], method=name) for n, name in enumerate(LABEL_MODELS)])
         ),
+        "confused_classes": plots.confused_classes(pd.DataFrame({"given": many.classes, "suggested": many.classes[0]})),
+        "item_differences": plots.item_differences(
+            pd.DataFrame({"kind": "Class share", "name": many.classes, "old": 0.2, "new": 0.4, "differs": True})
+        ),
+        "shares_of_classes": plots.shares_of_classes(
+            pd.DataFrame({"share": 0.3, "low": 0.25, "high": 0.35, "gold_low": 0.2, "gold_high": 0.4}, many.classes)
+        ),
         "source_weights": plots.source_weights(results[1]),
         "confusion_matrix": plots.confusion_matrix(estimate(wsui.fit(many, "best-source")), many.classes),
         "calibration_curve": plots.calibration_curve(scored),
@@ -94,7 +101,10 @@ def _runs(crowded):
     runs = {f"{name} {n}": history.assign(accuracy=history["accuracy"] - n / 50) for n in range(8 if crowded else 2)}
     risks = pd.concat(history.assign(method=name, risk=3 / epochs - low) for low, name in enumerate(("scl-nl", "ure")))
     trail = [CurrentError(50 * n, Bound(n**-0.5, None, 0.95, ""), 0.1) for n in range(1, 40)]
+    costs = pd.DataFrame({"max_error": [0.02, 0.05, 0.1], "labels": [900, 400, 150], "forecast": [800, 450, 100]})
     return {
+        "cost_by_target": plots.cost_by_target(costs, 0.05),
+        "replayed_costs": plots.replayed_costs(costs),
         "certificate_trail": plots.certificate_trail(trail),
         "training_curve": plots.training_curve(history),
         "training_gain": plots.training_gain(history.assign(items=100 * epochs)),

@@ -116,6 +116,12 @@ def test_a_guide_goes_with_either_series_that_it_joins(hidden, stays):
     assert ("Gold alone catches up" in left) == stays
 
 
+def test_lines_between_two_series_go_with_one_of_them():
+    rows = pd.DataFrame({"kind": ["Class share"], "name": "a", "old": 0.2, "new": 0.4, "differs": True})
+    figure = wsui.plots.item_differences(rows)
+    assert wsui.plots.edit(figure).layout.shapes and not wsui.plots.edit(figure, hidden=["Old items"]).layout.shapes
+
+
 def test_without_chrome_the_rest_works(figure, tmp_path, monkeypatch):
     monkeypatch.setattr(browser.Chromium, "find_browser", lambda **_: None)
     with pytest.raises(wsui.InputError, match="plotly_get_chrome"):

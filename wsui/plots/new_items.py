@@ -39,7 +39,8 @@ def item_differences(comparison: pd.DataFrame) -> theme.Figure:
         "How the new items differ from the old",
         height=130 + 24 * len(rows),
         showlegend=True,
-        shapes=links,
+        shapes=[link | {"name": "Change"} for link in links],
+        meta={"joins": {"Change": [trace["name"] for trace in traces]}},
         xaxis=theme.axis("Share", percent=True, range=[-0.02, 1.02]),
         yaxis=theme.row_axis(names),
     )

@@ -72,6 +72,8 @@ def edited(spec: Spec, edits: Edits) -> Spec:
     layout = spec["layout"]
     joins = layout.get("meta", {}).get("joins", {})  # A guide between series goes when one of them does.
     hidden += [guide for guide, ends in joins.items() if any(groups.get(end, end) in hidden for end in ends)]
+    if "shapes" in layout:
+        layout["shapes"] = [shape for shape in layout["shapes"] if shape.get("name") not in hidden]
     parts = (layout, layout.setdefault("xaxis", {}), layout.setdefault("yaxis", {}))
     for part, text in zip(parts, (edits.title, edits.x_label, edits.y_label), strict=True):
         if text is not None:
