@@ -23,9 +23,11 @@ def matrix_key() -> str:
 
 def show(data: Dataset, estimate: Estimate, clicked: list[dict[str, Any]]) -> None:
     """The surest labels come first."""
-    chosen = ~estimate.right
+    chosen, kept = ~estimate.right, f"{matrix_key()}-cell"
+    if clicked:  # Correcting an item redraws the matrix, which then forgets its selection.
+        st.session_state[kept] = clicked[0]["customdata"]
     with st.container(horizontal=True, vertical_alignment="center"):
-        if clicked and max(cell := clicked[0]["customdata"]) < len(data.classes):
+        if (cell := st.session_state.get(kept)) and max(cell) < len(data.classes):
             chosen = (estimate.truth == cell[0]) & (estimate.labels == cell[1])
             st.markdown(f"**Truly {literal(data.classes[cell[0]])}, labeled {literal(data.classes[cell[1]])}**")
             st.button("Show all the mistakes", on_click=_clear, icon=":material/close:", size="small")
