@@ -21,6 +21,7 @@ COLUMNS = {
     "origin": "origin goldorigin",
     "text": "text texts sentence content body document message review tweet utterance",
     "heading": "title question comment",
+    "title": "title subject headline",
     "maybe gold": "true majority consensus aggregate aggregated adjudicated mv",
     "model": "model pred preds prediction predicted llm gpt classifier",
     "confidence": "confidence conf certainty score probability proba prob",

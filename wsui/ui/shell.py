@@ -7,7 +7,7 @@ import streamlit as st
 
 from wsui.data.dataset import Dataset
 from wsui.data.demos import demo
-from wsui.errors import InputError
+from wsui.errors import InputError, counted
 from wsui.ui import navigation, state
 from wsui.ui.text import refusal
 from wsui.workspace import Workspace
@@ -93,8 +93,8 @@ def _open_dataset() -> Dataset | None:
 
 def _gold_controls(store: Workspace, data: Dataset) -> None:
     st.caption(
-        f"{len(data):,} items · {len(data.sources):,} sources  \n"
-        f"{len(data.classes):,} classes · {len(data.gold_items):,} gold labels"
+        f"{len(data):,} items · {counted(len(data.sources), 'source')}  \n"
+        f"{len(data.classes):,} classes · {counted(len(data.gold_items), 'gold label')}"
     )
     _budget_slider(store, state.dataset_id(), data)
     st.select_slider(

@@ -46,7 +46,10 @@ def _by_name(draft: Draft, index: list[str]) -> None:
     draft.give("id", [name for name in index if name in draft.free and not draft.having("image")])
     empty = [name for name in draft.named("text", "heading", "image") if columns[name].is_empty]
     draft.give_all("ignore", draft.named("gold", "bookkeeping") + empty + [it for it in index if it in draft.free])
-    draft.give("text", draft.named("text"))
+    if not draft.having("text"):
+        draft.give("text", draft.named("text"))
+        titles = [name for name in draft.named("title") if columns[name].is_prose and len(columns[name].values) > 1]
+        draft.give_all("text", titles if draft.having("text") and not draft.having("worker") else [])
     splits = [name for name in draft.named("split") if None not in map(split_of, columns[name].values[:20])]
     draft.give("split", splits)
     draft.give("origin", _origins(draft))
