@@ -76,6 +76,23 @@ def test_auto_follows_classes_that_are_merged_or_added(texts_read):
         assert true_error(changed, wsui.fit(changed).labels) < 0.1
 
 
+@pytest.mark.parametrize("texts", [["food", "sport"], ["food", "food", "music", ""], ["food"] * 3, ["sport", "a", "b"]])
+@pytest.mark.parametrize("gold", [0, 1, 2])
+def test_a_few_odd_texts_are_fitted_and_new_ones_labeled(texts_read, texts, gold):
+    labels = np.where(np.arange(len(texts)) < gold, np.arange(len(texts)), -1)
+    result = wsui.fit(with_zero_shot(Dataset.from_arrays(None, labels, classes=TOPICS, texts=texts)))
+    for proba in (result.proba, result.predict_proba(["", "music"])):
+        np.testing.assert_allclose(proba.sum(axis=1), 1, atol=1e-5)
+
+
+def test_training_and_targeting_read_the_embeddings(texts_read):
+    data, new = wsui.embed(topical(), "minilm").reveal(20), topical(100, seed=1)
+    model = wsui.train(data, "supervised", model="linear")
+    assert [encoder.backbone for encoder in model.content_encoders] == ["minilm"]
+    assert true_error(new, model.predict(new.texts.tolist())) < 0.25
+    assert set(wsui.targeted_items(data, 10)) != set(wsui.targeted_items(topical().reveal(20), 10))
+
+
 def test_rules_and_gold_gain_from_embeddings(texts_read):
     rules = [Rule(topic, topic, [topic + ending for ending in ENDINGS[:3]]) for topic in TOPICS]
     data = wsui.add_sources(topical(), rules)

@@ -5,11 +5,11 @@ import scipy.sparse as sp
 
 from wsui.data.votes import row_blocks
 
-NEIGHBOURS = 11
+NEIGHBOURS = 9
 """An item that is among those searched is one of them."""
 SAMPLE = 5_000
 """The most items that centres are fitted on, and that neighbours are sought among."""
-WHITENING = 3.0
+WHITENING = 12.0
 """Directions with more than this multiple of the mean variance are damped, so that no one topic decides all."""
 
 

@@ -14,7 +14,6 @@ from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.optimize import minimize
 
 from wsui.analysis.rows import probabilities
 from wsui.content.encoders import Matrix, TextEmbedding, TfIdf, unit_rows
@@ -31,7 +30,7 @@ Vectors = dict[type, Matrix]
 ROUNDS = 4
 MOST_GOLD = 1_000
 """In the regression. With more gold than this, the opinion counts ever less."""
-GOLD_PULL, SHARPENING = 5.0, 1.5
+GOLD_PULL, SHARPENING = 3.5, 1.5
 """A gold label pulls a centre as hard as this many texts. Their own log-odds are first multiplied by the second."""
 START_WEIGHTS, START_SPREAD = np.array([2.0, 2.0]), 0.7
 """The prior on the weights of the names and the votes, before there are centres."""
@@ -175,6 +174,8 @@ class _Gold:
 
     def weights(self, views: list[np.ndarray], prior: np.ndarray, spread: float) -> np.ndarray:
         """The views' likeliest weights, under a normal prior."""
+        from scipy.optimize import minimize  # Slow to import, and most fits do without it.
+
         on_gold = np.array([view[self.items] for view in views], float)
 
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
@@ -186,7 +187,7 @@ class _Gold:
 
     def mended(self, logits: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         """The log-odds after balancing the classes and a logistic regression around them; and the slopes added."""
-        offsets = _balance(logits, self.shares, 0.8 * len(self.items) / (len(self.items) + 10))
+        offsets = _balance(logits, self.shares, len(self.items) / (len(self.items) + 10))
         around, momentum = logits[self.items] + offsets, (1 - self.step**0.5) / (1 + self.step**0.5)
         duals = ahead = np.zeros_like(self.truth)
         for _ in range(int(4 / self.step**0.5)):  # Nesterov's method, on a coefficient per gold label and class.
