@@ -15,7 +15,7 @@ def test_enter_accepts_the_suggestion_and_a_class_key_overrules_it(server, page,
     page.get_by_text(f"Given: {issues['given'][first]}. Suggested: {issues['suggested'][first]}").wait_for()
     settle(page)
     page.locator(".keyboard .card").click()
-    assert [press(page, "Enter"), press(page, issues["given"][second])] == issues["id"][:2].tolist()
+    assert [press(page, "Enter"), press(page, issues["given"][second])] == [str(first), str(second)]
 
     now = workspace.load(identifier)
     assert sorted(now.gold_items) == sorted([first, second])

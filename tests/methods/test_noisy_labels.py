@@ -7,6 +7,7 @@ import pytest
 from scipy.optimize import approx_fprime
 
 import wsui
+from tests.methods.test_auto import sources_around, two_classes
 from tests.support import real
 from wsui.analysis.rows import Rows
 from wsui.data.dataset import Dataset
@@ -41,6 +42,40 @@ def test_labels_are_left_alone_where_the_content_knows_no_better(wrong, signal, 
     assert np.mean(wsui.fit(data).labels != data.truth) <= np.mean(given != data.truth) + 0.005
 
 
+def answered(workspace, data, items, labels):
+    annotator = wsui.Annotator(workspace, workspace.add(data), votes_seen=True)
+    annotator.answer("targeted", items, labels[items])
+    return annotator.data
+
+
+@pytest.mark.parametrize("gold", [25, 100])
+def test_a_little_gold_does_not_undo_the_correction(gold):
+    data, _ = noisy(signal=0.5)
+    known = np.where(np.arange(len(data)) < gold, data.truth, -1)
+    errors = [np.mean((wsui.fit(each).labels != data.truth)[gold:]) for each in (data, data.with_gold(known))]
+    assert errors[1] <= errors[0] + 0.005
+
+
+def test_accepting_every_suggestion_does_not_turn_the_other_labels(workspace):
+    data, given = noisy(0.25, 0.5, shares=(0.5, 0.5))
+    before = wsui.fit(data).labels
+    after = wsui.fit(answered(workspace, data, label_issues(data).index.to_numpy(), before))
+    assert np.mean(after.labels != data.truth) < np.mean(before != data.truth) + 0.01
+    with pytest.warns(UserWarning, match="votes alone"):
+        assert after.predict(given[:, None]).tolist() == given.tolist()
+
+
+@pytest.mark.parametrize("answers", [20, 60, 150])
+def test_labels_on_the_disputed_items_settle_it_for_the_better_side(workspace, answers):
+    truth = two_classes(3000)
+    related = sources_around(sources_around(truth, [0.65], seed=2)[:, 0], [0.93] * 3, seed=3)
+    for votes in (np.c_[sources_around(truth, [0.72] * 6), related], sources_around(truth, [0.95, 0.9, *[0.55] * 5])):
+        data = Dataset.from_arrays(votes)
+        items = np.random.default_rng(0).permutation(label_issues(data).index.tolist())[:answers]
+        best = min(np.mean(wsui.fit(data, method).labels != truth) for method in ("auto", "mv"))
+        assert np.mean(wsui.fit(answered(workspace, data, items, truth)).labels != truth) <= best + 0.01
+
+
 def test_the_model_corrects_new_items_too(tmp_path):
     data, _ = noisy()
     wsui.fit(data.take(np.arange(1000))).save(tmp_path / "model")
@@ -72,7 +107,7 @@ def test_doubtful_labels_come_worst_first_with_a_suggestion():
     data, given = noisy()
     issues = label_issues(data)
     assert issues["p_wrong"].is_monotonic_decreasing and issues["p_wrong"].min() >= 0.5
-    assert issues["id"].tolist() == data.ids[issues.index].tolist() and set(issues["given_by"]) == {"votes"}
+    assert issues["id"].tolist() == issues.index.tolist() and set(issues["given_by"]) == {"votes"}
     assert issues["given"].tolist() == [data.classes[label] for label in given[issues.index]]
     assert np.mean(issues["suggested"] == np.array(data.classes)[data.truth[issues.index]]) > 0.8
     assert np.isin(np.flatnonzero(given != data.truth), issues.index).mean() > 0.8

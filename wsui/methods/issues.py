@@ -104,7 +104,7 @@ def label_issues(data: Dataset, threshold: float = DOUBTFUL, *, progress: Progre
     >>> given = [[0]] * 30 + [[1]] * 29 + [[0]]
     >>> data = Dataset.from_arrays(given, classes=["ham", "spam"], texts=["see you"] * 30 + ["win now"] * 30)
     >>> label_issues(data)[["id", "given", "suggested"]].values.tolist()
-    [['59', 'ham', 'spam']]
+    [[59, 'ham', 'spam']]
     """
     if not isinstance(data, Dataset):
         raise InputError("label_issues takes a Dataset. Make one with wsui.load or wsui.Dataset.from_arrays.")

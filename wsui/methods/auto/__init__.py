@@ -3,8 +3,9 @@
 A view is one opinion of every item, in log-odds. ``copies`` discounts repeated sources, ``views`` and ``neighbours``
 form views without gold, ``unsupervised`` collects them, and ``blend`` fits the regression of ``posterior`` around them.
 The regression models the class given the item, so targeted gold is used like any other. The remaining modules each
-serve one kind of data: ``balance`` gold that was picked by class, ``late`` sources that came after the gold, ``noise``
-a few noisy sources, ``positives`` labels of one class, and ``class_centres`` texts with embeddings.
+serve one kind of data: ``balance`` gold that was picked by class, ``disputes`` corrected labels, ``late`` sources that
+came after the gold, ``noise`` a few noisy sources, ``positives`` labels of one class, and ``class_centres`` texts with
+embeddings.
 """
 
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ import numpy as np
 from wsui.analysis.rows import distinct_rows, gold_counts
 from wsui.content.fitting import content_kinds
 from wsui.data.dataset import Dataset
+from wsui.data.provenance import Origin
 from wsui.methods.auto.blend import AutoFit, Blend, GoldRows, fit_blend, weigh_priors, weighing_sample
 from wsui.methods.auto.class_centres import ClassCentres, fit_centres
 from wsui.methods.auto.neighbours import Projection
@@ -99,6 +101,8 @@ def fit(data: Dataset, *, use_content: bool = True, progress: Progress = silent)
 def _gold_votes(data: Dataset, unsupervised: Unsupervised) -> GoldRows:
     """The gold rows that a fit without content has: one per vote pattern, or per item where votes are soft."""
     per_item = unsupervised.of_votes
+    if unsupervised.content.noise:  # Labels that the content called into doubt say nothing of the other votes.
+        data = data.keep_gold(data.gold_items[data.origin[data.gold_items] != Origin.TARGETED])
     every, row_of = (per_item.votes, unsupervised.of_item) if unsupervised.inputs.soft else distinct_rows(data)
     rows, counts = gold_counts(data, row_of)
     examples = data.gold_items[np.unique(row_of[data.gold_items], return_index=True)[1]]

@@ -9,6 +9,7 @@ import numpy as np
 from wsui.analysis.rows import Rows, cell_blocks, gold_counts, probabilities, row_sums, systematic
 from wsui.data.dataset import Dataset
 from wsui.methods.auto.balance import ENOUGH_TO_CHECK, balancing_shift, picked_by_class, shift_to
+from wsui.methods.auto.disputes import stand_ins
 from wsui.methods.auto.late import late_sources, weigh_late
 from wsui.methods.auto.posterior import Design, Parameters, Prior, Regression
 from wsui.methods.auto.unsupervised import ContentViews, Unsupervised, VoteInputs, as_picked, fit_unsupervised
@@ -23,6 +24,9 @@ NEGLIGIBLE = 0.02
 WEIGHING_ROWS = 500
 """With more gold rows than this, a sample of them weighs the priors."""
 RENEWALS = 2
+FIRM, FIRM_LOG_ODDS = 0.1, 2.0
+"""Noisy labels on most items have taught more than a little gold can, so a prior with this little room is favoured."""
+MOST_ITEMS = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +89,16 @@ class AutoFit:
     """Whether the class balance came from all the items, as the gold may have been picked by class."""
 
 
+class _Firm(Prior):
+    """Leaves the gold little to change but the confidence of the noise model, which is the last view."""
+
+    @classmethod
+    def of(cls, prior: Prior) -> Prior:
+        slopes = [FIRM * spreads for spreads in prior.slopes]
+        slopes[0][-1] = prior.slopes[0][-1]  # Gold that was picked by class keeps its own offsets.
+        return cls(prior.means, np.r_[FIRM * prior.spreads[:-1], prior.spreads[-1]], FIRM * prior.trust, slopes)
+
+
 def fit_blend(data: Dataset, use_content: bool = True, progress: Progress = silent) -> AutoFit:
     """Fit without the sources that came after the gold, then let in those that the fit shows to be strong."""
     late = late_sources(data)
@@ -104,7 +118,8 @@ def fit_blend(data: Dataset, use_content: bool = True, progress: Progress = sile
 def _fit_without(aside: np.ndarray, data: Dataset, use_content: bool, progress: Progress) -> AutoFit:
     """Fit on the gold. With content, the improved beliefs then renew its views, and the fit is repeated.
 
-    The priors are weighed only once: renewed views have seen the gold, and would flatter the content.
+    The priors are weighed only once: renewed views have seen the gold, and would flatter the content. Noisy labels
+    on most of the items have ``taught`` the views already, so they are renewed only if the gold disagrees with them.
     """
     unsupervised = fit_unsupervised(data, use_content, aside, progress)
     progress(0.8, "Weighing the gold")
@@ -114,19 +129,26 @@ def _fit_without(aside: np.ndarray, data: Dataset, use_content: bool, progress: 
     content = unsupervised.content
     design = unsupervised.design(content)
     by_class = picked_by_class(data, unsupervised)
-    places, counts = gold_counts(data, 2 * unsupervised.of_item + by_class)
-    rows, picked = np.divmod(places, 2)
+    places, known = gold_counts(data, 2 * unsupervised.of_item + by_class)
+    labeled, picked = np.divmod(places, 2)
+    unchecked = picked.any() and known[picked == 0].sum() < ENOUGH_TO_CHECK
+    others, believed = stand_ins(unsupervised, labeled, known)
+    rows, counts, picked = np.r_[labeled, others], np.r_[known, believed], np.r_[picked, 0 * others]
     gold = GoldRows(as_picked(design.take(rows), picked), counts, weighing_sample(unsupervised, rows, counts))
-    blend, priors = weigh_priors(unsupervised.inputs, content, gold)
-    rebalanced = bool(priors and picked.any() and counts[picked == 0].sum() < ENOUGH_TO_CHECK)
+    noisy = bool(content.noise and content.noise.weights.any())
+    taught = noisy and np.mean(data.votes.per_item > 0) >= MOST_ITEMS
+    blend, priors = weigh_priors(unsupervised.inputs, content, gold, taught)
+    rebalanced = bool(priors and not noisy and unchecked)
     blend = _rebalanced(blend, unsupervised, design, gold) if rebalanced else blend
     proba = blend.probabilities(design)
-    for _ in range(RENEWALS if priors and unsupervised.similarities else 0):
-        proba[rows] = counts
+    settled = sum(share for share, prior in zip(blend.shares, priors, strict=False) if isinstance(prior, _Firm)) > 0.5
+    to_learn = (priors and not settled) or (noisy and not taught)
+    for _ in range(RENEWALS if to_learn and unsupervised.similarities else 0):
+        proba[labeled] = known
         content = unsupervised.content_given(proba, np.ones(len(proba)), content)
         design = unsupervised.design(content)
         gold = replace(gold, design=as_picked(design.take(rows), picked))
-        blend = Blend(blend.shares, _solved(gold.design, counts, priors))
+        blend = Blend(blend.shares, _solved(gold.design, counts, priors)) if priors else blend
         blend = _rebalanced(blend, unsupervised, design, gold) if rebalanced else blend
         proba = blend.probabilities(design)
     return AutoFit(unsupervised, content, blend, proba, late=np.zeros(len(aside)), rebalanced=rebalanced)
@@ -160,13 +182,17 @@ def weighing_sample(among: Unsupervised | Rows, rows: np.ndarray, counts: np.nda
     return systematic(among.hashes[rows] + counts.argmax(axis=1), np.ones(len(rows)), WEIGHING_ROWS)[0]
 
 
-def weigh_priors(inputs: VoteInputs, content: ContentViews, gold: GoldRows) -> tuple[Blend, list[Prior]]:
+def weigh_priors(
+    inputs: VoteInputs, content: ContentViews, gold: GoldRows, taught: bool = False
+) -> tuple[Blend, list[Prior]]:
     """The blend of the priors that the gold leaves plausible, and those priors; none if there is nothing to fit."""
     if not len(gold.counts) or inputs.n_classes < 2:
         return Blend.of_prior(inputs.prior(content)), []
     sampled, counts = len(gold.sample) < len(gold.counts), gold.counts[gold.sample]
     regression, sizes = Regression(gold.design.take(gold.sample) if sampled else gold.design), row_sums(counts)
     priors, odds = _candidates(inputs, content, regression, counts)
+    if taught:
+        priors, odds = [*priors, _Firm.of(priors[0])], [*odds, FIRM_LOG_ODDS]
     fits = []
     for place, prior in enumerate(priors):
         parameters, proba, loss = regression.solve(counts, prior)
