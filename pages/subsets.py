@@ -17,6 +17,7 @@ if not data.sources:
 # Nothing above the checkboxes changes its height, so none moves from under the pointer.
 with st.container():
     selection = current_selection(data)
+    opening = searches.opening_search(data, selection)
     searches.run_pending(data, selection)
 numbers = st.container(key="subset-numbers")
 actions = st.container(horizontal=True, gap="xsmall")
@@ -31,7 +32,8 @@ with numbers:
         headline.show_numbers(current, selection)
     else:
         st.info("No source is ticked. Tick some below, or let a search choose.", icon=":material/checklist:")
-write_url(data, selection)
+if not opening:
+    write_url(data, selection)
 with actions:
     searches.show_buttons(data, selection)
     st.space("stretch")
@@ -42,6 +44,10 @@ with listing:
 if current:
     with charts.container(gap="xxsmall"):
         headline.show_trail(current, selection)
+if opening:
+    selection.pending = opening
+    searches.run_pending(data, selection)
+    st.rerun()
 
 names = ["Compared", "Add or drop", "Adversary", searches.TAB, saved.TAB]
 tabs = st.tabs(names, key="subset-tab", on_change="rerun")

@@ -5,7 +5,9 @@ import numpy as np
 from wsui.data.dataset import Dataset
 from wsui.errors import listed
 from wsui.methods.auto.blend import AutoFit
+from wsui.methods.subsets.statistics import sample
 
+COMPARED_ITEMS = 5_000
 WIDELY = 0.1
 """From this share of the items, a difference from the majority vote is pointed out."""
 SETTLING_LABELS = 10
@@ -14,16 +16,13 @@ SETTLING_LABELS = 10
 
 def disputed_share(data: Dataset, found: AutoFit) -> float:
     """The share of the items whose label has fewer votes than another class; 0 if it is small or has been checked."""
-    unsupervised = found.unsupervised
-    votes, (rows, sizes) = unsupervised.of_votes.votes, unsupervised.sample
 
-    def overruled(rows: np.ndarray, proba: np.ndarray) -> np.ndarray:
-        counts = votes.take(rows).weighted_votes(np.ones(votes.n_sources))
-        return counts[np.arange(len(rows)), proba[rows].argmax(axis=1)] < counts.max(axis=1, initial=0) - 1e-6
+    def overruled(items: np.ndarray) -> np.ndarray:
+        counts, labels = data.votes.hard.take(items).counts, found.proba[found.unsupervised.of_item[items]].argmax(1)
+        return counts[np.arange(len(items)), labels] < counts.max(axis=1, initial=0)
 
-    share = float(np.average(overruled(rows, found.proba), weights=sizes))
-    checked = share < WIDELY or overruled(unsupervised.of_item[data.gold_items], found.proba).sum() >= SETTLING_LABELS
-    return 0.0 if checked else share
+    share = float(overruled(sample(np.arange(len(data)), COMPARED_ITEMS)).mean())
+    return 0.0 if share < WIDELY or overruled(data.gold_items).sum() >= SETTLING_LABELS else share
 
 
 def notes_on(data: Dataset, found: AutoFit, disputed: float) -> tuple[str, ...]:

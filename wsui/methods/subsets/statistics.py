@@ -34,8 +34,14 @@ class PatternCounts:
         return self.rates * (self.sizes @ (self.votes >= 0))
 
     def of(self, columns: Sequence[int]) -> "PatternCounts":
-        """The counts for some of these sources, in which a pattern may repeat."""
-        return PatternCounts(self.votes[:, columns], self.sizes, self.rates[list(columns)], self.order, self.sampled)
+        """The counts for some of these sources. Equal patterns are merged where few are possible."""
+        votes, sizes, base = self.votes[:, columns], self.sizes, len(self.order) + 1
+        if base ** len(columns) <= 4 * len(sizes):
+            places = base ** np.arange(len(columns))
+            sizes = np.bincount((votes + 1) @ places, sizes)
+            codes = np.flatnonzero(sizes)
+            votes, sizes = (codes[:, None] // places % base - 1).astype(votes.dtype), sizes[codes]
+        return PatternCounts(votes, sizes, self.rates[list(columns)], self.order, self.sampled)
 
     def conflicts(self) -> np.ndarray:
         """Sources x sources: on how many items two of them vote for different classes."""

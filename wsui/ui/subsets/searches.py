@@ -22,7 +22,6 @@ from wsui.ui.text import sentence
 
 SEARCHES = {name: method for name, method in LABEL_MODELS.items() if method.aim}
 TAB = "Searches"
-MOST_FOR_OPENING_STEP = 100
 NEEDS = "A search needs gold labels, and two classes or more."
 
 
@@ -54,17 +53,17 @@ def show_buttons(data: Dataset, selection: Selection) -> None:
         )
 
 
-def run_pending(data: Dataset, selection: Selection) -> None:
-    """Tick the pick of the search asked for. The page opens on that of the first greedy search that applies.
+def opening_search(data: Dataset, selection: Selection) -> str | None:
+    """On a first visit, tick all the sources and give the first greedy search that applies, to run once they show."""
+    if selection.ids is not None:
+        return None
+    selection.tick(data.source_ids, "All sources")
+    return next((name for name, search in SEARCHES.items() if search.program and not obstacle(data, name)), None)
 
-    The trail then starts at the vote of all, to show what the search has gained.
-    """
+
+def run_pending(data: Dataset, selection: Selection) -> None:
+    """Tick the pick of the search that was asked for."""
     method, selection.pending = selection.pending, None
-    if selection.ids is None:
-        method = next((name for name, search in SEARCHES.items() if search.program and not obstacle(data, name)), None)
-        selection.tick(data.source_ids, "All sources")
-        if method is not None and len(data.sources) <= MOST_FOR_OPENING_STEP:
-            selection.record(assessed(data, data.sources))
     if method is not None:
         result = _searched(data, method)
         selection.tick(ids_of(data, result.sources), title(method), result.notes)
