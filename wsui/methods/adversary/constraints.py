@@ -14,7 +14,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from wsui.analysis.intervals import alpha_of, exact_interval
-from wsui.analysis.rows import ENOUGH_VOTES_PER_CELL, Rows
+from wsui.analysis.rows import CELLS_AT_ONCE, ENOUGH_VOTES_PER_CELL, Rows
 from wsui.data.dataset import Dataset
 from wsui.data.votes import Votes
 from wsui.errors import InputError
@@ -150,10 +150,13 @@ def measured_constraints(
 
 
 def _enough(data: Dataset, items: np.ndarray) -> np.ndarray:
-    """As many of the items as show how the sources agree, far more precisely than any gold shows their risks."""
+    """As many of the items as show how the sources agree, far more precisely than any gold shows their risks.
+
+    With very many classes there are fewer, as each step of the adversary fills a table of items x classes.
+    """
     votes = data.votes
     wanted_votes = ENOUGH_VOTES_PER_CELL * votes.shape[1] * votes.n_classes**2
-    size = max(ENOUGH_ITEMS, len(data) * wanted_votes // max(votes.count, 1))
+    size = min(max(ENOUGH_ITEMS, len(data) * wanted_votes // max(votes.count, 1)), CELLS_AT_ONCE // votes.n_classes)
     if len(items) <= size or (votes.soft is None and len(votes.patterns.sizes) <= size):
         return items
     return sample(items, size)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from wsui.analysis.rows import CELLS_AT_ONCE
 from wsui.content.encoders import Matrix
 from wsui.content.fitting import first_content
 from wsui.data.dataset import Dataset
@@ -72,7 +73,8 @@ def fit_logistic(
 ) -> FittedLabelModel:
     """Minimise the smoothed worst case of ``loss``, then find the exact worst case of the model that results."""
     content = first_content(data) if use_content else None
-    constraints = risk_constraints(data, risk_confidence, one_sided, every_item=content is not None)
+    every_item = content is not None and len(data) * len(data.classes) <= 4 * CELLS_AT_ONCE
+    constraints = risk_constraints(data, risk_confidence, one_sided, every_item)
     inputs: Matrix
     if content is None:
         inputs = constraints.votes.mass.astype(float)
