@@ -30,10 +30,10 @@ def paper_figures(result: Reproduction) -> list[theme.Figure]:
     list of Figure
         Its curves, if it has any, and last its table.
     """
-    return [*curves_of(result), table_figure(result.table, result.caption)]
+    return [*_curves(result), table_figure(result.table, result.caption)]
 
 
-def curves_of(result: Reproduction) -> list[theme.Figure]:
+def _curves(result: Reproduction) -> list[theme.Figure]:
     """The figures but for the table, in the paper's order."""
     rows, shows = result.rows, result.experiment.shows
     if shows == "groups":

@@ -128,10 +128,11 @@ def _groups(result: Reproduction) -> tuple[pd.DataFrame, str]:
         rows[name, HERE] = _texts(points)
         rows[name, PUBLISHED] = {title(method): f"{mean} ± {error}" for method, (mean, error) in theirs.items()}
     hardest = _means(result).iloc[0].fillna(0).sort_values(ascending=False, kind="stable")
-    leads = [f"{title(method)} leads with {hardest[method]:.1%}" for method in hardest.index[:1]]
-    if hardest.index[0] not in table_1(1):
-        leads.append(f"of the thesis's methods {title(hardest.index[1])}, with {hardest.iloc[1]:.1%}")
-    return _table(rows, "Group", "Result"), f"On the hardest fifth of the tasks, {', and '.join(leads)}."
+    first, second = hardest.index[:2]
+    finding = f"On the hardest fifth of the tasks, {title(first)} leads with {hardest[first]:.1%}."
+    if first not in table_1(1):
+        finding += f" Of the thesis's methods, {title(second)} does, with {hardest[second]:.1%}."
+    return _table(rows, "Group", "Result"), finding
 
 
 def _tasks(result: Reproduction) -> tuple[pd.DataFrame, str]:

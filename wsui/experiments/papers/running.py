@@ -92,7 +92,7 @@ def likely_seconds(experiment: Experiment, tasks: Tasks, repeats: int, training:
     """About how long an experiment takes on this machine's cores, if none of it has been computed before."""
     items, cores = sum(tasks.sizes), joblib.cpu_count()
     if experiment.reads != "items":
-        work = experiment.seconds * len(experiment.budgets) * repeats * (0.6 * len(tasks.sizes) + 0.4 * items / 2000)
+        work = experiment.seconds * len(experiment.budgets) * repeats * (0.3 * len(tasks.sizes) + 0.7 * items / 2000)
         return 5 + (work + tasks.images / _EMBEDDED_A_SECOND) / cores
     work = 0.0
     for model in _models(experiment, training):

@@ -15,9 +15,9 @@ from wsui.jobs.papers import reproduction_of
 from wsui.learning.options import MODELS
 from wsui.learning.settings import SETTINGS
 from wsui.plots import kept
-from wsui.plots.papers import curves_of, paper_figures
+from wsui.plots.papers import paper_figures
 from wsui.ui import state
-from wsui.ui.chart import chart, table
+from wsui.ui.chart import chart
 from wsui.ui.jobs import duration, job_panel
 from wsui.ui.paths import allowed_folders, path_input
 from wsui.ui.text import refusal, sentence
@@ -135,7 +135,6 @@ def _results(job: jobs.Job) -> None:
             for figure in paper_figures(result):
                 kept.keep(state.workspace(), state.dataset_id(), figure, " ".join([f"{job.title}.", *result.notes]))
             state.page_link("figures", "Kept. Restyle it, or download a deck, on the Figures page")
-    for number, figure in enumerate(curves_of(result)):
+    for number, figure in enumerate(paper_figures(result)):
         chart(figure, f"paper-{number}")
-    table(result.table, "paper-table", result.caption, height="content")
     st.caption(sentence(" ".join(result.notes)))
