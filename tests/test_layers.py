@@ -75,8 +75,12 @@ def test_each_heavy_library_has_one_home():
             ["torch"],
         ),
         ("import wsui; wsui.train(wsui.demo(), model='linear', epochs=1)", ["streamlit", "plotly", "highspy"]),
+        (
+            "import wsui; wsui.fit(wsui.Dataset.from_arrays([[0, 1, 1], [1, 1, 0], [0, 0, 0]] * 9, [0, 1, -1] * 9))",
+            ["scipy.optimize", "scipy.stats", "sklearn", "cvxpy", "torch"],
+        ),
     ],
-    ids=["import", "pages", "train"],
+    ids=["import", "pages", "train", "fit"],
 )
 def test_what_is_not_needed_is_not_loaded(script, absent):
     check = f"{script}\nimport sys; print([name for name in {absent} if name in sys.modules])"

@@ -49,7 +49,7 @@ def spread(logits: np.ndarray) -> float:
     return float(np.sqrt(logits.var(axis=1).mean())) + 1e-9
 
 
-def whitening(points: np.ndarray) -> np.ndarray:
+def whitening(points: np.ndarray, above: float = WHITENING) -> np.ndarray:
     """The matrix by which to multiply centred points."""
     energy, axes = np.linalg.eigh(points.T @ points)
-    return axes / np.sqrt(np.maximum(energy, 0) + WHITENING * energy.mean() + 1e-9)
+    return axes / np.sqrt(np.maximum(energy, 0) + above * energy.mean() + 1e-9)

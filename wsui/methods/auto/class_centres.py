@@ -18,7 +18,7 @@ import scipy.sparse as sp
 from wsui.analysis.rows import probabilities
 from wsui.content.encoders import Matrix, TextEmbedding, TfIdf, unit_rows
 from wsui.content.fitting import all_content, content_memo
-from wsui.content.nearest import SAMPLE, attracted, neighbour_graph, spread, unit, whitening
+from wsui.content.nearest import SAMPLE, WHITENING, attracted, neighbour_graph, spread, unit, whitening
 from wsui.data.dataset import Dataset
 from wsui.data.votes import Votes
 from wsui.methods.auto.blend import AutoFit
@@ -36,6 +36,8 @@ START_WEIGHTS, START_SPREAD = np.array([2.0, 2.0]), 0.7
 """The prior on the weights of the names and the votes, before there are centres."""
 CENTRE_WEIGHTS, WEIGHT_SPREAD = {"white": 0.7, "words": 0.4, "rare words": 0.5}, 0.3
 SLOPE_VARIANCES = {"white": 12.0, "words": 20.0, "votes": 12.0, "constant": 0.3}
+RULES_WHITENING = 0.5
+"""Class names find the main topics. Rules can teach finer distinctions, so minor directions then count more."""
 FROM_NEIGHBOURS, SMOOTHING_STEPS = 0.65, 5
 """Neighbours count this much where the opinion stands alone. The rest of ``auto`` reads them already."""
 
@@ -89,8 +91,9 @@ def fit_centres(data: Dataset, found: AutoFit, proba: np.ndarray) -> tuple[Class
     zero_shot, names = class_vectors(data)
     if not (share := _share(data, found, zero_shot)):
         return None, proba
-    key = "centres", data.memo("digest of the texts", lambda: data.digest_of("texts"))
-    space, blocks, graph = content_memo(data, "embeddings", key, lambda: _content(data))
+    above = RULES_WHITENING if data.sources and not zero_shot.any() else WHITENING
+    key = "centres", above, data.memo("digest of the texts", lambda: data.digest_of("texts"))
+    space, blocks, graph = content_memo(data, "embeddings", key, lambda: _content(data, above))
     space = replace(space, counted=np.maximum(found.unsupervised.inputs.originality, found.late > 0))
     blocks = blocks | space.of_votes(data.votes)
     by_name = (names * encoders[TextEmbedding].scale).T.astype(np.float32)
@@ -127,9 +130,9 @@ def _picked_by_class(data: Dataset, found: AutoFit) -> bool:
     return found.rebalanced and counts.var() < counts.mean() / 4
 
 
-def _content(data: Dataset) -> tuple[Space, dict[str, Matrix], sp.csr_array]:
+def _content(data: Dataset, above: float) -> tuple[Space, dict[str, Matrix], sp.csr_array]:
     vectors: Vectors = {type(content.encoder): content.matrix for content in all_content(data)}
-    white = whitening(unit(vectors[TextEmbedding][:: 1 + (len(data) - 1) // SAMPLE]))
+    white = whitening(unit(vectors[TextEmbedding][:: 1 + (len(data) - 1) // SAMPLE]), above)
     totals = vectors[TfIdf].sum(axis=0) if TfIdf in vectors else np.zeros(1, np.float32)
     space = Space(white.astype(np.float32), 1 / np.sqrt(totals + 1.5), np.empty(0))
     blocks = space.of_content(vectors)
