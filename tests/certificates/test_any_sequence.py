@@ -10,6 +10,7 @@ from scipy.stats import binom
 import wsui
 from tests.certificates.test_ways_of_working import memorising
 from tests.support import planted, true_error
+from wsui.certificates.betting import accepted_items
 from wsui.data.voters import RowFunction
 from wsui.workspace.annotator import orders
 
@@ -101,6 +102,24 @@ class User:
         if self.rng.random() < 0.5:
             self.annotator.close_audit()
 
+    def label_to_a_target(self):
+        """For a few rounds or to the end, with a tenth of the errors skipped. An earlier target is changed."""
+        among, proba = str(self.rng.choice(["all", "all", "accepted"])), self.fit().model.proba
+        self.annotator.set_target(float(self.rng.choice([0.1, 0.2])), among, CONFIDENCE, proba)
+        for _ in range(self.rng.choice([4, 30])):
+            if not len(items := self.annotator.upcoming("target", 1000, proba=proba)):
+                break
+            hard = (proba.argmax(axis=1) != self.data.truth)[items] & (self.rng.random(len(items)) < 0.1)
+            self.annotator.skip("target", items[hard])
+            self.annotator.answer("target", items[~hard], self.data.truth[items[~hard]])
+
+    def append_items_that_the_sources_get_wrong(self):
+        data = self.data
+        votes = data.votes.dense()[:150]
+        new = wsui.Dataset.from_arrays(votes, truth=1 - data.truth[:150], classes=data.classes, sources=data.sources)
+        if data.features is None and not any(source.definition for source in data.all_sources):
+            self.workspace.update(self.id, partial(wsui.append_items, items=new, missing="abstain"))
+
     def export_and_reload(self):
         wsui.export_bundle(self.workspace, self.id, self.folder / "sent.wsui")
         self.open(wsui.import_bundle(self.workspace, self.folder / "sent.wsui"))
@@ -127,6 +146,8 @@ ACTIONS = {
     User.drop_the_unwelcome_items: 1,
     User.embed: 1,
     User.audit: 1,
+    User.label_to_a_target: 2,
+    User.append_items_that_the_sources_get_wrong: 1,
     User.export_and_reload: 1,
     User.carry_the_gold_to_the_plain_votes: 1,
 }
@@ -142,6 +163,10 @@ def test_certificates_fail_no_more_often_than_they_say(workspace, tmp_path):
                 action(user)
                 result = user.fit()
                 excess[run, step] = true_error(user.data, result.labels) - result.bound.certified
+                if outcome := result.bound.target:
+                    among = accepted_items(user.data)
+                    wrong = np.count_nonzero((result.labels != user.data.truth) & among)
+                    excess[run, step] = max(excess[run, step], (wrong - outcome.wrong) / max(outcome.size, 1))
                 useful += result.bound.beats_guessing
     assert (excess > 1e-9).any(axis=1).sum() <= binom.ppf(0.99, RUNS, 1 - CONFIDENCE)
     assert excess.max() < 0.06, "chance breaks a certificate narrowly, and a fault widely"

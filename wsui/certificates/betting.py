@@ -72,7 +72,8 @@ class TargetOutcome:
         return self.wrong / max(self.size, 1)
 
     def __str__(self) -> str:
-        labels = f"all {self.size:,}" if self.target.among == ALL else f"the {self.size:,} accepted"
+        kind = "accepted" if self.reached else "candidate"
+        labels = f"all {self.size:,}" if self.target.among == ALL else f"the {self.size:,} {kind}"
         limit = f"at most {np.ceil(1000 * self.certified - 1e-9) / 10:g}% of {labels} labels are wrong"
         return f"With {100 * self.target.confidence:g}% confidence, {limit}." if self.size else "No label is accepted."
 

@@ -114,6 +114,8 @@ def _label_outlook(latest: CurrentError) -> str:
 def _certificate_outlook(data: Dataset, latest: CurrentError) -> str:
     """What a clearly better certificate would take."""
     error, bound = latest.error, latest.bound
+    if data.annotation.has_tested:
+        return "Only your target or an audit tightens the certificate now."
     if error is None or bound.certified - error < 0.02:
         return ""
     target = min(modest_target(data, error, bound.confidence), round((error + 2 * bound.certified) / 3, 2))
