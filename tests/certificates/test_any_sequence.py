@@ -5,6 +5,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+import pytest
 from scipy.stats import binom
 
 import wsui
@@ -14,7 +15,7 @@ from wsui.certificates.betting import accepted_items
 from wsui.data.voters import RowFunction
 from wsui.workspace.annotator import orders
 
-CONFIDENCE, RUNS, STEPS = 0.8, 40, 10
+CONFIDENCE, STEPS = 0.8, 10
 
 
 class User:
@@ -146,20 +147,20 @@ ACTIONS = {
     User.drop_the_unwelcome_items: 1,
     User.embed: 1,
     User.audit: 1,
-    User.label_to_a_target: 2,
-    User.append_items_that_the_sources_get_wrong: 1,
     User.export_and_reload: 1,
     User.carry_the_gold_to_the_plain_votes: 1,
 }
+WITH_TARGETS = ACTIONS | {User.label_to_a_target: 9, User.append_items_that_the_sources_get_wrong: 2}
 
 
-def test_certificates_fail_no_more_often_than_they_say(workspace, tmp_path):
-    excess, useful, chances = np.empty((RUNS, STEPS)), 0, np.array(list(ACTIONS.values())) / sum(ACTIONS.values())
-    for run in range(RUNS):
+@pytest.mark.parametrize(("actions", "runs"), [(ACTIONS, 40), (WITH_TARGETS, 14)], ids=["gold", "targets"])
+def test_certificates_fail_no_more_often_than_they_say(workspace, tmp_path, actions, runs):
+    excess, useful, chances = np.empty((runs, STEPS)), 0, np.array(list(actions.values())) / sum(actions.values())
+    for run in range(runs):
         secrets = iter(range(100 * run, 100 * run + 100))
         with patch.object(orders, "new_secret", secrets.__next__):
             user = User(workspace, tmp_path, run)
-            for step, action in enumerate(user.rng.choice(list(ACTIONS), STEPS, p=chances)):
+            for step, action in enumerate(user.rng.choice(list(actions), STEPS, p=chances)):
                 action(user)
                 result = user.fit()
                 excess[run, step] = true_error(user.data, result.labels) - result.bound.certified
@@ -168,6 +169,6 @@ def test_certificates_fail_no_more_often_than_they_say(workspace, tmp_path):
                     wrong = np.count_nonzero((result.labels != user.data.truth) & among)
                     excess[run, step] = max(excess[run, step], (wrong - outcome.wrong) / max(outcome.size, 1))
                 useful += result.bound.beats_guessing
-    assert (excess > 1e-9).any(axis=1).sum() <= binom.ppf(0.99, RUNS, 1 - CONFIDENCE)
+    assert (excess > 1e-9).any(axis=1).sum() <= binom.ppf(0.99, runs, 1 - CONFIDENCE)
     assert excess.max() < 0.06, "chance breaks a certificate narrowly, and a fault widely"
-    assert useful > RUNS * STEPS / 4
+    assert useful > runs * STEPS / 4

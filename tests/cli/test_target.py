@@ -15,7 +15,9 @@ DATA, NAMES = planted(300, 5, accuracy=(0.9, 0.95), gold=0), np.array(["ham", "s
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table = pd.DataFrame(NAMES[DATA.votes.dense()], columns=list("abcde")).assign(id=range(300))
-    table.assign(text=[f"a text \x1b[2J on {number}" for number in range(300)]).to_csv("votes.csv", index=False)
+    table.assign(text=[f"a text \u202e and some more words to read, on {number}" for number in range(300)]).to_csv(
+        "votes.csv", index=False
+    )
     table.assign(gold=NAMES[DATA.truth]).to_csv("known.csv", index=False)
 
 
@@ -24,7 +26,9 @@ def test_it_asks_saves_each_answer_and_resumes(workspace, monkeypatch, capsys):
     assert main(["target", "votes.csv", "--max-error", "0.2"]) == 0
     printed, (entry,) = capsys.readouterr(), workspace.datasets()
     assert (
-        "Stopped after 0 answers" in printed.out and "none of the classes" in printed.err and "\x1b" not in printed.err
+        "Stopped after 0 answers" in printed.out
+        and "none of the classes" in printed.err
+        and "\u202e" not in printed.err
     )
 
     def typed():

@@ -16,6 +16,8 @@ ANSWERS_PER_ACCEPTED = 0.5
 """With a target on the accepted labels, an answer is asked for if it lets two more labels be accepted."""
 RELUCTANCE = 1.1
 """A new test uses up failure probability, so it must be this much cheaper than going on."""
+SURELY_WRONG = 0.3
+"""A tested label with less probability than this is considered for a change by itself."""
 _MARGINS = np.array([0.3, 0.5, 0.65, 0.8, 0.9])
 """The expected errors of the sets that are considered for acceptance, as shares of the target."""
 
@@ -37,8 +39,8 @@ class Plan:
 class Planner:
     """Plans from a model's probabilities. Draws that are unanswered are expected back, unless they were ``skipped``.
 
-    A label that changes loses what the test has won on it. So it weighs three courses: to keep the tested labels and
-    ask for those that now look wrong; to take the model's; and to take the model's and start a new test.
+    A label that changes loses what the test has won on it. So it weighs these courses: to keep the tested labels and
+    ask for those that now look wrong; to change the worst of them, or all; and to change all and start a new test.
     """
 
     def __init__(self, data: Dataset, proba: np.ndarray, skipped: np.ndarray | None = None) -> None:
@@ -50,8 +52,10 @@ class Planner:
         courses = [(self._place, newest, test)]
         if staked := [one.tested for one in test if one.stake]:
             kept = np.where(np.logical_or.reduce(staked), test[-1].labels, newest)
-            if (kept != newest)[self._items].any():
-                courses.insert(0, (self._place, kept, test))
+            doubted = proba[np.arange(len(data)), kept] < SURELY_WRONG
+            for labels in (np.where(doubted, newest, kept), kept):
+                if (labels != courses[0][1])[self._items].any():
+                    courses.insert(0, (self._place, labels, test))
             courses.append((record.next_place, newest, ()))
         calibrated, expected, self._courses = calibration(data), ~self._free & ~self._skipped, []
         for place, labels, rounds in courses:
