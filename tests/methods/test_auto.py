@@ -213,3 +213,12 @@ def test_a_source_that_never_votes_has_no_weight():
 def test_it_beats_majority_vote_on_real_votes(name):
     data = real(f"votes/{name}", gold=100, seed=7)
     assert error_of(data) < error_of(data, "mv") - 0.04
+
+
+@pytest.mark.parametrize(("independent", "related"), [([0.72] * 6, [0.93] * 3), ([0.85] * 3, [0.85] * 5)])
+def test_between_two_camps_of_sources_it_keeps_to_the_vote_until_gold_decides(independent, related):
+    truth = two_classes()
+    camp = sources_around(sources_around(truth, [0.6], seed=2)[:, 0], related, seed=3)
+    data = Dataset.from_arrays(np.c_[sources_around(truth, independent), camp], truth=truth)
+    assert error_of(data) <= error_of(data, "mv") + 0.01
+    assert error_of(data.reveal(100)) < error_of(data, "mv") - 0.03

@@ -68,9 +68,10 @@ def test_accepting_every_suggestion_does_not_turn_the_other_labels(workspace):
 @pytest.mark.parametrize("answers", [20, 60, 150])
 def test_labels_on_the_disputed_items_settle_it_for_the_better_side(workspace, answers):
     truth = two_classes(3000)
-    related = sources_around(sources_around(truth, [0.65], seed=2)[:, 0], [0.93] * 3, seed=3)
-    for votes in (np.c_[sources_around(truth, [0.72] * 6), related], sources_around(truth, [0.95, 0.9, *[0.55] * 5])):
+    related = sources_around(sources_around(truth, [0.55], seed=2)[:, 0], [0.9] * 3, seed=3)
+    for votes in (np.c_[sources_around(truth, [0.63] * 10), related], sources_around(truth, [0.95, 0.9, *[0.55] * 5])):
         data = Dataset.from_arrays(votes)
+        assert wsui.fit(data).model.disputed
         items = np.random.default_rng(0).permutation(label_issues(data).index.tolist())[:answers]
         best = min(np.mean(wsui.fit(data, method).labels != truth) for method in ("auto", "mv"))
         assert np.mean(wsui.fit(answered(workspace, data, items, truth)).labels != truth) <= best + 0.01

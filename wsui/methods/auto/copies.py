@@ -5,6 +5,7 @@ import numpy as np
 from wsui.analysis.pairs import pair_counts
 from wsui.analysis.rows import Rows
 from wsui.data.dataset import Dataset
+from wsui.methods.confusion import LogOdds
 
 TELLING_VOTES = 30
 """Two workers who agree on fewer items than this may just both be right."""
@@ -14,6 +15,8 @@ ALIKE = 0.7
 MOST_OVERTURNED = 0.1
 """Near copies of a good source beside related poor ones look just like near copies of a poor source beside good ones.
 So where discounting near copies would overturn the vote on more of the items than this, only gold can decide."""
+LEAST_PAIRS = 50
+"""Shrinks a correlation that rests on few pairs of votes."""
 
 
 def originality(data: Dataset, rows: Rows, among: np.ndarray | bool = True) -> np.ndarray:
@@ -42,6 +45,29 @@ def originality(data: Dataset, rows: Rows, among: np.ndarray | bool = True) -> n
         alike[busy] = _lookalikes(_correlations(data, rows, first[busy]), rows.rules[first[busy]])
     exact, near = useful / copies[group], useful / (copies * alike)[group]
     return np.where(rows.rules, near, exact) if _overturned(rows, exact, near) > MOST_OVERTURNED else near
+
+
+def rival_agreement(rows: Rows, model: LogOdds, weights: np.ndarray) -> float:
+    """How the errors of the sources that ``model`` trusts less than average correlate. It assumes that they don't.
+
+    Copies are left out, and so are workers who vote on few items, as those err together wherever items are hard.
+    """
+    labels, influence, totals = model.logits(rows).argmax(axis=1), model.influence(rows.totals), rows.totals.sum(axis=1)
+    busy = (weights > ALIKE) & (totals >= rows.sizes.sum() / 2)
+    if busy.sum() < 3:
+        return 0.0
+    distrusted = busy & (influence < influence[busy].mean())
+    cast = rows.mass.tocoo()
+    kept = distrusted[cast.col // rows.n_classes]
+    row, (source, vote) = cast.row[kept], np.divmod(cast.col[kept], rows.n_classes)
+    group, right, sizes = source * rows.n_classes + labels[row], vote == labels[row], rows.sizes[row]
+    usual = np.bincount(group, sizes * right)[group] / np.bincount(group, sizes)[group]
+
+    def over_pairs(values: np.ndarray) -> float:
+        """The sum of the products of two sources' values on the same item."""
+        return rows.sizes @ np.square(np.bincount(row, values, len(rows))) - sizes @ np.square(values)
+
+    return over_pairs(right - usual) / (over_pairs(np.sqrt(usual * (1 - usual))) + LEAST_PAIRS)
 
 
 def _overturned(rows: Rows, before: np.ndarray, after: np.ndarray) -> float:

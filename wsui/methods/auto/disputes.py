@@ -6,13 +6,12 @@ holds everywhere. But it shows nothing of the items on which the two agree, so s
 
 import numpy as np
 
-from wsui.analysis.rows import Rows, row_sums, systematic
+from wsui.analysis.rows import row_sums, systematic
 from wsui.methods.auto.unsupervised import Unsupervised
 
 
-def overruled(votes: Rows, proba: np.ndarray) -> np.ndarray:
-    """Per row, whether its likeliest class has fewer votes than another."""
-    counts = votes.weighted_votes(np.ones(votes.n_sources))
+def overruled(counts: np.ndarray, proba: np.ndarray) -> np.ndarray:
+    """Per row, whether its likeliest class has lower ``counts`` of votes than another."""
     return counts[np.arange(len(counts)), proba.argmax(axis=1)] < counts.max(axis=1, initial=0) - 1e-6
 
 
@@ -21,12 +20,13 @@ def stand_ins(unsupervised: Unsupervised, rows: np.ndarray, counts: np.ndarray) 
     votes, none = unsupervised.of_votes.votes, (rows[:0], counts[:0])
     if not len(rows) or not unsupervised.inputs.views:
         return none
-    disputed = overruled(votes.take(rows), unsupervised.believed(rows))
+    alike = np.ones(votes.n_sources)
+    disputed = overruled(votes.take(rows).weighted_votes(alike), unsupervised.believed(rows))
     if (missing := int(np.where(disputed, 1, -1) @ row_sums(counts)[:, 0])) <= 0:
         return none
     every, sizes = unsupervised.sample
-    believed, sample = unsupervised.believed(every), votes.take(every)
-    agreed = np.flatnonzero(~overruled(sample, believed) & (sample.mass.sum(axis=1) > 0))
+    believed, cast = unsupervised.believed(every), votes.take(every).weighted_votes(alike)
+    agreed = np.flatnonzero(~overruled(cast, believed) & cast.any(axis=1))
     if not len(agreed):
         return none
     chosen, weights = systematic(unsupervised.hashes[every[agreed]], sizes[agreed], missing)

@@ -5,6 +5,7 @@ import numpy as np
 from wsui.data.dataset import Dataset
 from wsui.errors import listed
 from wsui.methods.auto.blend import AutoFit
+from wsui.methods.auto.disputes import overruled
 from wsui.methods.subsets.statistics import sample
 
 COMPARED_ITEMS = 5_000
@@ -17,12 +18,11 @@ SETTLING_LABELS = 10
 def disputed_share(data: Dataset, found: AutoFit) -> float:
     """The share of the items whose label has fewer votes than another class; 0 if it is small or has been checked."""
 
-    def overruled(items: np.ndarray) -> np.ndarray:
-        counts, labels = data.votes.hard.take(items).counts, found.proba[found.unsupervised.of_item[items]].argmax(1)
-        return counts[np.arange(len(items)), labels] < counts.max(axis=1, initial=0)
+    def disputed(items: np.ndarray) -> np.ndarray:
+        return overruled(data.votes.hard.take(items).counts, found.proba[found.unsupervised.of_item[items]])
 
-    share = float(overruled(sample(np.arange(len(data)), COMPARED_ITEMS)).mean())
-    return 0.0 if share < WIDELY or overruled(data.gold_items).sum() >= SETTLING_LABELS else share
+    share = float(disputed(sample(np.arange(len(data)), COMPARED_ITEMS)).mean())
+    return 0.0 if share < WIDELY or disputed(data.gold_items).sum() >= SETTLING_LABELS else share
 
 
 def notes_on(data: Dataset, found: AutoFit, disputed: float) -> tuple[str, ...]:

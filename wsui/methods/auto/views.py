@@ -8,9 +8,12 @@ import numpy as np
 
 from wsui.analysis.rows import Rows, below_top, probabilities, row_sums
 from wsui.methods import confusion
+from wsui.methods.auto.copies import rival_agreement
 from wsui.methods.confusion import LogOdds
 
 EM_STEPS = 20
+RIVAL_CAMP = (0.1, 0.13)
+"""Between these correlations of their errors, the sources that EM distrusts become a rival camp."""
 SURE = 4.0
 """Log-odds beyond this are compressed: sources are never quite independent, so certainty is overstated."""
 
@@ -88,7 +91,8 @@ def vote_views(rows: Rows, weights: np.ndarray, soft: bool) -> list[View]:
     """The views, where each source counts as much as ``weights`` says.
 
     Rules for one class never confirm each other's errors, so EM cannot measure them and they keep a fixed strength.
-    The more of the votes come from rules, the more the prior leans on the plain count.
+    The more of the votes come from rules, the more the prior leans on the plain count. So it does where
+    the sources that EM distrusts form a camp of their own, as only gold can tell which camp is right.
     """
     cast = weights * rows.totals.sum(axis=1)
     if not cast.any():
@@ -98,7 +102,7 @@ def vote_views(rows: Rows, weights: np.ndarray, soft: bool) -> list[View]:
     start, lone = confusion.vote_shares(sample.weighted_votes(weights)), only_class(rows, weights)
     if lone is not None:
         start[sample.weighted_votes(weights)[:, lone] == 0] = probabilities(_silence(rows, weights)[None] * 2)
-    views = [_count(rows, weights, mean=0.2 + 1.3 * from_rules)]
+    views, on_count = [], from_rules
     if from_rules < 1:
         judged, fixed = weights * ~rows.rules, confusion.RULE_STRENGTH * weights * rows.rules
 
@@ -111,9 +115,11 @@ def vote_views(rows: Rows, weights: np.ndarray, soft: bool) -> list[View]:
                 return replace(accuracy(shares), base=balance)
             return LogOdds(balance, fixed if from_rules else None, confusion.confusions(sample, shares, judged))
 
-        for name, maximise, mean in (("accuracies", accuracy, 0.2), ("confusion matrices", matrices, 0.5)):
-            log_odds = confusion.expectation_maximisation(sample, start, maximise, EM_STEPS)
-            views.append(_compressed(name, log_odds, sample, mean * (1 - from_rules), spread=0.25))
+        fits = [confusion.expectation_maximisation(sample, start, step, EM_STEPS) for step in (accuracy, matrices)]
+        on_count = max(from_rules, float(np.interp(rival_agreement(sample, fits[1], judged), RIVAL_CAMP, (0, 1))))
+        for name, log_odds, mean in zip(("accuracies", "confusion matrices"), fits, (0.2, 0.5), strict=True):
+            views.append(_compressed(name, log_odds, sample, mean * (1 - on_count), spread=0.25))
+    views.insert(0, _count(rows, weights, mean=0.2 + 1.3 * on_count))
     if confusion.affords_tables(rows):
         shares = start * sample.sizes[:, None]
         silence = confusion.with_silence(sample, shares, weights)
