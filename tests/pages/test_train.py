@@ -231,8 +231,9 @@ def test_compare_keeps_the_chosen_runs_and_growing_curves_export(open_page, work
     assert app.get("vega_lite_chart") and "CSV" in {button.proto.label for button in app.get("download_button")}
 
 
-def test_a_demo_has_a_first_look_in_which_the_votes_help():
-    curve = learning_curve(demo())
-    assert curve["accuracy"].iloc[-1] > curve["accuracy"].iloc[0] + 0.01
-    assert curve["items"].iloc[-1] + curve["scored"].iloc[0] + 100 == len(demo())
+@pytest.mark.parametrize("name", ["odd-even", "noisy", "bags", "complementary"])
+def test_a_demo_has_a_first_look_in_which_the_weak_labels_help(name):
+    curve = learning_curve(data := demo(name))
+    assert curve["accuracy"].iloc[-1] > max(curve["accuracy"].iloc[0], 3 / (2 + len(data.classes)))
+    assert curve["items"].iloc[-1] + curve["scored"].iloc[0] + len(data.gold_items) <= len(data)
     assert learning_curve(replace(demo(), truth=None)) is None

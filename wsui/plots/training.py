@@ -46,17 +46,17 @@ def run_comparison(histories: Mapping[str, pd.DataFrame], quantity: str = "accur
 
 
 def training_gain(curve: pd.DataFrame) -> theme.Figure:
-    """Accuracy against the model-labelled items that are added to the gold, from ``learning_curve``."""
+    """Accuracy against the weakly labeled items that are added to the gold, from ``learning_curve``."""
     alone = {"color": theme.GREY, "dash": "dash", "width": 2}
     traces = [
-        theme.scatter("Gold and model-labelled items", curve["items"], curve["accuracy"], **theme.nth_look(0).curve()),
+        theme.scatter("With weak labels", curve["items"], curve["accuracy"], **theme.nth_look(0).curve()),
         theme.scatter("Gold only", curve["items"], [curve["accuracy"].iloc[0]] * len(curve), "lines", line=alone),
     ]
     return theme.figure(
-        traces,
+        traces[: 1 if curve["items"].iloc[0] else 2],
         "A small model's accuracy on new items",
         height=280,
-        xaxis=theme.axis("Model-labelled items added"),
+        xaxis=theme.axis("Weakly labeled items"),
         yaxis=theme.axis("Accuracy", percent=True),
     )
 

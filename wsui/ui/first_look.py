@@ -10,6 +10,7 @@ from wsui.experiments.first_look import learning_curve
 from wsui.experiments.sweep import answers, sweep
 from wsui.experiments.sweep.plan import default_budgets
 from wsui.experiments.sweep.series import default_methods
+from wsui.methods.table import DEFAULT_SWEEP
 from wsui.plots.budgets import budget_curves
 from wsui.plots.training import training_gain
 from wsui.ui import state
@@ -23,18 +24,19 @@ _WAITING = ":material/hourglass_top: Working out a first look, which takes a few
 
 
 def _is_small(data: Dataset) -> bool:
-    return bool(data.sources) and len(data) * len(data.classes) <= _MOST_CELLS
+    return len(data) * len(data.classes) <= _MOST_CELLS
 
 
 def first_sweep(data: Dataset) -> None:
-    """The default methods at every other default budget."""
+    """The default methods that train no network, at every other default budget."""
     if not _is_small(data):
         return
     with suppress(InputError):  # The form below gives the reason, if it is run.
         budgets = default_budgets(data)[::-2]
+        methods = default_methods(data) if data.sources else DEFAULT_SWEEP[-1:]
         rows = computed_once(
             ("first sweep", state.version()),
-            lambda: sweep(data, default_methods(data), budgets, _REPEATS, workers=1),
+            lambda: sweep(data, methods, budgets, _REPEATS, workers=1),
             _WAITING,
         )
         if rows is not None and rows["accuracy"].notna().any():
@@ -44,16 +46,20 @@ def first_sweep(data: Dataset) -> None:
 
 
 def first_model(data: Dataset) -> None:
-    """A small model with and without the labels from the votes."""
+    """A small model with and without the weak labels."""
     if not _is_small(data) or data.truth is None:
         return
     with suppress(InputError):
         curve = computed_once(("first model", state.version()), lambda: learning_curve(data), _WAITING)
         if curve is not None:
             alone, most = curve.iloc[0], curve.iloc[-1]
-            st.markdown(
-                f"From your {alone['gold']:,.0f} gold labels, a small model gets {alone['accuracy']:.1%} of new items "
-                f"right. With {most['items']:,.0f} more that the sources label, it gets **{most['accuracy']:.1%}**."
-            )
+            if alone["items"]:
+                words = f"From the weak labels of {most['items']:,.0f} items and no gold, a small model gets"
+            else:
+                words = (
+                    f"From your {alone['gold']:,.0f} gold labels, a small model gets {alone['accuracy']:.1%} of new "
+                    f"items right. With the weak labels of {most['items']:,.0f} more items, it gets"
+                )
+            st.markdown(f"{words} **{most['accuracy']:.1%}** right.")
             chart(training_gain(curve), "first-model")
             st.caption(f"A first look, scored on {most['scored']:,.0f} other items. Train a network below to keep one.")
