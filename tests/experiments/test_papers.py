@@ -72,7 +72,7 @@ def test_table_1_from_a_folder_on_the_command_line(tmp_path, monkeypatch, capsys
 def test_pgmv_sees_only_votes_and_its_figures_end_at_the_published_values(monkeypatch):
     def votes_alone(data, methods, **settings):
         assert not any(task.has_images for task in data)
-        return wsui.sweep(data, ["dawid-skene"], **settings)
+        return wsui.sweep(data, ["dawid-skene", "pgmv"], **settings)
 
     monkeypatch.setattr(running, "sweep", votes_alone)
     figures = wsui.plots.paper_figures(wsui.reproduce("pgmv-curves", repeats=1, workers=1))
