@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import asdict, dataclass, field
@@ -107,7 +107,7 @@ class Endpoint:
             )
         return [answered.get(prompt) or failed[prompt] for prompt in prompts]
 
-    def _send(self, prompts: list[str], concurrency: int) -> Iterator[dict[str, Reply]]:
+    def _send(self, prompts: list[str], concurrency: int) -> Generator[dict[str, Reply], None, None]:
         """The replies as they arrive. It also yields while it waits, so that the caller can stop it."""
         import openai
 

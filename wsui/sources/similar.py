@@ -107,7 +107,8 @@ class Similar(Definition):
 
     def closeness(self, data: Dataset) -> np.ndarray:
         """Per item; higher is more like the example."""
-        latest, key = data.memo("closeness", dict), (self.by, self.model, self.names, self.point, self.weights)
+        latest: dict[tuple, np.ndarray] = data.memo("closeness", dict)
+        key = self.by, self.model, self.names, self.point, self.weights
         if (found := latest.get(key)) is None:
             measures = {"words": self._shared_words, "features": self._nearness, "pixels": self._likeness}
             latest.clear()

@@ -3,6 +3,7 @@
 import csv
 import secrets
 from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
@@ -100,7 +101,7 @@ def show(data: Dataset, rows: list[Row]) -> None:
                 label_visibility="collapsed",
             )
             if len(rows) > 1:
-                remove = {"on_click": rows.remove, "args": (row,), "help": "Remove this condition"}
+                remove: dict[str, Any] = {"on_click": rows.remove, "args": (row,), "help": "Remove this condition"}
                 st.button("", key=f"{row.key}-remove", icon=":material/close:", type="tertiary", **remove)
 
 

@@ -3,6 +3,7 @@
 import os
 import time
 from dataclasses import dataclass, replace
+from typing import Final
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -71,7 +72,8 @@ def _try_and_start(data: Dataset, labels: Shown | None) -> None:
 
 def _form(data: Dataset) -> LLM | None:
     """The source, once it is complete. The fields last only as long as the browser's session."""
-    owners_url, shared, kept = os.environ.get(URL_VARIABLE, ""), allowed_folders() is not None, "session"
+    owners_url, shared = os.environ.get(URL_VARIABLE, ""), allowed_folders() is not None
+    kept: Final = "session"
     with st.container(horizontal=True):
         if shared:
             url, key = owners_url, ""

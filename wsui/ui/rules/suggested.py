@@ -31,7 +31,7 @@ def show(data: Dataset, labels: Shown | None) -> None:
             st.button(
                 "Add",
                 key=f"accept-{rule.name}",
-                on_click=drafts.save,
+                on_click=drafts.save,  # type: ignore[arg-type]
                 args=(rule,),
                 icon=":material/add:",
                 size="small",
