@@ -110,7 +110,7 @@ def train_auto(trainer: Trainer, labels: TrainingLabels, settings: StageSettings
     first = replace(settings, epochs=math.ceil(FIRST_SHARE * settings.epochs))
     strong = strong_augmentation(inputs, trainer.model, settings.augmentation)
     later = replace(settings, epochs=math.ceil(LATER_SHARE * settings.epochs), augmentation=strong)
-    families = [ON_NOISY_LABELS if "noisy" in labels else USUAL]
+    families: list[tuple[Candidate, ...]] = [ON_NOISY_LABELS if "noisy" in labels else USUAL]
     if "votes" in labels and not held.keys() & {"votes", "noisy"}:
         families.append(WITHOUT_VOTES)
     stages = {one: replace(first if one.hops is None else later, name=one.name) for some in families for one in some}

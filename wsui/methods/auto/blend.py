@@ -136,7 +136,7 @@ def _fit_without(aside: np.ndarray, data: Dataset, use_content: bool, progress: 
     rows, counts, picked = np.r_[labeled, others], np.r_[known, believed], np.r_[picked, 0 * others]
     gold = GoldRows(as_picked(design.take(rows), picked), counts, weighing_sample(unsupervised, rows, counts))
     noisy = bool(content.noise and content.noise.weights.any())
-    taught = noisy and np.mean(data.votes.per_item > 0) >= MOST_ITEMS
+    taught = noisy and bool(np.mean(data.votes.per_item > 0) >= MOST_ITEMS)
     blend, priors = weigh_priors(unsupervised.inputs, content, gold, taught)
     rebalanced = bool(priors and not noisy and unchecked)
     blend = _rebalanced(blend, unsupervised, design, gold) if rebalanced else blend

@@ -16,6 +16,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -65,7 +66,7 @@ class NoiseModel:
     def unfitted(
         cls, weights: np.ndarray, rules: np.ndarray, n_views: int, n_classes: int, expected: float = WRONG_VOTE
     ) -> NoiseModel:
-        shapes = (n_views + 1, n_views + 1, n_classes, 1, len(weights), n_classes, (n_classes, n_classes), 1, 1)
+        shapes: list[Any] = [n_views + 1, n_views + 1, n_classes, 1, len(weights), n_classes, (n_classes,) * 2, 1, 1]
         return cls(weights, rules, expected, *map(np.zeros, shapes))
 
     def logits(self, rows: Rows, views: Sequence[np.ndarray]) -> np.ndarray:
@@ -110,7 +111,8 @@ class NoiseModel:
 
         def model_at(point: np.ndarray) -> NoiseModel:
             parts = zip(SPREADS, np.split(point * units, np.cumsum(sizes)[:-1]), strict=True)
-            return replace(self, **{name: part.reshape(getattr(self, name).shape) for name, part in parts})
+            fields: dict[str, Any] = {name: part.reshape(getattr(self, name).shape) for name, part in parts}
+            return replace(self, **fields)
 
         def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
             value, gradient = likelihood.with_gradient(model_at(point))

@@ -113,7 +113,7 @@ def _keyboard(found: Doubts, order: np.ndarray) -> None:
     meaning = "The worst are the quickest to correct. A random order shows fairly whether the suggestions are right."
     which = choices[0]
     if len(choices) > 1:
-        which = st.segmented_control("Show", choices, required=True, key=_ORDER, help=meaning)
+        which = st.segmented_control("Show", choices, required=True, key=_ORDER, help=meaning) or which
     queue = REVIEW if which == _GOLD else TARGETED
 
     def suggest(item: int) -> tuple[int, str]:
