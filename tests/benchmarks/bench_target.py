@@ -5,6 +5,7 @@ import pandas as pd
 
 import wsui
 from tests.support import SHARED, real
+from wsui.experiments.target import labels_after
 
 SEEDS = (0, 1)
 
@@ -19,14 +20,14 @@ def datasets():
 def one_run(data, seed):
     result = wsui.label_to_target(data, 0.05, seed=seed)
     rounds, taken = result.data.annotation.rounds, len(result.data.gold_items)
-    before = np.cumsum([0, *(len(one.draws) for one in rounds[:-1])])
-    forecasts = before + [one.forecast for one in rounds]
-    later = forecasts[np.searchsorted(before, [50, taken / 4]).clip(max=len(rounds) - 1)]
+    drawn = np.cumsum([len(one.draws) for one in rounds])
+    forecasts = drawn + [labels_after(rounds[: end + 1]) for end in range(len(rounds))]
+    later = forecasts[np.searchsorted(drawn, [100, taken / 4, taken / 2]).clip(max=len(rounds) - 1)]
     return taken / len(data), np.mean(result.labels != data.truth), forecasts[0] / taken, *(later / taken)
 
 
 def main():
-    forecasts = ["forecast at 0", "at 50 labels", "at a quarter"]
+    forecasts = ["forecast at 0", "at 100 labels", "at a quarter", "at half"]
     rows = [(name, pac / 100, *one_run(data, seed)) for name, pac, data in datasets() for seed in SEEDS]
     runs = pd.DataFrame(rows, columns=["data", "PAC labeling", "by hand", "error", *forecasts])
     print(runs.groupby("data", sort=False).mean().round(3).to_string())

@@ -495,7 +495,8 @@ class Dataset:
     def fingerprint(self) -> str:
         """Changes whenever something that a fit or a certificate reads has changed."""
         record = self.annotation
-        parts = [part for audit in record.audits for part in (audit.labels, audit.draws, audit.planned, audit.open)]
+        parts: list[object] = []
+        parts += [part for audit in record.audits for part in (audit.labels, audit.draws, audit.planned, audit.open)]
         parts += [part for one in record.rounds for part in (one.target, one.stake, one.draws)]
         if self.versions.current:
             made = [(source.made, source.switched) for source in self.all_sources]

@@ -17,7 +17,7 @@ from wsui.certificates.fitting import as_result, own_labels
 from wsui.certificates.result import Result
 from wsui.data.dataset import Dataset
 from wsui.data.provenance import Origin
-from wsui.data.rounds import ALL, Target, asked_items
+from wsui.data.rounds import ALL, Round, Target, asked_items
 from wsui.errors import InputError, counted
 from wsui.experiments.target.drawing import labels_to_learn, next_round
 from wsui.experiments.target.plans import Planner
@@ -76,7 +76,8 @@ def label_to_target(
     """
     target, start = Target(max_error, among, confidence), time.perf_counter()
     check_labelable(data)
-    if not callable(ask := ask or (data.truth is not None and data.truth.take)):
+    ask = data.truth.take if ask is None and data.truth is not None else ask
+    if not callable(ask):
         raise InputError("Give a function as ask, which returns the class numbers of the items that it is given.")
     if seed < 0:
         raise InputError("The seed must not be negative.")
@@ -192,7 +193,18 @@ def labels_done_and_left(data: Dataset) -> tuple[int, int]:
     """The answers so far, and about how many are still to come."""
     rounds = data.annotation.rounds
     waiting = len(unanswered_draws(data))
-    return len(asked_items(rounds)) - waiting, waiting + max(rounds[-1].forecast - len(rounds[-1].draws), 0)
+    return len(asked_items(rounds)) - waiting, waiting + labels_after(rounds)
+
+
+def labels_after(rounds: tuple[Round, ...]) -> int:
+    """The labels expected after the last round's. One answer can sway a forecast, so it is the median of a few.
+
+    Those reach back no further than is left to go, which lets the number run down to 0.
+    """
+    recent = [one for one in rounds[:-6:-1] if one.target == rounds[-1].target]
+    since = np.cumsum([len(one.draws) for one in recent])
+    left = np.array([one.forecast for one in recent]) - since
+    return max(round(np.median(left[since <= max(left[0], since[0])])), 0)
 
 
 def check_labelable(data: Dataset) -> None:

@@ -84,7 +84,7 @@ class Planner:
         won = Wealth(won.base + won.adds[skipped].clip(max=won.adds[free].min(initial=np.inf)).sum(), won.adds[free])
         yield free, cheapest_design(doubts[free], won, allowed + 1, level), 0
         if allowed >= 0:
-            yield free, Design(max(np.count_nonzero(free) - allowed, 0)), 0
+            yield free, Design(max(int(free.sum()) - allowed, 0)), 0
 
     def _for_accepted(self, target: Target, doubts: np.ndarray, won: Wealth, level: float) -> _Ways:
         """Go on with the candidates so far; or take the least doubtful labels, up to each of a few margins; or none."""
