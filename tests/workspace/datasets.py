@@ -11,6 +11,7 @@ from wsui.data.classes import describe_classes
 from wsui.data.dataset import Dataset
 from wsui.data.editing import add_sources, rename_sources
 from wsui.data.provenance import Annotation, Audit, Origin
+from wsui.sources.rule import Rule
 
 
 def image_files(folder, count):
@@ -95,3 +96,14 @@ def worked_on():
     truth = number % 3
     votes = np.where(number[:, None] % [4, 5, 7, 2] == 1, [0, 1, 2, -1], truth[:, None])
     return Dataset.from_arrays(votes, truth=truth, features=np.eye(3)[truth] + number[:, None] / 200, name="Worked on")
+
+
+def ruled_texts():
+    """Two hundred texts with two rules, of which one errs now and then."""
+    number = np.arange(200)
+    words = np.where(number % 2, "win a prize", "hello friend")
+    texts = [f"{text}{' now' * (item % 3 == 1)}{' prize' * (item % 50 == 0)}" for item, text in enumerate(words)]
+    data = Dataset.from_arrays(
+        None, truth=number % 2, classes=["ham", "spam"], texts=texts, ids=7 * number, name="Ruled"
+    )
+    return add_sources(data, [Rule("prize", "spam", contains="prize"), Rule("greeting", "ham", regex="^hello")])

@@ -1,4 +1,4 @@
-"""Every release must open the workspace in format-1/ whole. Never rewrite it: a new format gets a new folder."""
+"""Every release must open the workspaces in format-N/ whole. Never rewrite one: a new format gets a new folder."""
 
 import shutil
 from dataclasses import replace
@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import wsui
-from tests.workspace.datasets import annotated, assert_same, everything, image_files, worked_on
+from tests.workspace.datasets import annotated, assert_same, changed, everything, image_files, ruled_texts, worked_on
 from wsui import jobs
 from wsui.data.provenance import Origin
 from wsui.data.table_form import TableForm
@@ -18,6 +18,7 @@ from wsui.plots.kept import kept_figures
 from wsui.workspace import Workspace
 from wsui.workspace.annotator import Annotator
 from wsui.workspace.bundle import import_bundle
+from wsui.workspace.migrations import upgraded_content
 
 STORED = Path(__file__).with_name("format-1")
 
@@ -78,3 +79,45 @@ def test_an_unfinished_run_still_has_its_dataset(old):
     run = jobs.list_jobs(old, dataset_id, "train")[0]
     assert run.state == "cancelled"
     assert jobs.Task(old, dataset_id, run.folder, run.params, print).data().fingerprint == run.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("notes", "left_out", "made", "needs_word"),
+    [
+        ([], [], [0, 0, 0], False),
+        (["Added 2 sources from 'more': 'b', 'c'."], [], [0, 1, 1], True),
+        ([], ["d"], [0, 0, 0], True),
+    ],
+)
+def test_what_format_1_may_have_changed_after_the_gold_counts_as_newer(notes, left_out, made, needs_word):
+    about = {"sources": ["a", "b", "c"], "notes": notes, "left_out": left_out}
+    parts = upgraded_content({"about": about, "gold": np.array([0, -1])})
+    assert (parts["sources"]["made"], bool(parts["about"]["versions"]["restart"])) == (made, needs_word)
+
+
+@pytest.fixture
+def second(tmp_path):
+    return Workspace(shutil.copytree(STORED.with_name("format-2"), tmp_path / "second"))
+
+
+def test_every_field_of_a_dataset_in_format_2(second, tmp_path):
+    assert_same(second.load(second.datasets()[0].id), changed(annotated(everything(image_files(tmp_path, 12)))))
+
+
+@pytest.mark.parametrize("sent", [False, True])
+def test_rules_a_target_an_audit_and_a_run_in_format_2(second, sent):
+    dataset_id = import_bundle(second, second.root / "sent.wsui") if sent else second.datasets()[1].id
+    data, annotator = second.load(dataset_id), Annotator(second, dataset_id)
+    assert data.given_ids.tolist() == list(range(0, 1400, 7))
+    assert np.array_equal(data.votes.dense()[:, :2], ruled_texts().votes.dense())
+    assert wsui.fit(data).predict(["a prize", "hello"]).tolist() == [1, 0]
+    assert (np.bincount(data.origin).tolist(), data.seen_gold.tolist()) == ([117, 24, 5, 44, 10], [0, 0, 27])
+    assert (annotator.skipped("random").tolist(), annotator.lent()["random"].tolist()) == ([42], [64, 67])
+    reached, (audit,) = wsui.target_result(data).bound.target, data.annotation.audits
+    assert (reached.target.max_error, reached.wrong, reached.answered) == (0.1, 20, 44)
+    assert (audit.method, audit.planned, audit.open) == ("mv", 10, False)
+    assert second.records(dataset_id, "subsets").get("both") == {"sources": ["prize", "greeting"]}
+    assert {figure.note for figure in kept_figures(second)[0]} == {"A kept chart."}
+    (run,) = jobs.list_jobs(second, dataset_id, "train")
+    predictions = runs.predictions_of(run).filter(like="p_")
+    assert np.allclose(wsui.load_model(runs.model_path(run)).predict_proba(data), predictions, atol=0.02)
