@@ -56,6 +56,10 @@ def test_from_raw_texts_through_a_rule_zero_shot_and_30_answers_to_labels(server
     page.get_by_text("2 sources vote on every item").wait_for(timeout=240_000)
 
     go_to(page, "Annotate")
+    page.get_by_text("Choose the items another way").click()
+    page.get_by_role("radiogroup").get_by_text("Random", exact=True).click()
+    page.locator(".card").first.wait_for()
+    settle(page)
     for _ in range(30):
         shown = page.locator(".card").first.get_attribute("data-id")
         press(page, "2" if truth[shown] == "statistics" else "1")
