@@ -16,6 +16,8 @@ FINE_COMPONENTS = 800
 FINE_ITEMS_EACH = 10
 FINE_CELLS = 40_000_000
 """A fine view has up to this many components, if there are this many items for each and memory for all."""
+RIDGE_ITEMS = 4_000
+"""The ridge penalty of a fine view is worth at most this many items, so that more labels teach finer detail."""
 COMPONENT_SAMPLE = 4_000
 LANDMARKS = 500
 NEAREST = 4
@@ -81,7 +83,8 @@ def similarities(content: Content, fine: bool = False) -> tuple[Projection, list
     projection = Projection(content.encoder, axes, landmarks)
     components, nearest = projection.matrices(content.matrix)
     energy = np.einsum("ij,ij->j", components, components)
-    linear = Similarity(content.kind, components, 1 / (energy + energy.mean()))
+    penalty = energy.mean() * (min(RIDGE_ITEMS / len(components), 1) if fine else 1)
+    linear = Similarity(content.kind, components, 1 / (energy + penalty))
     return projection, [linear, _by_sharing(f"nearby {content.kind}", nearest)]
 
 

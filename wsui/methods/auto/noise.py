@@ -39,6 +39,9 @@ WRONG_VOTE = -2.5
 PATTERN_GAIN, PATTERN_GAIN_PER_ROW = 10, 0.02
 """The log-likelihood that a pattern of confusion must add, in all and per row."""
 CLEAR_DIFFICULTY = 0.04
+LEANING = 2 / 3
+"""The votes barely tell whether a hard item misled the source or the content. A fit without ``difficulty`` blames the
+content too often and one with it the source, so the parameters are taken this far from the first to the second."""
 STEPS = 30
 
 
@@ -95,8 +98,11 @@ class NoiseModel:
 
     def with_difficulty(self, rows: Rows, views: Sequence[np.ndarray]) -> NoiseModel:
         """Fitted again, with errors that depend on the item if they clearly rise with its difficulty."""
-        leaning = replace(self, lean=self.coefficients).search(rows, views)[0]
-        return leaning if leaning.difficulty[0] >= CLEAR_DIFFICULTY else self.search(rows, views)[0]
+        plain, leaning = self.search(rows, views)[0], replace(self, lean=self.coefficients).search(rows, views)[0]
+        if leaning.difficulty[0] < CLEAR_DIFFICULTY:
+            return plain
+        ends = {name: (getattr(plain, name), getattr(leaning, name)) for name in SPREADS}
+        return replace(leaning, **{name: low + LEANING * (high - low) for name, (low, high) in ends.items()})
 
     def search(self, rows: Rows, views: Sequence[np.ndarray], at_random: bool = False) -> tuple[NoiseModel, float]:
         """The likeliest parameters for these rows, starting from the present ones; and minus their log posterior."""
