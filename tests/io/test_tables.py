@@ -231,3 +231,10 @@ def test_refusals_name_their_cause(tmp_path, content, cause):
 def test_read_frame_gives_trimmed_strings():
     frame = read_frame("sheet.csv", b"Title\n\nid;label\n007; spam \n;\n'=1;\n")
     assert frame.to_dict("list") == {"id": ["007", "=1"], "label": ["spam", ""]}
+
+
+@pytest.mark.parametrize("mark", [";", "|"])
+def test_punctuation_in_a_single_column_of_texts_is_no_separator(mark):
+    texts = [f"add me &lt{mark}3 &lt{mark}3", "a nice song", f"I&#39{mark}m here", "well, who else", "so good to hear"]
+    content = text([["text"], *([each] for each in texts * 3)]).encode()
+    assert read_frame("texts.csv", content)["text"].tolist() == texts * 3

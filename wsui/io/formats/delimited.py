@@ -5,7 +5,8 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import dropwhile, islice
+from statistics import mode
 from typing import Any
 
 import chardet
@@ -176,4 +177,13 @@ def _separator(head: str, file: str, report: Report) -> str:
     candidates = [",", ";", "\t", "|", *([" "] if file.lower().endswith((".txt", ".dat")) else [])]
     with parsing(file, "a table"):
         dialect = Detector().detect(head[: 2**14].replace("\0", ""), delimiters=candidates)
-    return (dialect and dialect.delimiter) or ("\t" if "\t" in head and not file.lower().endswith(".csv") else ",")
+    if dialect and dialect.delimiter and _makes_columns(head, dialect.delimiter):
+        return dialect.delimiter
+    return "\t" if "\t" in head and not file.lower().endswith(".csv") else ","
+
+
+def _makes_columns(head: str, separator: str) -> bool:
+    """Whether it splits the first row, or most rows below a title alike. If not, it is punctuation in one column."""
+    widths = [len(row) for row in csv.reader(io.StringIO(head, newline=""), delimiter=separator) if row]
+    table = list(dropwhile(lambda width: width == 1, widths))
+    return len(table) == len(widths) or table.count(mode(table or [1])) > max(len(table) / 2, table.count(1), 1)
