@@ -19,6 +19,15 @@ EXAMPLES = {
 }
 
 
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.S | re.M)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", EXAMPLES)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -46,5 +55,26 @@ def test_each_public_name_is_in_the_manual_and_documents_itself():
 
 
 def test_the_links_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))]
-    assert not [(page.name, link) for page, link in links if not (page.parent / link).exists()]
+    broken = []
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page)):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert not broken
+
+
+def test_the_index_links_every_page():
+    linked = {ROOT / "docs" / path for path in re.findall(r"\]\(([^)#]+)", TEXTS["docs/README.md"])}
+    assert not [page.name for page in PAGES if page.name != "README.md" and page not in linked]
+
+
+def test_each_image_has_its_own_line():
+    """The dashboard's Manual page shows no other."""
+    assert not [name for name, text in TEXTS.items() if re.search(r".!\[", text)]
+
+
+def test_the_manual_lists_the_environment_variables():
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "wsui").rglob("*.py"))
+    variables = set(re.findall(r'environ\.get\("([A-Z_]+)"', source) + re.findall(r'"((?:WSUI|OPENAI)_\w+)"', source))
+    assert variables and not [name for name in variables if f"`{name}`" not in TEXTS["docs/api.md"]]

@@ -136,6 +136,8 @@ def side_by_side(assessments: Mapping[str, Assessment]) -> pd.DataFrame:
     pandas.DataFrame
         The ``certified`` and ``plug_in`` bounds, ``gold_error``, ``true_error``, ``independent_error``, and
         ``accuracy`` with ``accuracy_low`` and ``accuracy_high``. A number that does not exist is NaN.
+        ``independent_error`` is the error if the sources were wrong, and abstained, independently at their measured
+        rates. It is exact for two classes, and simulated for more.
 
     Examples
     --------

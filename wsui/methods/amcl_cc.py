@@ -3,6 +3,7 @@
 Sam, "Learning from Dependent Weak Supervision Sources" (thesis, 2021), section 4.3. A source that abstains gives every
 class the same probability. The loss, half the squared distance to the label, depends on the labeling only through the
 sources' own risks. Where those are fixed the minimax is a quadratic program; elsewhere it is solved in the dual form.
+With rules or a crowd, which mostly abstain, it keeps few sources and leaves many items to the tie rule.
 """
 
 from dataclasses import dataclass

@@ -2,6 +2,7 @@
 
 Sam, "Learning from Dependent Weak Supervision Sources" (thesis, 2021), section 4.3. With weak features the exact
 minimax predicts every class alike, so by default the adversary is smoothed: it is also paid for its labels' entropy.
+The coefficients have a ridge penalty, and the worst case that is reported is against the exact adversary.
 """
 
 import numpy as np

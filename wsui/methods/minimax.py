@@ -2,6 +2,7 @@
 
 The rule may answer at random, so its error on an item is one minus the probability it gives to the true class. Given
 the multipliers of the dual form, the best probabilities are the weighted votes projected onto the simplex.
+Its worst case holds for labels that are drawn with those probabilities, though the labels given are the likeliest.
 """
 
 from dataclasses import dataclass

@@ -1,6 +1,15 @@
 """The look that all figures share, and the constructor that gives it to them.
 
-The colours are from the colour-blind-safe palettes of Okabe and Ito and of Paul Tol.
+The colours are from the colour-blind-safe palettes of Okabe and Ito and of Paul Tol. To write a new figure:
+
+- Build it with ``figure``, from ``scatter``, ``bars`` and plain heatmap dictionaries. Plotly's validation is too slow
+  for a click, so it runs only in the test of ``tests/gallery.py``, which also looks for clipped and overlapping text.
+- Set no font size, margin, width or background. The styles set those.
+- Take colours from here, and a method's look from ``look``, so that they are swapped on a dark background.
+- Pass users' text through ``escape``, ``short``, or ``names`` with ``category_axis``, as Plotly reads labels as HTML.
+- Name every trace, group related ones by ``legendgroup``, and mark what is no data with ``"meta": "guide"``. Edits
+  and the exported numbers go by these.
+- Show it with ``wsui.ui.chart.chart``, which adds the Export button.
 """
 
 import html

@@ -72,7 +72,13 @@ def sweep(
     Returns
     -------
     DataFrame
-        A row per dataset, method, budget and repeat. A method that fails has NaN scores and a ``failure``.
+        A row per ``dataset``, ``method``, ``budget`` and ``repeat``. ``accuracy`` and ``f1`` (the mean over the
+        classes) are on the scored items. ``certified`` holds at the ``confidence``, and is NaN for trained models.
+        Beside it are the ``plug_in`` worst case and the ``true_error`` on the known items without gold. ``buys``,
+        ``labels`` and ``cost`` are the kind of label, their number and their price in all. ``known`` labels were
+        replayed, from the ``basis`` "hidden truth" or "gold", and ``scored`` of them scored. A dataset's ``group``
+        follows its committee ``potential``. A method that fails has NaN scores and a ``failure``, and is tried
+        again by the next sweep.
 
     Examples
     --------

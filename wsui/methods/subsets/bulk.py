@@ -2,6 +2,7 @@
 
 Each has a row per source, so a few pivots solve it, and calling a solver would cost ten times more than they do.
 The ratio test takes long steps: it passes over a pattern by moving all of its items.
+Without this, searches of AwA2 tasks take 5 to 25 times as long.
 """
 
 import numpy as np
