@@ -64,6 +64,10 @@ def test_the_links_lead_somewhere():
     assert not broken
 
 
+def test_the_manual_stays_short():
+    assert sum(len(text.split()) for name, text in TEXTS.items() if name.startswith("docs/")) <= 18_000
+
+
 def test_the_index_links_every_page():
     linked = {ROOT / "docs" / path for path in re.findall(r"\]\(([^)#]+)", TEXTS["docs/README.md"])}
     assert not [page.name for page in PAGES if page.name != "README.md" and page not in linked]
