@@ -8,12 +8,12 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from cleanlab.count import estimate_cv_predicted_probabilities
 from cleanlab.filter import find_label_issues
 from cleanlab.rank import get_label_quality_scores
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, log_loss
-from sklearn.model_selection import cross_val_predict
 
 import wsui
 from tests.support import real, shared
@@ -46,7 +46,7 @@ def by_wsui(data, given):
 
 
 def by_cleanlab(features, given):
-    fits = (cross_val_predict(LogisticRegression(C=C), features, given, method="predict_proba") for C in PENALTIES)
+    fits = (estimate_cv_predicted_probabilities(features, given, LogisticRegression(C=C), seed=0) for C in PENALTIES)
     proba = min(fits, key=lambda proba: log_loss(given, proba))
     flagged = find_label_issues(given, proba, n_jobs=1)
     return -get_label_quality_scores(given, proba), np.where(flagged, proba.argmax(axis=1), given)
