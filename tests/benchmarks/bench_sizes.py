@@ -52,7 +52,7 @@ def seconds(function, *arguments, **options):
 
 def through_the_api(votes, gold):
     def fresh():
-        return wsui.Dataset.from_arrays(votes, gold)
+        return wsui.Dataset.from_arrays(votes, gold, random_gold=True)
 
     times = {"source_report": seconds(lambda: wsui.source_report(fresh()))}
     times["disagreement"] = seconds(lambda: wsui.disagreement(fresh()))
@@ -64,7 +64,7 @@ def through_commands(votes, gold):
     with tempfile.TemporaryDirectory() as folder:
         answers_of(votes).to_csv(Path(folder, "answers.csv"), index=False)
         pd.DataFrame({"task": np.arange(200), "gold": gold[:200]}).to_csv(Path(folder, "gold.csv"), index=False)
-        files = [f"{folder}/answers.csv", "--gold", f"{folder}/gold.csv"]
+        files = [f"{folder}/answers.csv", "--gold", f"{folder}/gold.csv", "--random-gold"]
         commands = {"sources": files, "label": [*files, "-o", f"{folder}/labels.csv"]}
         return {
             f"wsui {name}": seconds(subprocess.check_output, [sys.executable, "-m", "wsui", name, *words])

@@ -113,7 +113,7 @@ class Evidence:
         limit, (rest, elsewhere) = most_errors_anytime if sample.anytime else most_errors, self._undrawn(labels, sample)
         undrawn = limit(self.errors(labels, sample.items), len(sample.items), rest, log_alpha + log(sample.share))
         item, earlier = self.superseded.T
-        certain = np.count_nonzero(~np.isin(elsewhere, item[labels[item] == earlier]))
+        certain = int(np.count_nonzero(~np.isin(elsewhere, item[labels[item] == earlier])))
         return max(undrawn - certain, 0) + int(np.count_nonzero(self.unlabeled[np.r_[sample.items, sample.outside]]))
 
     def fewest_wrong(self, labels: np.ndarray, sample: Sample, log_alpha: float) -> int:

@@ -384,8 +384,8 @@ class Dataset:
         right = hidden & (cast.label == self.gold[older][cast.item])
         counts = np.transpose([np.bincount(cast.source[part], minlength=len(made)) for part in (right, hidden)])
         seen = {self.all_sources[one].id: tuple(counts[one].tolist()) for one in np.flatnonzero(counts[:, 1])}
-        latest, key = self.memo("without flattered votes", dict), _digest(older, self.gold_versions[older])
-        if (found := latest.get(key)) is None:
+        latest: dict[str, tuple[Votes, dict[Hashable, Any]]] = self.memo("without flattered votes", dict)
+        if (found := latest.get(key := _digest(older, self.gold_versions[older]))) is None:
             known, cast = np.full(len(self), made.max()), self.all_votes.to_list()
             known[older] = self.gold_versions[older]
             found = self.all_votes.keep(known[cast.item] >= made[cast.source]), {}

@@ -17,7 +17,7 @@ def show(folder: Path) -> None:
     topic = st.query_params.get("topic", INDEX)
     topic = topic if topic in files else INDEX
     if topic != INDEX:
-        st.button("All topics", on_click=st.query_params.pop, args=("topic",), icon=":material/menu_book:")
+        st.button("All topics", on_click=st.query_params.update, kwargs={"topic": INDEX}, icon=":material/menu_book:")
     text, *rest = _IMAGE.split(linked(files[topic].read_text(encoding="utf-8"), topic))
     with st.container(width=860):
         st.markdown(text)
