@@ -37,12 +37,13 @@ def taking_tables(function: Callable[..., Any], module: str) -> Callable[..., An
 
     @wraps(function)
     def converting(*args: Any, **keywords: Any) -> Any:
-        bound, first = signature.bind(*args, **keywords), None
+        tables = {name: keywords.pop(name) for name in names if name in keywords}
+        bound, first = signature.bind_partial(*args, **tables), None  # The function judges the other keywords.
         for name in filter(bound.arguments.__contains__, names):
             bound.arguments[name] = as_dataset(bound.arguments[name], first)
             if first is None and isinstance(bound.arguments[name], Dataset):
                 first = bound.arguments[name]
-        return function(*bound.args, **bound.kwargs)
+        return function(*bound.args, **bound.kwargs, **keywords)
 
     converting.__module__ = module  # Where pickle looks for it.
     return converting
