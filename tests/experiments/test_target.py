@@ -87,9 +87,14 @@ def test_a_target_on_the_accepted_labels_leaves_the_doubtful_ones_unchecked():
     data = planted(items=4000, sources=5, accuracy=(0.65, 0.8), gold=0)
     result = wsui.label_to_target(data, 0.05, among="accepted")
     taken = result.accepted & (result.data.gold < 0)
-    assert result.bound.target.reached and result.bound.target.size == taken.sum() > 1000
+    assert result.bound.target.reached and result.bound.target.size == taken.sum() > 900
     assert np.mean((result.labels != data.truth)[taken]) <= 0.05 < true_error(result.data, result.labels)
     assert result.bound.target.answered < wsui.label_to_target(data, 0.05).bound.target.answered
+
+
+def test_one_surprising_error_does_not_make_it_give_up_on_accepting():
+    data = planted(items=3000, gold=0)
+    assert min(wsui.label_to_target(data, among="accepted", seed=seed).bound.target.size for seed in range(3)) > 900
 
 
 def test_the_test_replaces_the_other_gold_even_where_that_certified_more():

@@ -189,3 +189,14 @@ def test_every_tab_and_queue_works_on_any_shape_of_data(open_page, data):
     button(rerun(app, "Import and export"), "Set aside").click()
     rerun(app, "Import and export")
     assert any("out from random" in text.value for text in app.text) == bool((data.gold < 0).any())
+
+
+def test_a_target_on_the_accepted_labels_ends_with_their_count(open_page):
+    data = planted(items=400, accuracy=(0.85, 0.95), gold=0)
+    app = open_page("annotate", data)
+    app.number_input[0].set_value(20)
+    app.get("button_group")[0].set_value("accepted").run()
+    button(app, "Start labeling").click().run()
+    while shown := screen_of(app).shown:
+        press(app, "answer", int(data.truth[shown[0]]))
+    assert f"of the {metric(rerun(app), 'Accepted from the model')} accepted labels" in app.main.markdown[0].value

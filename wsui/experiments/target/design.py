@@ -11,7 +11,7 @@ import numpy as np
 
 from wsui.certificates.betting import Wealth
 
-BOLDEST = 0.8
+BOLDEST = 0.7
 """The most of its wealth that the test may lose to one error."""
 _OVERSHOOT = 0.05
 _GROUPS = 30

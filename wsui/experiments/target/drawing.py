@@ -13,8 +13,6 @@ from wsui.experiments.target.plans import Plan, Planner
 LEAST_ROUND = 8
 GROWTH, PART = 0.3, 0.25
 """A round is at most this share of the gold so far, and of the labels that are still needed."""
-WARM_UP = 10
-"""With less gold than this the model may still change its mind altogether, so nothing is bet."""
 LEARNING = 4
 """Before it gives up on accepting n labels, it learns from this many times the root of n answers."""
 
@@ -47,11 +45,10 @@ def next_round(
     chances, stake = np.zeros(len(data)), 0.0
     if size and to_learn:
         free = np.setdiff1d(np.flatnonzero(unlabeled), asked_items(rounds))
-        weights = 1.01 - proba[free].max(axis=1)
+        weights = np.sqrt(1.01 - proba[free].max(axis=1))
         chances[free] = np.minimum(min(size, to_learn) * weights / weights.sum(), 1)
     elif size and cost:
         chances[plan.items], stake = _part_of(plan, size, random)
-        stake *= len(data.gold_items) >= WARM_UP or size > 2 * WARM_UP or cost <= size
     drawn, offset = random.random(len(data)) < chances, 0.0
     if stake:
         chances[plan.items], offset = _priced(chances[plan.items], drawn[plan.items], stake * plan.doubts)
@@ -68,7 +65,7 @@ def is_finished(data: Dataset) -> bool:
 
 def labels_to_learn(data: Dataset, plan: Plan) -> int:
     """How many answers should still go to the model alone, in the hope that more of its labels can be accepted."""
-    if data.annotation.has_tested:
+    if data.annotation.has_tested and len(plan.items):
         return 0
     known = len(np.union1d(data.gold_items, asked_items(data.annotation.rounds)))
     return min(max(int(LEARNING * sqrt(plan.rejected)) - known, 0), plan.rejected)

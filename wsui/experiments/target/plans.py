@@ -14,6 +14,8 @@ from wsui.experiments.target.doubts import calibration
 
 ANSWERS_PER_ACCEPTED = 0.5
 """With a target on the accepted labels, an answer is asked for if it lets two more labels be accepted."""
+PERSISTENCE, HOPELESS = 0.25, 2.0
+"""Nearly all labels are given up only after this share was asked, or if the safest seem this many targets wrong."""
 RELUCTANCE = 1.1
 """A new test uses up failure probability, so it must be this much cheaper than going on."""
 SURELY_WRONG = 0.3
@@ -65,16 +67,28 @@ class Planner:
 
     def plan(self, target: Target) -> Plan:
         """The cheapest plan. Its cost is infinite if too many items were skipped."""
+        plan, asked = self._cheapest(target, 1.0), len(asked_items(self._data.annotation.rounds))
+        if plan.rejected <= 4 * len(plan.items) or asked > PERSISTENCE * len(self._data):
+            return plan
+        # One surprising error can darken all the doubts, and giving up is final. So hope that it was chance.
+        doubts = np.sort(self._courses[0][2][self._free])
+        safest = doubts[: len(doubts) // 4 + 1].mean()
+        if safest > HOPELESS * target.max_error:
+            return plan
+        hopeful = self._cheapest(target, scale := min(_MARGINS[0] * target.max_error / safest, 1.0))
+        return hopeful if len(hopeful.items) else self._cheapest(target, scale / 2)
+
+    def _cheapest(self, target: Target, scale: float) -> Plan:
         ways = self._for_all if target.among == ALL else self._for_accepted
         plans = (
-            Plan(place, labels, self._items[chosen], doubts[chosen], design, rejected)
+            Plan(place, labels, self._items[chosen], scale * doubts[chosen], design, rejected)
             for place, labels, doubts, won in self._courses
-            for chosen, design, rejected in ways(target, doubts, won, ruling_out(place, target.confidence))
+            for chosen, design, rejected in ways(target, scale * doubts, won, ruling_out(place, target.confidence))
         )
         return min(plans, key=self._cost)
 
     def _cost(self, plan: Plan) -> float:
-        cost = plan.design.cost + ANSWERS_PER_ACCEPTED * plan.rejected
+        cost = plan.design.cost + (ANSWERS_PER_ACCEPTED if len(plan.items) else 1) * plan.rejected
         return cost if plan.place == self._place else RELUCTANCE * cost + 5
 
     def _for_all(self, target: Target, doubts: np.ndarray, won: Wealth, level: float) -> _Ways:

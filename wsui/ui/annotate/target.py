@@ -163,6 +163,8 @@ def _done(data: Dataset) -> None:
     accepted = len(data) - by_hand if outcome.target.among == ALL else outcome.size
     st.markdown(f"##### Done. {outcome}", anchors=False)
     st.progress(1.0, f"**Target: {outcome.target}.** {outcome.answered:,} labeled.")
+    if not outcome.size:
+        st.info("No set of labels is likely to meet this target. Loosen it, or set it on all the items.")
     counts = {"Labeled by hand": by_hand, "Accepted from the model": accepted}
     counts |= {"Not accepted": left} if (left := len(data) - by_hand - accepted) else {}
     with st.container(horizontal=True, gap="large"):
