@@ -15,7 +15,7 @@ if count := st.session_state.pop(keeping.APPENDED, 0):
 follow(state.dataset_id(), "append")
 answer = st.container()
 if new is None:
-    answer.markdown("Label new items with a label model or a trained model, and see how they differ from the old.")
+    answer.markdown("Give a model new items. It labels them, and says whether they look like the old ones.")
 chosen = models.choose(data)
 if new is None or chosen is None:
     runs.show_limit(data)
@@ -39,4 +39,4 @@ if made is not None:
 new_items.show_reading(new, expanded=new.outcome is None)
 if made is not None and given is not None:
     keeping.show(new, made, chosen, given, data)
-st.button("Give other items", on_click=new_items.clear, icon=":material/restart_alt:")
+st.button("Label other items", on_click=new_items.clear, icon=":material/restart_alt:")

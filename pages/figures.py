@@ -20,7 +20,6 @@ if not figures:
         "Here you can then retitle it, style it for a slide, a paper or a poster, and download all as a deck.",
         icon=":material/bookmark_add:",
     )
-    state.page_link("data", "Find a first chart on the Data page")
     st.stop()
 
 with st.container(horizontal=True, vertical_alignment="center"):

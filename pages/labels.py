@@ -12,9 +12,10 @@ st.title("Labels")
 data = state.dataset()
 if not data.sources and not len(data.gold_items):
     state.stop_for_lack_of_votes(
-        "Label models need votes or gold, and this dataset has neither. Add votes, or train from what it has."
+        "Labels are made from votes or gold, and this dataset has neither. Write rules, or add votes from a file."
     )
 
+lead = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     chosen = selection.choose(data)
     kind = download.choose_format(data, "labels")
@@ -28,7 +29,7 @@ with st.container():
         refusal(error)
     scores = ranking.start(chosen)
     if result is not None:
-        summary.show(chosen, details.with_threshold(result), scores, kind)
+        summary.show(lead, chosen, details.with_threshold(result), scores, kind)
         doubtful.warn_of_dispute(result)
 
 views = {
@@ -40,7 +41,8 @@ views = {
     "Least certain": details.uncertain,
     "Python": lambda result, score: snippet.show(chosen),
 }
-leaderboard, *tabs = st.tabs(["Leaderboard", *views], key="view", on_change="rerun")
+first = doubtful.TAB if len(data.sources) == 1 else None
+leaderboard, *tabs = st.tabs(["Leaderboard", *views], default=first, key="view", on_change="rerun")
 if leaderboard.open:
     with leaderboard:
         ranking.show(chosen, scores)

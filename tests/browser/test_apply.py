@@ -14,7 +14,7 @@ def test_a_notebooks_dataset_labels_a_new_file_as_its_downloaded_model_does(work
     try:
         page.goto(address.replace("/?", "/apply?"))
         page.locator("input[type=file]").set_input_files(tmp_path / "june.csv")
-        page.get_by_text("Next: check these labels").wait_for()
+        page.get_by_text("Check these labels").wait_for()
         settle(page)
         assert "They use 'crypto'" in page.get_by_test_id("stMain").inner_text()
         for name in ("Download new labels", "Download the model"):

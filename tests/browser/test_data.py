@@ -26,7 +26,7 @@ def test_raw_texts_get_their_classes_on_the_page(server, page, tmp_path):
     page.get_by_text("None: they describe the items").click()
     page.get_by_placeholder("Their names").fill("spam, ham")
     page.keyboard.press("Enter")
-    page.get_by_text("Read 3 items, 0 sources, 2 classes and no gold").wait_for()
+    page.get_by_text("Read 3 items, 2 classes and no gold").wait_for()
 
     page.get_by_role("button", name="Keep this dataset").click()
     page.get_by_text("notes has 3 items").wait_for()

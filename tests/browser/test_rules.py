@@ -45,7 +45,7 @@ def test_from_raw_texts_through_a_rule_zero_shot_and_30_answers_to_labels(server
     settle(page)
     assert not page.get_by_test_id("stAlertContentError").count()
     page.get_by_role("button", name="Keep this dataset").click()
-    page.get_by_role("link", name="Write a rule for each class").click()
+    page.get_by_role("link", name="get votes from rules").click()
 
     page.get_by_label("Value 1").press_sequentially("FILTER*", delay=50)
     matches = int(pd.Series(demo.texts[items]).str.contains(r"\bfilter", case=False).sum())

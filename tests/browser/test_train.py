@@ -22,7 +22,7 @@ def test_a_launch_is_followed_to_its_end_across_a_reload_and_a_restart(workspace
             page.get_by_test_id("stMain").get_by_role("button", name="Train", exact=True).click()
             page.get_by_text("Queued").wait_for()
             page.reload()
-            page.get_by_text("Run 1: end-model").wait_for()
+            page.get_by_text("Run 1: End model").wait_for()
             page.get_by_role("button", name="Cancel").wait_for()
         with busy_device.acquire() as held, serve(workspace.root) as server:
             page.goto(f"{server.url}/train")

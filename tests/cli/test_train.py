@@ -34,7 +34,7 @@ def test_a_background_run_is_a_job_of_the_workspace(workspace, monkeypatch, caps
     monkeypatch.setitem(KINDS, "train", Kind("tests.jobs.functions:hold"))
     assert main(["train", DEMO, "--background", "--json"]) == 0
     job = jobs.cancel(jobs.find_job(workspace, json.loads(capsys.readouterr().out)["job"]))
-    assert (job.title, job.state) == ("Run 1: auto", "cancelled")
+    assert (job.title, job.state) == ("Run 1: Auto (network)", "cancelled")
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ def test_items_that_are_drawn_alike_are_seldom_said_to_differ():
     model = wsui.fit(old := items(0, coverage=0.7)).model
     tables = [wsui.compare_items(model, old, items(seed, coverage=0.7)) for seed in range(1, 21)]
     assert sum(table["differs"].any() for table in tables) <= 1
-    assert verdict(tables[0], 300) == "They look like the old items in coverage, class share, confidence, content."
+    assert verdict(tables[0], 300) == "They look like the old items."
 
 
 def test_each_kind_of_difference_is_found_and_named():

@@ -97,14 +97,16 @@ def test_a_refusal_leaves_the_controls_that_fix_it(app):
 def test_true_labels_for_every_item_become_hidden_truth_unless_declined(app, workspace, hide):
     upload(app, {"votes.csv": "id,a\n" + "".join(f"{i},{'xy'[i % 2]}\n" for i in range(10))})
     upload(app, {"truth.csv": "id,label\n" + "".join(f"{i},{'xy'[i % 2]}\n" for i in range(10))})
-    data = newest(click(ran(app.checkbox[0].set_value(hide)), "Keep this dataset"), workspace)
+    assert app.radio[0].value == "True: hide most of them"
+    use = app.radio[0].value if hide else "True: keep them all"
+    data = newest(click(ran(app.radio[0].set_value(use)), "Keep this dataset"), workspace)
     assert (len(data.gold_items), data.truth is not None) == (5 if hide else 10, hide)
 
 
 def test_uploaded_images_are_stored_in_the_workspace(app, workspace, tmp_path):
     content = picture(tmp_path / "a.png", 9).read_bytes()
     upload(app, {"pets/cat/1.png": content, "pets/dog/1.png": content}, place=1)
-    data = newest(click(app, "Keep this dataset"), workspace)
+    data = newest(click(ran(app.radio[0].set_value("True: keep them all")), "Keep this dataset"), workspace)
     assert (data.name, data.classes, item_image(data, 1).getpixel((0, 0))) == ("pets", ("cat", "dog"), (9, 9, 9))
     assert all(path.startswith(str(workspace.root)) for path in data.image_paths)
 
@@ -162,7 +164,7 @@ def test_each_question_is_answered_with_a_click(app, workspace):
 
 def test_raw_texts_ask_for_their_classes(app):
     upload(app, {"a.csv": "text\nsee you soon\nwin a prize now\n"})
-    assert not app.error and "Read 2 items, 0 sources, 2 classes" in said(ran(app.text_input[0].input("spam, ham")))
+    assert not app.error and "Read 2 items, 2 classes" in said(ran(app.text_input[0].input("spam, ham")))
 
 
 def test_messages_name_the_pages_controls(app):

@@ -37,7 +37,7 @@ def stored(workspace):
 
 def test_a_rule_is_previewed_added_edited_switched_off_and_deleted(open_page, workspace):
     app = open_page("rules", comments(gold=[1, 1, 0, 0, 0, 0] + [-1] * 18))
-    assert "No source votes yet" in words(app)
+    assert "No item has a vote yet" in words(app)
     labeled(app.text_input, "Value 1").input("cash").run()
     assert "**It matches 12 items** (50.0%). Choose the class" in words(app)
     assert "Win <mark>CASH</mark> now" in cards(app)[0] and "&lt;b&gt;" in cards(app)[1]

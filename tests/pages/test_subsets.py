@@ -50,20 +50,22 @@ def trail(app):
 @pytest.mark.parametrize(
     ("shape", "method"), [({}, "pgmv-p"), ({"classes": 4}, "pgmv-d"), ({"coverage": 0.6}, "pgmv-d")]
 )
-def test_the_page_opens_on_the_search_that_applies_and_every_tab_draws(open_page, shape, method):
+def test_the_page_opens_on_the_lowest_certified_error_and_every_tab_draws(open_page, shape, method):
     data = dependent(**shape)
-    app, result = open_page("subsets", data), wsui.fit(data, method)
+    app, result, opening = open_page("subsets", data), wsui.fit(data, method), wsui.fit(data, "pgmv-certified")
+    assert ticked(app, data) == set(opening.sources)
+    assert opening.bound.certified <= wsui.bound(data, data.sources).certified
+    app = open_tab(press(app, title(method)), "Compared")
     assert ticked(app, data) == set(result.sources)
     assert numbers(app)["Certified error"] == f"{result.bound.certified:.1%}"
     assert numbers(app)["Plug-in worst case"] == f"{result.bound.plug_in:.1%}"
     assert numbers(app)["Estimated error"] == f"{true_error(data, result.labels):.1%}"
     assert "minimax floor" in words(app)
     assert next(button for button in app.button if button.label == "PGMV (pairwise)").disabled == (method == "pgmv-d")
-    searched = [title(method)] * (len(result.sources) < len(data.sources))
-    assert trail(app) == ["All sources", *searched] and len(app.metric) == 3
+    assert trail(app)[0] == "All sources" and len(app.metric) == 3
     assert len(open_tab(app, "Add or drop").dataframe[0].value) == len(data.sources)
     assert f"It makes **{result.bound.plug_in:.1%}** of the items wrong" in words(open_tab(app, "Adversary"))
-    assert list(open_tab(app, "Searches").dataframe[0].value.index) == [title(method)]
+    assert list(open_tab(app, "Searches").dataframe[0].value.index) == [title(method), "PGMV (certified)"]
 
 
 def test_a_tick_moves_the_numbers_the_url_and_the_trail_and_can_be_undone(open_page):
@@ -159,7 +161,7 @@ def test_odd_datasets_are_explained(open_page, data, expected):
 
 def test_a_crowd_is_shortlisted_and_any_source_can_be_found(open_page):
     data = planted(items=300, sources=200, classes=3, coverage=0.05)
-    app = open_page("subsets", data)
+    app = press(open_page("subsets", data), "PGMV (distribution)")
     assert len(app.checkbox) < 80 and "went untried" in words(open_tab(app, "Add or drop"))
     assert "shortlist" in words(app) and "shortlist" in words(open_tab(app, "Searches"))
     rerun(next(field for field in app.text_input if field.label == "Find a source").set_value("source 199"))

@@ -74,7 +74,7 @@ def test_one_click_launches_a_run_that_can_be_cancelled_resumed_and_deleted(open
     assert "Device: Test auto" in words(app)
     labeled(app.button, "Train").click().run()
     (job,) = jobs.list_jobs(workspace, dataset_id)
-    assert job.active and job.title.startswith("Run 1: auto")
+    assert job.active and job.title.startswith("Run 1: Auto (network), CNN")
     labeled(app.button, "Cancel").click().run()
     assert job.refreshed().state == "cancelled"
     labeled(app.button, "Resume").click().run()
@@ -133,7 +133,7 @@ def test_a_finished_run_shows_its_results_and_says_when_the_gold_has_changed(ope
     labeled(app.button, "Train again").click().run()
     newest = jobs.list_jobs(workspace, dataset_id)[0]
     assert (newest.title, newest.fingerprint) == (
-        "Run 3: end-model, linear, seed 2",
+        "Run 3: End model, Linear, seed 2",
         workspace.load(dataset_id).fingerprint,
     )
 
@@ -206,9 +206,15 @@ def test_a_folder_of_domains_becomes_a_job_whose_dataset_opens(open_page, worksp
 @pytest.mark.parametrize(
     ("recipe", "title"),
     [
-        (Recipe("forward", complementary={"kind": "noisy", "noise": 0.3}), "forward, complementary, 30% noise"),
-        (Recipe("supervised", bags={"size": 8}, label_model="mv"), "supervised"),
-        (Recipe("end-model", noisy={"noise": 0.4}, label_model="mv"), "end-model, 40% uniform noise, label model mv"),
+        (
+            Recipe("forward", complementary={"kind": "noisy", "noise": 0.3}),
+            "Forward correction, complementary, 30% noise",
+        ),
+        (Recipe("supervised", bags={"size": 8}, label_model="mv"), "Gold only (network)"),
+        (
+            Recipe("end-model", noisy={"noise": 0.4}, label_model="mv"),
+            "End model, 40% uniform noise, label model Majority vote",
+        ),
     ],
 )
 def test_a_run_is_named_by_the_labels_that_it_learns_from(recipe, title):

@@ -21,6 +21,7 @@ from wsui.certificates.evidence import newest_input
 from wsui.data.dataset import Dataset
 from wsui.errors import counted, listed
 
+OUTSIDE_PAGES = ", or with random_gold=True or --random-gold"
 _LABEL = "label a random sample or run an audit on the Annotate page."
 
 
@@ -115,8 +116,8 @@ def _why_nothing(data: Dataset, claims: Claims) -> str:
             data.versions.restart
         )
         return (
-            f"{lead} {cause}. If it is, and no source was made with it, say so on the Data page, or with "
-            f"random_gold=True or --random-gold. Otherwise {_LABEL}"
+            f"{lead} {cause}. If it is, and no source was made with it, say so on the Data page{OUTSIDE_PAGES}. "
+            f"Otherwise {_LABEL}"
         )
     cause = "none of the gold was drawn at random" if len(evidence.gold_items) else "there is no gold"
     return f"{lead} {cause}. To certify, {_LABEL}"

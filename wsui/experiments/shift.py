@@ -85,9 +85,7 @@ def verdict(table: pd.DataFrame, n_new: int) -> str:
         return f"It takes {LEAST_ITEMS} new items to tell whether they differ from the old."
     found = table.assign(gap=(table["new"] - table["old"]).abs().round(6))[table["differs"]]
     if found.empty:
-        return f"They look like the old items in {', '.join(table['kind'].str.lower().unique())}.".replace(
-            ", source coverage", ""
-        )
+        return "They look like the old items."
     worst = found.sort_values(["gap", "new"], ascending=False).drop_duplicates("kind").sort_index()
     return " ".join(["They differ from the old items.", *(_sentence(row) for row in worst.itertuples())])
 
@@ -99,7 +97,7 @@ def _sentence(row: Any) -> str:
         "Source coverage": f"{listed([row.name])} votes on {shares}",
         "Class share": f"{listed([row.name])} is the label of {shares}",
         "Confidence": f"The model's mean confidence is {row.new:.0%}, against {row.old:.0%}.",
-        CONTENT: f"Their content tells them from the old {row.new:.0%} of the time. {row.note}".strip(),
+        CONTENT: f"By their content, they can be told from the old ones {row.new:.0%} of the time. {row.note}".strip(),
     }[row.kind]
 
 

@@ -12,8 +12,9 @@ from wsui.errors import InputError, counted
 from wsui.experiments.estimate import TRUTH, scored_items
 from wsui.experiments.trained import hold_out
 from wsui.learning import supervision
+from wsui.learning.options import MODEL_TITLES
 from wsui.learning.settings import SETTINGS, TrainingSettings
-from wsui.methods.table import DEFAULT_METHOD, TRAINING_METHODS
+from wsui.methods.table import DEFAULT_METHOD, TRAINING_METHODS, title
 
 SIMULATIONS: dict[str, Callable[..., Dataset]] = {
     "bags": with_bags,
@@ -43,7 +44,7 @@ class Recipe(TrainingSettings):
     Examples
     --------
     >>> Recipe("llp", model="mlp", bags={"size": 16, "kind": "random"}, seed=2).title
-    'llp, mlp, random bags of 16, seed 2'
+    'Proportion matching, MLP, random bags of 16, seed 2'
     """
 
     method: str = DEFAULT_METHOD
@@ -64,9 +65,11 @@ class Recipe(TrainingSettings):
         changed = {name: value for name, value in self.changed().items() if name in SETTINGS}
         if needs and ("votes" not in needs or (method and method.raw_votes)):
             changed.pop("label_model", None)
+        if isinstance(changed.get("label_model"), str):
+            changed["label_model"] = title(changed["label_model"])
         words = [
-            self.method,
-            " on ".join(filter(None, (self.model, self.backbone))),
+            method.title if method else self.method,
+            " on ".join(filter(None, (MODEL_TITLES.get(self.model or "", self.model), self.backbone))),
             not only_gold and self.made_labels,
             not self.use_gold and "no gold",
             *(SETTINGS[name].words.format(value) for name, value in changed.items()),

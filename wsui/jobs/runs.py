@@ -63,10 +63,7 @@ class RunSummary:
     def sentence(self) -> str:
         """The outcome in plain words."""
         if self.accuracy is None:
-            return (
-                "The model is trained. To measure it, audit its labels, or label some items in the Random queue: it "
-                "has not seen those."
-            )
+            return "The model is trained. To measure its accuracy, audit its labels."
         words = f"The model is right on {self.accuracy:.1%} of the {self.scored:,} {self.measured_on}"
         words += f" (95% interval: {self.interval})."
         if self.label_model and self.label_model_accuracy is not None:

@@ -11,6 +11,7 @@ MODELS = {
     "wide-resnet": "Wide ResNet 28-2.",
     "densenet": "DenseNet-BC-40, with growth rate 24.",
 }
+MODEL_TITLES = dict(zip(MODELS, ("Linear", "MLP", "CNN", "ResNet", "Wide ResNet", "DenseNet"), strict=True))
 LARGE_BAG = 48
 BAGS_PER_SIZE = 16
 """Bags are few where there are under this many for each item in one."""

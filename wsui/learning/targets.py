@@ -20,7 +20,7 @@ from wsui.errors import InputError
 from wsui.learning import losses
 from wsui.learning.batches import Batch
 from wsui.learning.supervision import SUPERVISION, kinds_fitted, kinds_in
-from wsui.methods.table import Method, fit_model
+from wsui.methods.table import Method, fit_model, title
 
 if TYPE_CHECKING:
     from wsui.learning.loop import Trainer
@@ -105,7 +105,7 @@ class VoteTargets(Targets):
             proba = fit_model(data, label_model, trainer.seed, lambda _, words: trainer.progress(0, words)).proba
             if data.votes.totals.any(axis=0).sum() > 1:
                 taught &= data.votes.per_item > 0
-            trainer.notes.append(f"The votes were combined by the label model {label_model}.")
+            trainer.notes.append(f"The votes were combined by the label model {title(label_model)}.")
         else:
             proba = _given_labels(data, label_model)
             trainer.given_arrays.append(proba)

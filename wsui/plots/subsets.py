@@ -45,7 +45,7 @@ def subset_comparison(table: pd.DataFrame) -> theme.Figure:
         traces[-1]["marker"]["pattern"] = fill
     return theme.figure(
         traces,
-        "The subset and its rivals",
+        "The ticked sources against the best one and against all",
         height=90 + len(shown) * (8 + 15 * len(table)),
         barmode="group",
         bargap=0.16,
@@ -79,7 +79,7 @@ def bound_trail(trail: pd.DataFrame) -> theme.Figure:
         if trail[measure].notna().any()
     ]
     highest = np.nanmax([0.01, *certified, *trail["estimated"], *trail["plug_in"]])
-    ticks = [theme.short(change, 18) for change in trail.index]
+    ticks = [theme.short(change, 20) for change in trail.index]
     return theme.figure(
         traces,
         "How the bound has moved",

@@ -27,7 +27,7 @@ def bias_warning(data: Dataset) -> None:
         cause = "The gold is not known to be a random sample. If it is one, say so on the Data page."
     else:
         return
-    effect = "It helps the fits, but what is measured on it need not hold for the other items, so it certifies nothing."
+    effect = "It still improves the labels, but it may not be typical of the other items, so it certifies nothing."
     st.warning(sentence(f"{cause} {effect}"), icon=":material/warning:")
 
 
@@ -37,7 +37,7 @@ def ask(data: Dataset) -> None:
         _offer_other_uses(data)
     elif _is_open(data):
         with st.container(border=True):
-            st.markdown("**One question about the gold.** It can certify your labels only if it is a fair test.")
+            st.markdown("**One question about the gold.** It can certify your labels only if it was chosen at random.")
             _form(data)
     elif _evidence(data).bias:
         bias_warning(data)
@@ -83,8 +83,8 @@ def _form(data: Dataset) -> None:
             data.sources,
             list(compress(data.sources, data.seen_gold)),
             placeholder="None of them",
-            help="The gold flatters such a source, so it neither tests nor weighs it. A source that was added after "
-            "the gold is listed until you take it off.",
+            help="Such a source looks better on this gold than it is, so this gold is not used to judge it. Sources "
+            "that were added after the gold are listed until you take them off.",
         )
         if not st.form_submit_button("Save the answer", type="primary"):
             return

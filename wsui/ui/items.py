@@ -67,7 +67,8 @@ def card_of(data: Dataset, item: int, size: int, most_characters: int) -> Card:
         uri = f"data:image/{kind};base64,{base64.b64encode(content.getvalue()).decode()}"
     text = "" if data.texts is None else data.texts[item]
     if len(text) > most_characters:
-        text = f"{text[:most_characters]}… ({len(text) - most_characters:,} more characters)"
+        rest = len(text) - most_characters
+        text = f"{text[:most_characters]}…" + f" ({rest:,} more characters)" * (rest > most_characters)
     if image is None and data.has_images:
         text = f"(The image could not be read.) {text}"
     fields: tuple[tuple[str, str], ...] = ()
@@ -206,7 +207,7 @@ def _html(card: Card, notes: Mapping[str, str], spans: Spans | None) -> str:
     if card.fields:
         row = " &ensp;".join(f"<span>{escape(name)}</span>&nbsp;{value}" for name, value in card.fields)
         parts.append(f"<p>{row}</p>")
-    parts.append(f"<small><span>{escape(card.id)}</span></small>")
+    parts.append(f"<small><span>{'id: ' * card.id.isdigit()}{escape(card.id)}</span></small>")
     parts += (f"<small><span>{escape(name)}:</span> {escape(value)}</small> " for name, value in notes.items())
     return f'<div class="wsui-item{" pictured" * bool(card.image)}">{"".join(parts)}</div>'
 

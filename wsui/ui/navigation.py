@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from wsui.data.dataset import Dataset
+from wsui.experiments.target.drawing import is_finished
 from wsui.ui import state
 
 MANUAL = "manual"
@@ -19,11 +20,11 @@ GROUPS = {
 """Each page's name, which is that of its script and of its part of the manual, with its icon."""
 STEPS = {
     "data": "open other data",
-    "rules": "get first labels from rules, zero-shot or an LLM",
+    "rules": "get votes from rules or a language model",
     "sources": "see which sources are good",
     "subsets": "choose the sources that vote",
     "labels": "get the best labels",
-    "annotate": "name an error, and label until it is certified",
+    "annotate": "label by hand until few enough are wrong",
     "train": "train a classifier",
     "apply": "label new items with your model",
     "budgets": "see what more labels would buy",
@@ -50,12 +51,14 @@ def next_page(name: str, data: Dataset) -> str:
     """The first later page that has something to do for this dataset. The last page leads back to the first."""
     has_labels = bool(data.sources or len(data.gold_items))
     has_weak_labels = data.proportions is not None or data.complementary is not None
+    needs_rules = not data.sources or (data.texts is not None and (data.votes.per_item > 0).mean() < 0.5)
+    is_certified = name == "labels" and bool(data.annotation.rounds) and is_finished(data)
     is_useful = {
-        "rules": not data.sources and not has_weak_labels,
+        "rules": needs_rules and not has_weak_labels,
         "sources": len(data.sources) > 1,
-        "subsets": len(data.sources) > 2,
+        "subsets": len(data.sources) > 2 and len(data.gold_items) > 0,
         "labels": has_labels and not has_weak_labels,
-        "annotate": bool(data.sources) or not has_weak_labels,
+        "annotate": (bool(data.sources) or not has_weak_labels) and not is_certified,
         "train": data.texts is not None or data.features is not None or data.has_images,
     }
     later = list(STEPS)[list(STEPS).index(name) + 1 :]

@@ -9,6 +9,7 @@ from wsui.data.dataset import Dataset
 from wsui.data.demos import demo
 from wsui.errors import InputError, counted
 from wsui.ui import navigation, state
+from wsui.ui.data import pending
 from wsui.ui.text import refusal
 from wsui.workspace import Workspace
 
@@ -19,7 +20,9 @@ _STYLE = """<style>
 [data-testid="stSidebarHeader"] { margin-bottom: 0; }
 [data-testid="stNavSectionHeader"] { margin-top: .1rem; line-height: 1.5; opacity: .7; }
 [data-testid="stSidebarNavLink"] { line-height: 1.7; margin-block: 0; }
-.st-key-footer { border-top: 1px solid #80858f55; padding-top: .7rem; }
+.st-key-footer { border-top: 1px solid #80858f55; padding: .5rem 0; }
+div:has(> .st-key-footer) { position: sticky; bottom: 0; z-index: 100; }
+.stApp :has(.st-key-footer) { background-color: inherit; }
 </style>"""
 _first_visit = Lock()
 
@@ -42,7 +45,7 @@ def show(folder: Path) -> None:
         state.write_url()
     body = st.container()
     if name != navigation.MANUAL:  # Before the page, since nothing can be drawn once a page has stopped.
-        navigation.show_footer(name, data)
+        navigation.show_footer(name, None if name == "data" and pending.current() else data)
     with body:
         try:
             current.run()
@@ -103,7 +106,7 @@ def _gold_controls(store: Workspace, data: Dataset) -> None:
         value=0.95,
         format_func=lambda level: f"{100 * level:g}%",
         key="confidence",
-        help="How often a certificate or an interval holds, over the random choice of the gold items.",
+        help="How sure each certified error and each interval is. At 95%, at most 1 in 20 is off by bad luck.",
     )
 
 

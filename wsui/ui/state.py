@@ -39,7 +39,7 @@ def has_dataset() -> bool:
 def dataset_id() -> str:
     """The id of the open dataset. Without one, the page ends here and says what to do."""
     if not has_dataset():
-        st.info("No dataset is open. Open a demo or load your own votes first.", icon=":material/database:")
+        st.info("No dataset is open. Open a demo or load your own files first.", icon=":material/database:")
         page_link("data")
         st.stop()
     return st.session_state["open_dataset"]
@@ -118,11 +118,10 @@ def page(name: str) -> Any:
 
 
 def stop_for_lack_of_votes(advice: str) -> NoReturn:
-    """End a page that needs votes, with links to where they are added and to what works without them."""
+    """End a page that needs votes, with links to where they are added."""
     st.info(advice)
     page_link("rules")
     page_link("data")
-    page_link("train")
     st.stop()
 
 

@@ -4,6 +4,8 @@ import re
 
 import streamlit as st
 
+from wsui.certificates.certificate import OUTSIDE_PAGES, Bound
+
 _PLAIN = re.compile(r"[^\W_]+(?:(?:[ '_/-]|[,:] )[^\W_]+)*")
 _MARKUP = re.compile(r"[\\`*_~$<>\[\]{}|#&@=+]|--|:\S|www\.")
 
@@ -29,6 +31,11 @@ def sentence(text: object) -> str:
     """
     line = " ".join(literal(word) if _MARKUP.search(word) else word for word in str(text).split())
     return re.sub(r"^(\d*)([-.)] )", r"\1\\\2", line)
+
+
+def reason(bound: Bound) -> str:
+    """What a certificate rests on, or why there is none, without the advice for Python and the command line."""
+    return sentence(bound.reason.replace(OUTSIDE_PAGES, ""))
 
 
 def percent(share: float | None, missing: str = "no data") -> str:

@@ -157,16 +157,15 @@ def findings(rows: pd.DataFrame, prices: Mapping[str, float] | None = None) -> l
     >>> import wsui
     >>> data = wsui.Dataset.from_arrays([[0], [1]] * 10, truth=[0, 1] * 10)
     >>> findings(wsui.sweep(data, ["mv"], [2, 5]))
-    ['Majority vote ends highest, at 100.0% with 5 labels.']
+    ['Majority vote reaches 100.0% with 5 labels.']
     """
     if one_group(rows)["accuracy"].isna().all():
         return ["Every cell failed."]
     last = mean_curves(rows).dropna(subset="mean").drop_duplicates("method", keep="last")
     best, saved = last.loc[last["mean"].idxmax()], saving(rows, prices=prices)
     series = series_named(best["method"])
-    peak = (
-        f"{series.title} ends highest, at {best['mean']:.1%} with {counted(round(best['labels']), NOUNS[series.buys])}."
-    )
+    reaches = "ends highest, at" if len(last) > 1 else "reaches"
+    peak = f"{series.title} {reaches} {best['mean']:.1%} with {counted(round(best['labels']), NOUNS[series.buys])}."
     sentences = (at_equal_cost(rows, prices), saved and saved.sentence, peak, targeted_saving(rows))
     return [sentence for sentence in sentences if sentence]
 

@@ -24,7 +24,7 @@ APPENDED = "apply-appended"
 
 
 def show(new: NewItems, made: Batch, chosen: ChosenModel, given: Dataset, old: Dataset) -> None:
-    st.subheader("Next: check these labels", anchor=False)
+    st.subheader("Check these labels", anchor=False)
     own, together = st.columns(2, border=True)
     with own:
         st.markdown("**Keep them as a dataset**, with the model's labels as a source. Nothing certifies them yet.")
@@ -39,8 +39,7 @@ def show(new: NewItems, made: Batch, chosen: ChosenModel, given: Dataset, old: D
                 st.switch_page(state.page("annotate"), query_params={"data": state.dataset_id()})
     with together:
         st.markdown(
-            f"**Append them to {literal(old.name)}.** Its gold stays, but is no random sample of the larger set: "
-            "certificates and audits start anew."
+            f"**Append them to {literal(old.name)}.** Its gold stays, but the larger set has to be certified again."
         )
         with st.popover("Append", icon=":material/playlist_add:"):
             st.write(f"Add {counted(len(given), 'item')} to this dataset? This can't be undone.")

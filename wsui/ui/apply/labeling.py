@@ -89,7 +89,7 @@ def show_answer(made: Batch, chosen: ChosenModel, new: NewItems) -> None:
     if new.missing != ASK:
         st.caption("The sources whose votes are missing abstain.")
     if undecided := int(result.ties.sum()):
-        st.caption(f"It cannot decide {counted(undecided, 'item')}, which the tie rule labels.")
+        st.caption(f"It cannot decide {counted(undecided, 'item')}, and guesses there.")
     with st.container(horizontal=True, vertical_alignment="center"):
         download.offer(result, "new labels")
 
@@ -98,6 +98,7 @@ def show_detail(made: Batch, chosen: ChosenModel) -> None:
     """The comparison, and the items with their labels."""
     if made.comparison is not None:
         chart(item_differences(made.comparison), "new-items")
+        st.caption("“Told apart” is how often a classifier can tell a new item from an old one. 50% means alike.")
     labels, confidence = chosen.model.decide(made.proba), made.proba.max(axis=1)
     with st.expander("The items, least confident first", key="apply-browse", on_change="rerun") as folded:
         if folded.open:

@@ -10,7 +10,7 @@ import streamlit as st
 
 from wsui.certificates.fitting import fit
 from wsui.data.dataset import Dataset
-from wsui.errors import InputError, listed
+from wsui.errors import InputError, counted, listed
 from wsui.jobs import runs
 from wsui.learning.model import read_model
 from wsui.methods.model import FittedLabelModel, Model
@@ -42,6 +42,8 @@ def choose(data: Dataset) -> ChosenModel | None:
     done = {job.id: job for job in finished_runs()}
     names = {name: title(name) for name in LABEL_MODELS if data.sources or len(data.gold_items)}
     names = dict(list(names.items())[:1]) | {key: job.title for key, job in done.items()} | names
+    if not names:
+        state.page_link("train", "This dataset has no model yet. Train one, or open a model file below")
     names[_FILE] = "A model file…"
     if st.session_state.get(CHOSEN) not in names:
         st.session_state.pop(CHOSEN, None)
@@ -112,5 +114,5 @@ def _what_it_reads(model: Model) -> str:
         if given := [name for name in model.needed if name not in model.definitions]:
             needs.append(f"the votes of {listed(given, 3)}")
         if model.definitions:
-            itself = f" The model casts the votes of {listed(model.definitions, 3)} itself."
+            itself = f" The model includes {counted(len(model.definitions), 'source')} that can vote on new items."
     return (f"New items need {' and '.join(needs)}." if needs else "") + itself

@@ -12,7 +12,7 @@ from wsui.experiments.papers.running import likely_seconds
 from wsui.experiments.papers.table import EXPERIMENTS, THESIS, Experiment
 from wsui.experiments.papers.tasks import DEMOS, NEEDS, Tasks, find_tasks
 from wsui.jobs.papers import reproduction_of
-from wsui.learning.options import MODELS
+from wsui.learning.options import MODEL_TITLES
 from wsui.learning.settings import SETTINGS
 from wsui.plots import kept
 from wsui.plots.papers import paper_figures
@@ -101,10 +101,12 @@ def _launcher(experiment: Experiment, tasks: Tasks, named: str, given: dict[str,
             own = _remembered(f"repeats {experiment.name}")
             params["repeats"] = st.number_input("Repeats", 1, 100, experiment.repeats, width=140, **own)
         if experiment.reads == "items":
-            usual = "linear and mlp" if experiment.shows == "losses" else "mlp"
-            training["model"] = st.selectbox("Model", MODELS, None, placeholder=usual, **_remembered("model"))
+            usual = "Linear and MLP" if experiment.shows == "losses" else "MLP"
+            training["model"] = st.selectbox(
+                "Model", MODEL_TITLES, None, MODEL_TITLES.__getitem__, placeholder=usual, **_remembered("model")
+            )
             training["epochs"] = st.number_input(
-                "Epochs", 1, None, None, placeholder="Chosen for the data", **_remembered("epochs")
+                "Epochs", 1, None, None, placeholder="Automatic", **_remembered("epochs")
             )
             training["backbone"] = st.selectbox(
                 "Backbone", BACKBONES, None, placeholder="none", help=SETTINGS["backbone"].help, **_remembered("frozen")

@@ -105,7 +105,7 @@ def _warn_of_work(params: Mapping[str, Any]) -> None:
         trained = sum(series_named(method).trained for method in params["methods"])
         models = counted(trained * len(params["budgets"]) * params["repeats"], "model")
         st.caption(
-            f"This trains up to {models}, and without a GPU each can take minutes. For a first look, choose mlp."
+            f"This trains up to {models}, and without a GPU each can take minutes. For a first look, choose MLP."
         )
 
 
@@ -141,17 +141,20 @@ def _trained(
     """The methods with their bag sizes and noise, and the parameters that trained ones need."""
     earlier, training = last.get("training", {}), dict[str, Any]()
 
+    def shown(choice: str | None) -> str:
+        return options.MODEL_TITLES.get(choice or "", choice or "none")
+
     def choose(name: str, choices: Sequence[str | None]) -> None:
         place = choices.index(earlier.get(name)) if earlier.get(name) in choices else 0
         setting, own = SETTINGS[name], f"{key}-{name}-{choices}"
-        training[name] = st.selectbox(setting.title, choices, place, lambda one: one or "none", own, setting.help)
+        training[name] = st.selectbox(setting.title, choices, place, shown, own, setting.help)
 
     with st.container(horizontal=True):
         choose("backbone", [None, *backbones_for(data)])
         choose("model", options.models_for(data, training["backbone"]))
         choose("device", SETTINGS["device"].choices)
         training["epochs"] = st.number_input(
-            "Epochs", 1, None, earlier.get("epochs"), placeholder="Chosen for the data", key=f"{key}-epochs"
+            "Epochs", 1, None, earlier.get("epochs"), placeholder="Automatic", key=f"{key}-epochs"
         )
         if bagged := [method for method in methods if series_named(method).bag_size]:
             sizes = sorted({series_named(name).bag_size for name in before} - {0}) or [BAG_SIZE]

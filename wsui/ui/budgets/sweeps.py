@@ -23,7 +23,7 @@ def show_sweeps() -> None:
             "a time, and scores every method on the same unseen items."
         )
         if not data.sources and input_kind(data):
-            st.markdown("These items have no votes, so it compares gold, bags and complementary labels at equal cost.")
+            st.markdown("With no votes here, a sweep compares gold, bags and complementary labels at equal cost.")
         if not data.sources and input_kind(data) is None:
             st.info("That takes votes, text, images or features to learn from, and these items have none.")
             state.page_link("data")

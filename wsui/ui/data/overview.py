@@ -19,7 +19,8 @@ FIRST_IMAGES, FIRST_ROWS = 5, 3
 
 def contents(data: Dataset) -> str:
     """A dataset's sizes in words."""
-    parts = [counted(len(data), "item"), counted(len(data.sources), "source"), counted(len(data.classes), "class")]
+    sizes = {"item": len(data), "source": len(data.sources), "class": len(data.classes)}
+    parts = [counted(size, word) for word, size in sizes.items() if size]
     if data.proportions is not None:
         parts.append(counted(len(data.proportions), "bag"))
     if data.complementary is not None:
@@ -42,12 +43,13 @@ def show(data: Dataset) -> None:
     st.caption(
         "A *source* is a rule, a model or a person that votes on the items' classes, or abstains. " * bool(data.sources)
         + "*Gold* labels are the few that are known to be true."
+        + " *Hidden truth* is used only to score the results." * (data.truth is not None)
     )
     gold.ask(data)
     shown = min(len(data), FIRST_IMAGES if data.has_images else FIRST_ROWS)
     show_cards(data, np.linspace(0, len(data) - 1, shown).astype(int), most_characters=160)
     if classes.is_raw(data):
-        _first_steps(data)
+        _first_steps()
     _detail(data)
 
 
@@ -56,23 +58,12 @@ def _balance(data: Dataset) -> None:
         chart(figure, "data-balance")
 
 
-def _first_steps(data: Dataset) -> None:
-    text = data.texts is not None
-    steps = {
-        "rules": (
-            "Write a rule for each class" + ", or add zero-shot" * text,
-            "A rule votes for a class where a word or a column matches. Zero-shot votes from the classes' names alone."
-            if text
-            else "A rule votes for a class where a column matches, or on the items that are like an example.",
-        ),
-        "annotate": ("Label a few items", "Thirty are a start. They show which sources to trust, and how far."),
-        "labels": ("Get the labels", "wsui combines the votes and your labels, and says how wrong the result can be."),
-    }
-    with st.container(border=True, gap="xsmall"):
-        st.markdown("**Nothing is labeled yet. Three steps give every item a label.**")
-        for number, (name, (step, meaning)) in enumerate(steps.items(), 1):
-            state.page_link(name, f"{number}\\. {step}")
-            st.caption(meaning)
+def _first_steps() -> None:
+    st.info(
+        "**Nothing is labeled yet. It takes two steps.**\n"
+        "1. On **Rules**, write a rule for each class, such as a word that gives it away. Rules may be rough.\n"
+        "2. On **Annotate**, say what error you can accept, and label the items that wsui asks for. It labels the rest."
+    )
 
 
 def _detail(data: Dataset) -> None:

@@ -1,5 +1,6 @@
 """How the files were read, what is still unclear, and the decision to keep them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from wsui.data.dataset import Dataset
-from wsui.data.editing import add_sources, hide_gold, is_fully_labeled
+from wsui.data.editing import add_sources, gold_as_source, hide_gold, is_fully_labeled
 from wsui.data.ids import locate
 from wsui.errors import WARNING, InputError, Question, counted, listed
 from wsui.ui import state
@@ -67,7 +68,7 @@ def _lead(pending: PendingFiles, result: LoadResult, data: Dataset | None, error
         refusal(error)
     elif data is not None and pending.target is None:
         st.markdown(f"##### Read {contents(data)}.")
-        st.markdown(sentence(f"The classes are {listed(data.classes, 12)}. Nothing is kept until you say so."))
+        st.markdown(sentence(f"The classes are {listed(data.classes, 12)}."))
         show_notes(_warnings(result))
         bias_warning(data)
     elif data is not None and result.data is not None and pending.target is not None:
@@ -114,15 +115,15 @@ def _names(typed: str) -> list[str] | None:
 
 def _decide(pending: PendingFiles, data: Dataset | None, read: Dataset | None) -> None:
     new = data is not None and pending.target is None
-    budget = _budget(pending, data) if new and data is not None and is_fully_labeled(data) else None
+    use = _use_of_labels(pending, data) if new and data is not None and is_fully_labeled(data) else _as_read
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = (
             st.text_input("Name", data.name, max_chars=80, key=f"{pending.key}-name", width=300) if new and data else ""
         )
         label = "Keep this dataset" if pending.target is None else "Add these sources"
-        keep = st.button(label, type="primary", icon=":material/check:", disabled=data is None)
+        keep = st.button(label, type="primary", icon=":material/check:", disabled=data is None or use is None)
         discard = st.button("Discard", icon=":material/close:")
-    if keep and data is not None:
+    if keep and data is not None and use is not None:
         store = state.workspace()
         with state.progress("Keeping") as progress:
             if pending.target is not None and read is not None:
@@ -131,20 +132,32 @@ def _decide(pending: PendingFiles, data: Dataset | None, read: Dataset | None) -
                         import_labels(Annotator(store, pending.target), _gold_rows(read, data), name=read.name)
                     store.update(pending.target, lambda now: add_sources(now, read), progress)
             else:
-                data = data if budget is None else hide_gold(data).reveal(budget)
-                state.open_dataset(store.add(replace(data, name=name.strip() or data.name), progress))
+                state.open_dataset(store.add(replace(use(data), name=name.strip() or data.name), progress))
     if keep or discard:
         end()
 
 
-def _budget(pending: PendingFiles, data: Dataset) -> int | None:
-    """The gold budget of a fully labeled dataset, or None where the user wants every label as gold."""
+def _as_read(data: Dataset) -> Dataset:
+    return data
+
+
+def _use_of_labels(pending: PendingFiles, data: Dataset) -> Callable[[Dataset], Dataset] | None:
+    """What becomes of a label on every item. Without votes beside them, there is no default."""
     budget = min(BUDGET, len(data) // 2)
-    hide = st.checkbox(
-        f"Every item has a true label: keep them as hidden truth, and reveal {budget:,} random ones as gold",
-        value=True,
-        key=f"{pending.key}-hide",
-        help="Hidden truth only scores the results, and no fit sees it. The sidebar's gold budget reveals more or "
-        "fewer. With every label as gold, nothing is left to label.",
+    uses: dict[str, tuple[str, Callable[[Dataset], Dataset]]] = {
+        "Some may be wrong": ("Find the mistakes and correct them.", gold_as_source),
+        "True: hide most of them": (
+            f"To try methods out. {budget:,} stay as gold; the rest only score.",
+            lambda data: hide_gold(data).reveal(budget),
+        ),
+        "True: keep them all": ("To train a model on them.", _as_read),
+    }
+    chosen = st.radio(
+        "Every item has a label. What are these labels?",
+        list(uses),
+        1 if data.sources else None,
+        captions=[meaning for meaning, _ in uses.values()],
+        horizontal=True,
+        key=f"{pending.key}-use",
     )
-    return budget if hide else None
+    return uses[chosen][1] if chosen else None

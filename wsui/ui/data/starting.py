@@ -23,14 +23,14 @@ FORMATS = (
 WAYS = {
     RAW: ("description", "Texts, images or rows with no labels. Write rules, or ask a language model."),
     VOTES: ("how_to_vote", "Rules, models or people have voted on the items' classes, and they disagree."),
-    WEAK: ("blur_on", "Labels that are partly wrong, known only for bags of items, or that rule a class out."),
+    WEAK: ("blur_on", "Labels that may be wrong, that describe a group of items, or that rule a class out."),
 }
 
 
 def show_purpose() -> None:
     st.markdown(
-        "##### wsui labels all your items from a few true labels, and guarantees how few of them are wrong.\n"
-        "Name the error that you can accept, and get the labels with a model for next month. What do you have?"
+        "##### wsui labels all your items from a few true labels, with a guarantee on how many are wrong.\n"
+        "Say what error you can accept. You get the labels, and a model for new items. What do you have?"
     )
 
 

@@ -19,6 +19,7 @@ from wsui.ui.chart import chart
 from wsui.ui.item_filters import Shown
 from wsui.ui.items import show_items
 from wsui.ui.labels import mistaken_items
+from wsui.ui.labels.summary import NO_ESTIMATE
 from wsui.ui.text import literal, percent, sentence
 
 _NAMED_VOTERS = 3
@@ -29,7 +30,7 @@ _THRESHOLD, _FIRST_THRESHOLD = "threshold", 0.9
 def weights(result: Result, score: Score | None) -> None:
     weighted, converging = result.weights is not None and result.weights.any(), plots.has_convergence(result)
     used = len(result.sources)
-    rests = f"It rests on **{used:,} of {counted(len(result.data.sources), 'source')}**."
+    rests = f"It uses **{used:,} of {counted(len(result.data.sources), 'source')}**."
     if used > plots.MOST_SOURCES:
         rests += f" The {plots.MOST_SOURCES} heaviest are drawn."
     st.markdown(f"{LABEL_MODELS[result.method].summary} {rests if weighted else 'It gives the sources no weights.'}")
@@ -62,7 +63,7 @@ def mistakes(result: Result, score: Score | None) -> None:
     gap = calibration_error(calibration(estimate.probability, estimate.right))
     st.markdown(
         f"{commonest if counts.any() else 'No mistake was found.'} "
-        f"A label's probability is on average {100 * gap:.1f} points from how often such labels are right."
+        f"The probabilities that it gives are off by {100 * gap:.1f} points on average."
     )
     left, right = st.columns(2, gap="medium")
     with left:
@@ -125,7 +126,6 @@ def uncertain(result: Result, score: Score | None) -> None:
     show_items(result.data, items, f"uncertain-{result.method}", lambda item: _explained(result, item), shown=shown)
     if score and score.coverage < 1:
         st.caption(TIE_RULE)
-    state.page_link("annotate", "Settle such items on the Annotate page")
 
 
 def _explained(result: Result, item: int) -> dict[str, str]:
@@ -144,9 +144,5 @@ def _explained(result: Result, item: int) -> dict[str, str]:
 def _estimate(score: Score | None) -> Estimate | None:
     """The score's estimate. Where there will be none, the page says what it takes."""
     if score and not score.estimate:
-        st.info(
-            sentence(score.problem)
-            or "This takes hidden truth, or 5 random gold labels that are newer than the sources."
-        )
-        state.page_link("annotate", "Add gold on the Annotate page")
+        st.info(sentence(score.problem) or NO_ESTIMATE)
     return score.estimate if score else None

@@ -18,7 +18,7 @@ from wsui.ui.annotate.refits import refitter_for
 from wsui.ui.annotate.screen import Screen, from_list
 from wsui.ui.chart import chart, table
 from wsui.ui.labels.selection import Candidate, Selection
-from wsui.ui.text import literal, percent, refusal
+from wsui.ui.text import percent, refusal
 from wsui.workspace.annotator import Annotator
 from wsui.workspace.history import REVIEW, TARGETED
 
@@ -41,13 +41,14 @@ def warn_of_dispute(result: Result) -> None:
     """Where the labels overrule the vote widely, offer the items that would show which is right."""
     if not isinstance(result.model, AutoModel) or not result.model.disputed:
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
+    given = "majority vote" if len(result.data.sources) > 1 else "given labels"
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.warning(
-            f"These labels overrule the majority vote on {result.model.disputed:.0%} of the items, and too little gold "
-            f"lies there to show which is right. Label about {2 * SETTLING_LABELS} of those items to settle it.",
+            f"These labels overrule the {given} on {result.model.disputed:.0%} of the items. Check about "
+            f"{2 * SETTLING_LABELS} of those by hand, to see which is right.",
             icon=":material/balance:",
         )
-        st.button("Settle it", on_click=st.session_state.update, args=({"view": TAB, _ORDER: _RANDOM},))
+        st.button("Check them", on_click=st.session_state.update, args=({"view": TAB, _ORDER: _RANDOM},))
 
 
 def show(chosen: Selection) -> None:
@@ -64,7 +65,7 @@ def show(chosen: Selection) -> None:
             "Nothing here can check these labels. That takes a second source, some gold, or content that tells the "
             "classes apart, such as the embeddings of texts or images."
         )
-        state.page_link("data")
+        state.page_link("rules", "Add a source or embeddings on the Rules page")
         return
     st.markdown(_summary(found), help="A given label is an item's gold, or else the class with the most votes.")
     if not len(order := found.worst_first()):
@@ -87,19 +88,15 @@ def _has_judge(result: Result) -> bool:
 
 
 def _summary(found: Doubts) -> str:
-    classes, mistakes, doubted = found.data.classes, found.confusion, len(found.worst_first())
-    np.fill_diagonal(mistakes, 0)
-    true, given = np.unravel_index(mistakes.argmax(), mistakes.shape)
+    doubted = len(found.worst_first())
     estimate = (
         f"An estimated **{found.wrong.sum():,.0f} of the {counted(len(found.items), 'given label')}** are wrong "
         f"({percent(found.wrong.mean())})."
     )
     if not doubted:
         return f"{estimate} None is more likely wrong than right."
-    return (
-        f"{estimate} The commonest mistake is to label {literal(classes[true])} as {literal(classes[given])}. Below "
-        f"{'is' if doubted == 1 else 'are'} the {counted(doubted, 'label')} more likely wrong than right."
-    )
+    are = "is" if doubted == 1 else "are"
+    return f"{estimate} Below {are} the {counted(doubted, 'label')} more likely wrong than right."
 
 
 def _keyboard(found: Doubts, order: np.ndarray) -> None:

@@ -15,15 +15,15 @@ from wsui.ui.apply import runs
 from wsui.ui.background import rerun_when_ready
 from wsui.ui.chart import chart, table
 from wsui.ui.labels.selection import Selection
-from wsui.ui.labels.summary import CERTIFIED, PLUG_IN, plug_in_text
+from wsui.ui.labels.summary import CERTIFIED, NO_ESTIMATE, PLUG_IN, plug_in_text
 from wsui.ui.text import percent, sentence
 
 _FIRST_WAIT = 0.2
-_COVERAGE = "The share of the items without gold whose label the model decides. The tie rule labels the others."
+_COVERAGE = "The share of the items without gold whose label the model decides. It guesses the others."
 _COLUMNS = {
     "Label model": st.column_config.TextColumn(width=190),
     "Against the best": st.column_config.TextColumn(
-        help="A paired test on the same items, at the sidebar's confidence."
+        help="Whether the gap to the best model is more than luck, by a paired test on the same items."
     ),
     "F1": st.column_config.NumberColumn(format="%.3f", help="The mean over the classes."),
     "Coverage": st.column_config.NumberColumn(format="percent", step=0.001, help=_COVERAGE),
@@ -75,7 +75,7 @@ def show(chosen: Selection, scores: Mapping[str, Score]) -> None:
             caveat = " The other items may rank them differently." * (estimate.basis == BIASED)
             st.markdown(verdict(rows, so_far=len(scores) < len(LABEL_MODELS)) + caveat)
         else:
-            st.info("A comparison takes hidden truth, or 5 random gold labels that are newer than the sources.")
+            st.markdown(NO_ESTIMATE)
         if estimate or (rows["certified"] < 1).any():
             chart(ranking(rows, chosen.method), "ranking")
     _table(rows, f"Leaderboard, {estimate.description}" if estimate else "Leaderboard")
@@ -135,4 +135,4 @@ def _table(rows: pd.DataFrame, heading: str) -> None:
         hide_index=True,
         **options,
     )
-    st.caption("Click a row to choose its label model. The best of many estimates flatters; a certificate never does.")
+    st.caption("Click a row to choose its label model.")

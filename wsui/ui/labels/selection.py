@@ -22,7 +22,7 @@ from wsui.progress import Progress, part
 from wsui.ui import state
 from wsui.ui.background import Worker
 
-_BASES = {TRUTH: "Hidden truth", GOLD: "Random gold, cross-validated", BIASED: "All the gold, which may flatter"}
+_BASES = {TRUTH: "Hidden truth", GOLD: "Random gold, cross-validated", BIASED: "All the gold, which may overstate it"}
 _KEPT_PROBABILITIES = 8_000_000
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from operator import itemgetter
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from wsui.analysis.metrics import class_scores
 from wsui.certificates.betting import target_outcome
@@ -22,35 +23,47 @@ from wsui.progress import silent
 from wsui.ui import state
 from wsui.ui.labels import download
 from wsui.ui.labels.selection import Candidate, Selection
-from wsui.ui.text import percent, sentence
+from wsui.ui.text import percent, reason, sentence
 
 CERTIFIED = (
-    "With the sidebar's confidence over the random choice of the gold, at most this share of the labels of the items "
-    "without gold is wrong. It holds however many label models you try."
+    "A guarantee: at most this share of the items without gold is labeled wrong. It holds with the confidence in the "
+    "sidebar, however many label models you try."
 )
 PLUG_IN = "The worst case if the error rates measured on the gold were exact. They are not, so this is no guarantee."
-_ESTIMATED = "With its interval, which is approximate where it is cross-validated. An estimate, and no guarantee."
+NO_ESTIMATE = "Measuring accuracy takes at least 5 gold labels that were drawn at random after the sources were made."
+_ESTIMATED = "An estimate with its likely range. It is not a guarantee."
 _ACCURACY_NAMES = {GOLD: "Estimated accuracy", TRUTH: "True accuracy", BIASED: "Accuracy on the gold"}
 _AUDITED = "Audited"
 _VISIBLY_LOWER = 0.001
 
 
-def show(chosen: Selection, result: Result, scores: Mapping[str, Score], kind: str) -> None:
-    """``scores`` are those that are ready, and ``kind`` is the format of the downloads."""
+def show(lead: DeltaGenerator, chosen: Selection, result: Result, scores: Mapping[str, Score], kind: str) -> None:
+    """The answer goes in ``lead``. ``scores`` are those that are ready, and ``kind`` is the downloads' format."""
     data, bound = result.data, result.bound
     if len(data.gold_items) == len(data):
-        st.markdown("##### Every item has gold, so nothing was checked.", anchors=False)
+        lead.markdown("##### Every item has gold, so nothing was checked.", anchors=False)
         state.page_link("data", "If these labels may be wrong, treat them as a source on the Data page")
         with st.container(horizontal=True):
             download.buttons(lambda: result, data.name, "labels", kind)
         return
+    with lead:
+        is_reached = bool(bound.target) and _target_labels(data, kind)
+    fold = f"The labels that {title(result.method)} gives now, which may differ from those"
+    with st.expander(fold) if is_reached else st.container():
+        _fitted_labels(st.container() if is_reached else lead, chosen, result, scores, kind)
+
+
+def _fitted_labels(
+    lead: DeltaGenerator, chosen: Selection, result: Result, scores: Mapping[str, Score], kind: str
+) -> None:
+    bound = result.bound
     score = scores.get(result.method) or Score(result.method, bound, None, coverage(result), 0, plug_in_loss(result))
-    if bound.target:
-        _target_labels(data, kind)
     audits = _audits() if bound.audit else []
     # Each audit has its own share of the failure probability, so the lowest of their certificates holds.
     audited = min(audits, key=lambda each: each.bound.certified, default=None)
-    st.markdown(f"##### {_audit_headline(audits[-1]) if audits else _headline(result, score.estimate)}", anchors=False)
+    lead.markdown(
+        f"##### {_audit_headline(audits[-1]) if audits else _headline(result, score.estimate)}", anchors=False
+    )
     if bound.withdrawn:
         st.warning(sentence(bound.withdrawn), icon=":material/warning:")
     own, other = st.columns(2, border=True)[:: -1 if audited else 1]
@@ -70,19 +83,19 @@ def show(chosen: Selection, result: Result, scores: Mapping[str, Score], kind: s
         with st.container() if audited or best else other:
             _how_to_certify(result, score.estimate, f"To certify the labels of {title(result.method)}")
     if score.estimate:
-        _warnings(score.estimate, scores, data.classes)
+        _warnings(score.estimate, scores, result.data.classes)
 
 
-def _target_labels(data: Dataset, kind: str) -> None:
-    """The labels that were tested for a target, which a later fit can only differ from."""
+def _target_labels(data: Dataset, kind: str) -> bool:
+    """Offer the labels that were tested for a target, if it is reached, and say whether it is."""
     outcome = state.cached("target outcome", lambda: target_outcome(data))
     if not (outcome.reached and outcome.size):
-        state.page_link("annotate", f"Go on to your target of {outcome.target}")
-        return
-    with st.container(border=True):
-        st.markdown(f"##### Your target is reached. {outcome}", anchors=False)
-        with st.container(horizontal=True):
-            download.buttons(lambda: target_result(data), data.name, "these labels", kind)
+        st.caption(f"Your target of {outcome.target} is not reached yet. Go on labeling on the Annotate page.")
+        return False
+    st.markdown(f"##### Your target is reached. {outcome}", anchors=False)
+    with st.container(horizontal=True):
+        download.buttons(lambda: target_result(data), data.name, "these labels", kind)
+    return True
 
 
 def _headline(result: Result, estimate: Estimate | None) -> str:
@@ -155,13 +168,16 @@ def _card(
         if bound.plug_in is not None:
             value = plug_in_text(bound.plug_in, score.plug_in_loss).removesuffix(f" {score.plug_in_loss}")
             _metric("Plug-in worst case", value, f"{score.plug_in_loss}, no guarantee", PLUG_IN)
-    st.caption(sentence(bound.reason))
+    st.caption(reason(bound))
+    record = "Certificate" if bound.certified < 1 else "Record"
     with st.container(horizontal=True):
-        download.buttons(result, f"{state.dataset().name} {score.method}", what, kind, primary)
+        download.buttons(result, f"{state.dataset().name} {score.method}", what, kind, primary, record)
     details = [
         f"Accuracy is {estimate.description}." if estimate else "",
         bound.derivation,
-        f"The tie rule labels {percent(1 - score.coverage)} of the items without gold." if score.coverage < 1 else "",
+        f"It cannot decide {percent(1 - score.coverage)} of the items without gold, and guesses there."
+        if score.coverage < 1
+        else "",
     ]
     if any(details):
         st.expander("How this was worked out", type="compact").markdown(sentence(" ".join(details)))
@@ -169,10 +185,10 @@ def _card(
 
 def _how_to_certify(result: Result, estimate: Estimate | None, heading: str) -> None:
     st.markdown(f"**{heading}**")
-    st.markdown(audit_advice(result, estimate) or "An audit is unlikely to certify much more, short of every item.")
-    state.page_link("annotate", "Label to a target, or audit them, on the Annotate page")
+    st.markdown(audit_advice(result, estimate) or "An audit is unlikely to lower the certified error much.")
+    st.caption("An audit is a check of random items by hand. Run one, or label to a target, on the Annotate page.")
     if result.data.random_gold is None and Evidence(result.data).needs_word:
-        state.page_link("data", "Or say how the gold was chosen, on the Data page")
+        state.page_link("data", "Say how the gold was chosen, on the Data page")
 
 
 def _warnings(estimate: Estimate, scores: Mapping[str, Score], classes: Sequence[str]) -> None:

@@ -66,7 +66,7 @@ def similar(labels: Shown | None) -> None:
 def _advice(data: Dataset) -> str:
     if data.texts is None:
         return "Test any column or feature. The items that match appear as you type."
-    return "Words match whole, in any letter case; a * lets one go on. The items that match appear as you type."
+    return "Whole words match, in any letter case. End one with * to match any ending. Matches appear as you type."
 
 
 def _name(rows: list[Row]) -> str:

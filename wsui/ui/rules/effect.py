@@ -86,7 +86,7 @@ def _findings(data: Dataset, preview: RulePreview, label: str | None, editing: s
     if editing in data.sources:
         words += f", against {data.votes.cast[data.sources.index(editing)]:,} before"
     if label is None:
-        return f"{words}. Choose the class that they are of."
+        return f"{words}. Choose their class."
     said = [words]
     if gold := len(preview.right) + len(preview.wrong):
         said.append(f"It is right on **{len(preview.right):,} of {gold:,}** with gold")

@@ -23,7 +23,7 @@ _LONGEST_SUMMARY = 110
 
 def show_lead(data: Dataset) -> None:
     if not data.sources:
-        st.markdown("##### No source votes yet. Start with a rule for each class.")
+        st.markdown("##### No item has a vote yet. Start with a rule for each class.")
         st.caption("A rule votes for one class where it matches. It need not always be right: wsui weighs the votes.")
         return
     bare = int(np.count_nonzero(data.votes.per_item == 0))
@@ -42,7 +42,7 @@ def show(data: Dataset) -> None:
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
                 _row(data, data.all_sources[place], place)
     if data.seen_gold.any():
-        st.caption("Gold from before a rule was written or edited may flatter it. Only newer gold certifies it.")
+        st.caption("A rule may look too good on gold that you knew when you wrote it. Only newer gold certifies it.")
 
 
 def _row(data: Dataset, source: Source, place: int) -> None:

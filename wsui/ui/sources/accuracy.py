@@ -65,6 +65,8 @@ def _short_list(report: pd.DataFrame) -> pd.DataFrame:
 def show_table(data: Dataset, findings: Findings) -> SourceClick | None:
     report = findings.report.sort_values(["accuracy_low", "votes"], ascending=False, kind="stable")
     frame = report[list(_COLUMNS)].assign(flags=findings.phrases).fillna({"flags": ""})
+    if not report["gold_votes"].any():
+        frame = frame.drop(columns=[*report.filter(like="accuracy"), *_COUNTS], errors="ignore")
     columns = {
         name: st.column_config.NumberColumn(
             heading, help=meaning, format="localized" if name in _COUNTS else "percent", step=name in _COUNTS or 0.001
@@ -75,7 +77,7 @@ def show_table(data: Dataset, findings: Findings) -> SourceClick | None:
         frame,
         TABLE,
         "Every source",
-        percent=tuple(name for name in _COLUMNS if name not in _COUNTS),
+        percent=tuple(name for name in _COLUMNS if name in frame and name not in _COUNTS),
         column_config={"_index": st.column_config.TextColumn("Source"), "flags": "Flags", **columns},
         placeholder="",
         on_select="rerun",

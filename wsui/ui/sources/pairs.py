@@ -23,7 +23,7 @@ VIEWS = {
     "Repeats": (
         repeats,
         "both vote",
-        "The share of the row's votes that the column casts too. A row with a high value adds little to that column.",
+        "How many of the row's votes the column's source casts too. Near 100%, the row's source adds little.",
     ),
     "Overlap": (overlap, "both vote", "The share of all items that both sources vote on."),
     "Shared errors": (

@@ -70,13 +70,13 @@ def _best(data: Dataset, findings: Findings) -> str:
     report = findings.report
     if report["gold_votes"].sum() == 0:
         cause = "No source votes on a gold item" if len(data.gold_items) else "There is no gold yet"
-        return f"{cause}, so accuracy is unknown. Coverage and disagreement need none."
+        return f"{cause}, so accuracy is unknown."
     fair = report["accuracy_low"].mask(data.seen_gold > 0)
     if fair.isna().all():
-        return "The sources may have been made with this gold, which flatters their accuracy."
+        return "The sources may have been made with this gold, so they may look more accurate than they are."
     name = fair.idxmax()
     right, cast = report.loc[name, ["gold_right", "gold_votes"]].astype(int)
-    which = "The only source" if len(report) == 1 else f"Of {len(report):,} sources, the best supported by the gold"
+    which = "The only source" if len(report) == 1 else f"Of {len(report):,} sources, the most reliable on the gold"
     return f"{which} is **{literal(name)}**, right on {right:,} of {counted(cast, 'vote')} ({right / cast:.0%})."
 
 
@@ -88,7 +88,7 @@ def _harm(findings: Findings) -> str:
 def _repeats(findings: Findings) -> str:
     count = int((findings.flags["other"] != "").sum())
     if not count:
-        return "No source merely repeats another." if len(findings.report) > 1 else ""
+        return "No source repeats another." if len(findings.report) > 1 else ""
     return f"{counted(count, 'source')} merely repeat{'s' * (count == 1)} another."
 
 

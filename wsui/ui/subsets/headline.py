@@ -12,15 +12,15 @@ from wsui.plots.subsets import MEASURES, bound_trail
 from wsui.ui import state
 from wsui.ui.chart import chart
 from wsui.ui.subsets.selection import Selection
-from wsui.ui.text import literal, percent, sentence
+from wsui.ui.text import literal, percent, reason, sentence
 from wsui.workspace.export import labels_bytes, record_bytes
 
 MEANINGS = {
     "certified": "A guarantee. At the chosen confidence, the share of wrong labels among the items without gold is at "
     "most this. It assumes nothing about the sources, and holds however many subsets you try.",
     "estimated": "The best guess of the error. It is measured on the hidden truth where the dataset has one. Otherwise "
-    "it is measured on the random gold, which flatters a subset that was chosen on that gold.",
-    "plug_in": "The thesis's number, which its searches minimise: the highest error possible if the error rates "
+    "it is measured on the random gold, where a subset that was chosen on that gold looks too good.",
+    "plug_in": "What the PGMV searches minimise: the highest error possible if the error rates "
     "measured on the gold were exact. They are not, so after a search the true error is usually higher.",
 }
 CARD_HEIGHT = 112
@@ -55,13 +55,13 @@ def show_trail(current: Assessment, selection: Selection) -> None:
     if current.bound.withdrawn:
         st.warning(sentence(current.bound.withdrawn), icon=":material/warning:")
     if not current.bound.beats_guessing:
-        st.warning(sentence(current.bound.reason), icon=":material/warning:")
+        st.warning(reason(current.bound), icon=":material/warning:")
         state.page_link("annotate", "Add gold on the Annotate page")
     said = [f"The vote of {sentence(listed(current.sources, most=7))}."]
     if current.flipped:
         names = sentence(listed(current.flipped, most=8))
         said.append(f"Wrong on most of the gold, and so counted as voting the other way: {names}.")
-    st.caption(" ".join([*said, sentence(current.bound.reason) if current.bound.beats_guessing else ""]))
+    st.caption(" ".join([*said, reason(current.bound) if current.bound.beats_guessing else ""]))
     with st.expander("How these numbers are computed", type="compact"):
         st.caption("\n\n".join(_derivations(current, selection)))
 

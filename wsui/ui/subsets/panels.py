@@ -39,7 +39,7 @@ def _comparison_notes(current: Assessment, single: Assessment | None, floor: flo
         if more_accurate and single.bound.certified < current.bound.certified:
             yield (
                 "It has the better certificate although your subset looks more accurate. That is common with little "
-                "gold, because a choice among many subsets takes more gold to vouch for."
+                "gold: among so many subsets, one can look good by luck."
             )
     yield "“If independent” is the error that the vote would have if the sources shared no mistakes."
     if floor is not None:

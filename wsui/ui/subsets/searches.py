@@ -54,11 +54,12 @@ def show_buttons(data: Dataset, selection: Selection) -> None:
 
 
 def opening_search(data: Dataset, selection: Selection) -> str | None:
-    """On a first visit, tick all the sources and give the first greedy search that applies, to run once they show."""
+    """On a first visit, tick all the sources and give the search for the lowest certified error, to run next."""
     if selection.ids is not None:
         return None
     selection.tick(data.source_ids, "All sources")
-    return next((name for name, search in SEARCHES.items() if search.program and not obstacle(data, name)), None)
+    name = next(name for name, search in SEARCHES.items() if search.aim == "certified")
+    return None if obstacle(data, name) else name
 
 
 def run_pending(data: Dataset, selection: Selection) -> None:
@@ -105,7 +106,7 @@ def _verdict(picks: dict[str, Assessment]) -> str:
     best = max(accuracy, key=accuracy.__getitem__)
     verdict = f"The pick of **{safest}** has the lowest certified error, {certified}."
     if accuracy[best] > accuracy[safest]:
-        verdict += f" That of **{best}** looks more accurate, but the gold cannot vouch for it as well."
+        verdict += f" That of **{best}** looks more accurate, but there is too little gold to certify that."
     return verdict
 
 
@@ -120,7 +121,7 @@ def _searched(data: Dataset, method: str) -> Result:
 def _cross_validated(data: Dataset, results: dict[str, Result]) -> pd.DataFrame | None:
     """Without hidden truth, and on request: accuracies that the search on the gold does not flatter."""
     bases = scored_items(data)
-    note = "Accuracy on the gold flatters a subset that was chosen on it. This repeats each search five times."
+    note = "A subset looks too good on the gold that chose it. This repeats each search five times."
     if not bases or TRUTH in bases or not st.toggle("Cross-validate the accuracy", help=note):
         return None
     rows = {}

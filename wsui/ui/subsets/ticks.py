@@ -34,7 +34,7 @@ def show(data: Dataset, selection: Selection) -> None:
                 st.session_state[key] = name in ticked
             st.checkbox(labels[name], key=key, on_change=_toggle, args=(selection, data, name, key))
     if len(data.gold_items):
-        st.caption("Most right votes first. Beside each source is the error of its votes on the gold, after any flip.")
+        st.caption("Beside each source is how often its votes are wrong on the gold.")
     if not search_obstacle(data):
         _program_toggle(selection)
 

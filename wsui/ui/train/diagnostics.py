@@ -42,7 +42,8 @@ def _form(data: Dataset, recipe: Recipe) -> None:
         with backbone:
             frozen = backbone_choice(data, "diagnosed backbone")
         models = options.models_for(data, frozen)
-        name = model.selectbox("Model", models, models.index("mlp"), **widget(f"diagnosed model {models}"))
+        titles = options.MODEL_TITLES.__getitem__
+        name = model.selectbox("Model", models, models.index("mlp"), titles, **widget(f"diagnosed model {models}"))
         with button, st.container(horizontal=True, vertical_alignment="center"):
             clicked = st.button("Compare URE and SCL", type="primary", icon=":material/play_arrow:")
             show_device()

@@ -85,21 +85,17 @@ def setting_widget(name: str, key: str) -> Any:
         index = None if setting.default is None else setting.choices.index(setting.default)
         shown = title if setting.about == "votes" else str
         return st.selectbox(options=setting.choices, index=index, format_func=shown, **common)
-    common |= {"value": setting.default, "placeholder": "Chosen for the data"}
+    common |= {"value": setting.default, "placeholder": "Automatic"}
     if setting.kind == "count":
         return st.number_input(min_value=setting.least, max_value=2**31, **common)
     return st.number_input(min_value=1e-7, step=1e-3, format="%g", **common)
 
 
 def backbone_choice(data: Dataset, name: str) -> str | None:
-    """Ask for a frozen backbone."""
-    chosen = st.selectbox(
-        "Backbone",
-        ["none", *backbones_for(data)],
-        disabled=not backbones_for(data),
-        help=backbone_help(),
-        **widget(name),
-    )
+    """Ask for a frozen backbone, where one can read the items."""
+    if not (backbones := backbones_for(data)):
+        return None
+    chosen = st.selectbox("Backbone", ["none", *backbones], help=backbone_help(), **widget(name))
     return None if chosen == "none" else chosen
 
 
@@ -124,7 +120,13 @@ def _form(data: Dataset) -> None:
             help=about,
             **widget(f"method {list(methods)}"),
         ),
-        model=model.selectbox("Model", models, help=explained(models), **widget(f"model {list(models)}")),
+        model=model.selectbox(
+            "Model",
+            models,
+            format_func=options.MODEL_TITLES.__getitem__,
+            help=explained({options.MODEL_TITLES[name]: summary for name, summary in models.items()}),
+            **widget(f"model {list(models)}"),
+        ),
         backbone=frozen,
     )
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -132,7 +134,7 @@ def _form(data: Dataset) -> None:
         with st.popover("More settings", icon=":material/tune:"):
             recipe = replace(recipe, **_more_settings(data, recipe, present))
             if data.truth is None and not recipe.made_labels and len(data.gold_items) >= LEAST_TO_SPLIT:
-                about = "The run is measured on it. Without, it learns from all the gold, and new gold must measure it."
+                about = "To measure the model. Otherwise it learns from all the gold, and only new gold can measure it."
                 held = st.checkbox("Hold out some random gold", True, help=about, **widget("hold out"))
                 recipe = replace(recipe, hold_out=held)
         with st.container(gap=None):

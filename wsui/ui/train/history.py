@@ -46,7 +46,7 @@ def show_history(data: Dataset, listed: list[Job]) -> None:
             st.rerun()
         _overlay(current)
         rows = runs.run_table(current, data)
-        rows = rows.drop(columns="label_model_accuracy") if rows["label_model_accuracy"].isna().all() else rows
+        rows = rows.loc[:, ~(rows.isna() | (rows == "")).all()]
         table(
             rows,
             "train-history",
@@ -100,7 +100,7 @@ def _columns() -> dict[str, object]:
         **{name: name.capitalize() for name in ("run", "state", "interval", "device")},
         "accuracy": st.column_config.NumberColumn("Accuracy", format="percent", step=0.001),
         "label_model_accuracy": st.column_config.NumberColumn(
-            "Its label model", format="percent", step=0.001, help="The accuracy of its teacher, on the same items."
+            "Its label model", format="percent", step=0.001, help="The accuracy of the labels that it learned from."
         ),
         "seconds": st.column_config.NumberColumn("Seconds", format="%.0f"),
         "gold": st.column_config.NumberColumn("Gold", help="How many gold labels it used."),

@@ -18,10 +18,10 @@ from wsui.ui.train.live import curves
 from wsui.ui.train.samples import show_samples
 
 EXPLANATIONS = {
-    "accuracy": "On the items without gold. This curve never steers the training.",
-    "loss": "What the method lowers. Stages and methods have different losses.",
+    "accuracy": "On the items without gold. It is only shown, and never used in training.",
+    "loss": "Lower is better, but only within a stage: each has its own loss.",
     "worst_case": "Against the worst labeling that the gold allows. It is no certificate.",
-    "held_out": "Higher is better. This is what auto chooses by.",
+    "held_out": "Higher is better. Auto keeps the stage that scores highest.",
 }
 
 
@@ -73,9 +73,7 @@ def _outcome(job: Job) -> None:
     summary, path = runs.summary_of(job), runs.model_path(job)
     facts = f"Trained on {summary.device}, with {counted(summary.gold, 'gold label')}."
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container(gap=None):
-            st.markdown(f"**{summary.sentence}**")
-            st.caption(sentence(" ".join((facts, *summary.notes))))
+        st.markdown(f"**{summary.sentence}**", width="stretch")
         download = partial(st.download_button, icon=":material/download:", on_click="ignore")
         download(
             "Predictions",
@@ -85,6 +83,7 @@ def _outcome(job: Job) -> None:
             help="A row per item: its id, the model's label and a probability per class.",
         )
         download("Model", path.read_bytes, runs.model_name(job), help="Open it with `wsui.load_model`: see In Python.")
+    st.expander("How it was trained", type="compact").caption(sentence(" ".join((facts, *summary.notes))))
 
 
 def _curves(job: Job) -> None:
