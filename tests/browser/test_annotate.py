@@ -41,7 +41,7 @@ def test_a_whole_run_to_done_across_a_restart(workspace, page):
         page.goto(f"{server.url}/annotate?data={identifier}")
         page.get_by_role("spinbutton").first.fill("15")
         page.keyboard.press("Enter")
-        expect(page.get_by_text("At most 15% of all the labels wrong takes")).to_be_visible(timeout=60_000)
+        expect(page.get_by_text("To get at most 15% of all the labels wrong")).to_be_visible(timeout=60_000)
         page.get_by_role("button", name="Start labeling").click()
         page.locator(".card").wait_for()
         settle(page)

@@ -71,7 +71,7 @@ def test_a_target_is_forecast_labeled_to_and_tightened(open_page):
     data = planted(items=300, accuracy=(0.85, 0.95), gold=0)
     app = open_page("annotate", data)
     app.number_input[0].set_value(20).run()
-    assert "At most 20% of all the labels wrong takes about" in app.main.markdown[0].value
+    assert "To get at most 20% of all the labels wrong, you label about" in app.main.markdown[0].value
     button(app, "Start labeling").click().run()
     while shown := screen_of(app).shown:
         press(app, "answer", int(data.truth[shown[0]]))

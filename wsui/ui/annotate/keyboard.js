@@ -75,6 +75,7 @@ class Keyboard {
     this.root.dataset.serial = view.serial;
     for (const mode of ["grid", "review", "failed"]) this.root.classList.toggle(mode, view[mode]);
     this.root.classList.toggle("searching", !view.keys.length);
+    this.part("negate").hidden = view.classes.length < 3;
     this.root.classList.toggle("finished", !view.cards.length);
     this.root.classList.remove("waiting");
     this.part("undo").disabled = !view.undoable;

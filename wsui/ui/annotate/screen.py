@@ -102,7 +102,10 @@ class Screen:
         self.marks = self.marks | dict.fromkeys(items, mark)
         if len(self.marks) == len(self.shown):
             self._show_next()
-        return f"{name}: {mark}." + " It had just been answered elsewhere." * elsewhere
+        note = (
+            f"Saved {'item ' * (len(items) == 1)}{name} as {mark}." if kind in ("answer", "not") else f"{name}: {mark}."
+        )
+        return note + " It had just been answered elsewhere." * elsewhere
 
     def _undo(self) -> str:
         if not self.steps:

@@ -86,12 +86,9 @@ def _planning(annotator: Annotator, refitter: Refitter) -> None:
             lambda: forecast_labels(data, errors, among=among, confidence=confidence, model=refitter.model),
         )
     row, further = costs.iloc[errors.index(target.max_error)], "more " * bool(len(data.gold_items))
-    takes = f"about {counted(_rounded(row['labels']), further + 'label')} by hand"
-    answer.markdown(
-        f"##### {str(target).capitalize()} takes {takes}, and about {_rounded(row['accepted']):,} of the "
-        f"{len(data):,} items are labeled for you.",
-        anchors=False,
-    )
+    yours = f"you label about {counted(_rounded(row['labels']), further + 'item')}"
+    ours = "wsui labels the rest" if among == ALL else f"about {_rounded(row['accepted']):,} labels are accepted"
+    answer.markdown(f"##### To get {target}, {yours}, and {ours}.", anchors=False)
     if len(data.gold_items) < _ROUGH_BELOW:
         answer.caption("That is the model's own guess, and can be far off. It is corrected as you answer.")
     with right:
@@ -162,7 +159,7 @@ def _done(data: Dataset) -> None:
     outcome, by_hand = target_outcome(data), len(data.gold_items)
     accepted = len(data) - by_hand if outcome.target.among == ALL else outcome.size
     st.markdown(f"##### Done. {outcome}", anchors=False)
-    st.progress(1.0, f"**Target: {outcome.target}.** {outcome.answered:,} labeled.")
+    st.progress(1.0, f"{outcome.answered:,} labeled, none to go.")
     if not outcome.size:
         st.info("No set of labels is likely to meet this target. Loosen it, or set it on all the items.")
     counts = {"Labeled by hand": by_hand, "Accepted from the model": accepted}
