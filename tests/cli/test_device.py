@@ -4,13 +4,14 @@ import pytest
 
 from wsui.cli import main
 from wsui.learning import device_check
+from wsui.methods.table import TRAINING_METHODS
 
 
 @pytest.fixture(autouse=True)
 def few_checks(monkeypatch):
     monkeypatch.setattr(device_check, "MODELS", ["linear"])
     monkeypatch.setattr(device_check, "MOST_STEPS", 2)
-    monkeypatch.setattr(device_check, "methods_for", lambda data: ["llp", "scl-nl"])
+    monkeypatch.setattr(device_check, "TRAINING_METHODS", {name: TRAINING_METHODS[name] for name in ("llp", "scl-nl")})
 
 
 def results(path):

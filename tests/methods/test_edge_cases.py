@@ -134,9 +134,8 @@ def test_the_order_of_rows_and_columns_changes_nothing(method, name):
         return
     rows, columns = rng.permutation(len(data)), rng.permutation(len(data.sources))
     names = [data.sources[column] for column in columns]
-    shuffled = Dataset.from_arrays(
-        data.votes.dense(rows, columns), data.gold[rows], random_gold=True, classes=data.classes, sources=names
-    )
+    same = {"random_gold": True, "classes": data.classes, "sources": names, "ids": data.ids[rows]}
+    shuffled = Dataset.from_arrays(data.votes.dense(rows, columns), data.gold[rows], **same)
     first, second = wsui.fit(data, method), wsui.fit(shuffled, method)
     assert second.proba == pytest.approx(first.proba[rows], abs=1e-4)
     assert np.array_equal(second.labels, first.labels[rows])
@@ -156,7 +155,7 @@ def test_hidden_truth_does_not_reach_the_fit(method):
 def test_a_dataset_without_sources_is_labeled_or_refused_plainly(method):
     content = with_content()
     data = Dataset.from_arrays(None, content.gold, features=content.features)
-    if method in ("auto", "gold-only", "constant"):
+    if method in ("auto", "auto-certified", "gold-only", "constant"):
         assert np.isfinite(wsui.fit(data, method).proba).all()
     else:
         with pytest.raises(wsui.InputError, match="no sources"):

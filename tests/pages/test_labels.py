@@ -69,7 +69,7 @@ def test_without_truth_it_cross_validates_and_says_why_a_method_is_missing(open_
 )
 def test_every_view_of_a_method(open_page, method, charts):
     app = open_page("labels", small(classes=3, coverage=0.6), method=method)
-    assert [len(filled(app, view).get("plotly_chart")) for view in VIEWS] == [*charts, 0, 0, 0]
+    assert [len(filled(app, view).get("plotly_chart")) for view in VIEWS] == [*charts, 0, 0]
     assert "Label:" in filled(app, "Least certain").main.get("html")[-1].proto.body
 
 

@@ -10,6 +10,7 @@ from PIL import Image
 from wsui.data.classes import describe_classes
 from wsui.data.dataset import Dataset
 from wsui.data.editing import add_sources, rename_sources
+from wsui.data.embeddings import Embeddings
 from wsui.data.provenance import Annotation, Audit, Origin
 from wsui.sources.rule import Rule
 
@@ -51,6 +52,7 @@ def everything(paths=None, items=12):
 def changed(data):
     """With every field that records a change after the gold."""
     data = describe_classes(data, {"=cat": "purrs"})
+    data = data.with_embeddings(Embeddings(np.eye(len(data), 4, dtype=np.float32), "minilm"))
     late = Dataset.from_arrays(data.votes.dense()[:, :1], classes=data.classes, sources=["late"], ids=data.ids)
     data = rename_sources(add_sources(data, late), {"a": "first"}).take_sources(["first", "c\n", "late"])
     defined = replace(data.all_sources[-1], definition={"kind": "rule", "contains": ["text"]})
