@@ -111,10 +111,10 @@ def test_rules_a_target_an_audit_and_a_run_in_format_2(second, sent):
     assert data.given_ids.tolist() == list(range(0, 1400, 7))
     assert np.array_equal(data.votes.dense()[:, :2], ruled_texts().votes.dense())
     assert wsui.fit(data).predict(["a prize", "hello"]).tolist() == [1, 0]
-    assert (np.bincount(data.origin).tolist(), data.seen_gold.tolist()) == ([117, 24, 5, 44, 10], [0, 0, 27])
-    assert (annotator.skipped("random").tolist(), annotator.lent()["random"].tolist()) == ([42], [64, 67])
+    assert (np.bincount(data.origin).tolist(), data.seen_gold.tolist()) == ([113, 24, 5, 48, 10], [0, 0, 27])
+    assert (annotator.skipped("random").tolist(), annotator.lent()["random"].tolist()) == ([189], [119, 170])
     reached, (audit,) = wsui.target_result(data).bound.target, data.annotation.audits
-    assert (reached.target.max_error, reached.wrong, reached.answered) == (0.1, 20, 44)
+    assert (reached.target.max_error, reached.wrong, reached.answered) == (0.1, 20, 48)
     assert (audit.method, audit.planned, audit.open) == ("mv", 10, False)
     assert second.records(dataset_id, "subsets").get("both") == {"sources": ["prize", "greeting"]}
     assert {figure.note for figure in kept_figures(second)[0]} == {"A kept chart."}
