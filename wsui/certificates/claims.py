@@ -17,6 +17,7 @@ from wsui.certificates.anchors import IMITATION, Anchor
 from wsui.certificates.evidence import Evidence, Sample, share_of_try
 from wsui.certificates.imitation import LARGEST_IMITATION
 from wsui.data.dataset import Dataset
+from wsui.data.provenance import Annotation
 from wsui.errors import InputError
 from wsui.methods.majority import ranked_sources
 from wsui.methods.table import DEFAULT_METHOD
@@ -109,6 +110,7 @@ class Claims:
         return self.data.as_of(sample.version).with_gold(
             self.evidence.first_answers(np.r_[sample.outside, sample.items[:cut]]),
             np.maximum(self.evidence.origin, 1),
+            Annotation(revealed=self.data.annotation.revealed),
         )
 
     @cached_property
@@ -146,7 +148,8 @@ class Claims:
     def _refit(self, name: str, sample: Sample, cut: int) -> Anchor | None:
         """Kept with the dataset's items, since further answers leave the early draws as they are."""
         early = self.before_test(sample, cut)
-        key = (name, early.gold_items.tobytes(), early.gold[early.gold_items].tobytes())
+        is_random = bool(early.random_gold or early.annotation.revealed)
+        key = (name, is_random, early.gold_items.tobytes(), early.gold[early.gold_items].tobytes())
         kept: LRUCache[object, Anchor | None] = early.memo("anchors", lambda: LRUCache(16))
         with _lock:
             if key in kept:
