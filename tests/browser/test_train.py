@@ -17,7 +17,7 @@ def test_a_launch_is_followed_to_its_end_across_a_reload_and_a_restart(workspace
         with busy_device, serve(workspace.root) as server:
             page.goto(f"{server.url}/train")
             page.get_by_role("combobox", name="Method").click()
-            page.get_by_role("option", name="end-model").click()
+            page.get_by_role("option", name="End model").click()
             settle(page)
             page.get_by_test_id("stMain").get_by_role("button", name="Train", exact=True).click()
             page.get_by_text("Queued").wait_for()

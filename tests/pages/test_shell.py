@@ -22,7 +22,7 @@ def test_every_page_opens_on_a_fresh_install(open_page, name):
     ("data", "path"),
     [
         (demo(), "sources subsets labels annotate train apply budgets figures"),
-        (demo("sentences"), "rules sources subsets labels annotate train apply budgets figures"),
+        (demo("sentences"), "rules sources labels annotate train apply budgets figures"),
         (demo().reveal(0), "sources labels annotate train apply budgets figures"),
         (demo("noisy"), "labels annotate train apply budgets figures"),
         (demo("bags"), "train apply budgets figures"),

@@ -56,7 +56,7 @@ def next_page(name: str, data: Dataset) -> str:
     is_useful = {
         "rules": needs_rules and not has_weak_labels,
         "sources": len(data.sources) > 1,
-        "subsets": len(data.sources) > 2 and len(data.gold_items) > 0,
+        "subsets": len(data.sources) > 2 and len(data.gold_items) > 0 and not needs_rules,
         "labels": has_labels and not has_weak_labels,
         "annotate": (bool(data.sources) or not has_weak_labels) and not is_certified,
         "train": data.texts is not None or data.features is not None or data.has_images,

@@ -13,7 +13,7 @@ from wsui.ui import state
 from wsui.ui.annotate.keyboard import ERROR_PANEL
 from wsui.ui.annotate.refits import Refitter, refitter_for
 from wsui.ui.chart import chart
-from wsui.ui.text import percent, refusal, sentence
+from wsui.ui.text import percent, reason, refusal, sentence
 from wsui.workspace.annotator import Annotator
 from wsui.workspace.history import AUDIT, RANDOM, REVIEW, TARGETED
 
@@ -43,7 +43,7 @@ def _panel(annotator: Annotator, queue: str, refitter: Refitter) -> None:
             st.caption(sentence(f"No labels could be fitted. {refitter.problem}"))
         elif latest:
             derivation = sentence(latest.bound.derivation) or None
-            st.caption(sentence(latest.bound.reason) + ("" if current else " *Refitting…*"), help=derivation)
+            st.caption(reason(latest.bound) + ("" if current else " *Refitting…*"), help=derivation)
         else:
             st.caption("*Fitting the label model…*")
     with st.container():
@@ -67,23 +67,22 @@ def _metrics(data: Dataset, audit: Audit | None, latest: CurrentError | None) ->
     count, estimated, certified = st.columns((0.95, 1.2, 1.15), gap=None)
     if audit:
         done = np.count_nonzero(data.gold[audit.draws] >= 0)
-        count.metric("Audited", f"{done:,}/{audit.planned:,}", help="The audit's answered draws, of those planned.")
+        count.metric(
+            "Audited", f"{done:,}/{audit.planned:,}", help="The items that you have checked, of those planned."
+        )
     else:
         count.metric("Gold", f"{len(data.gold_items):,}", help="All gold labels, imported and answered.")
-    spread = ""
-    if latest and latest.interval:
-        spread = f" Its interval is {percent(latest.interval[0])} to {percent(latest.interval[1])}."
-    estimated.metric(
-        "Estimated error",
-        percent(latest.error, "unknown") if latest else "…",
-        help=f"The likely error of {whose} with no guarantee. {latest.basis if latest else ''}{spread}",
-    )
-    certified.metric(
-        "Certified error",
-        "…" if latest is None else f"≤{latest.bound.certified:.1%}" if latest.bound.beats_guessing else "none yet",
-        help=f"With {100 * state.confidence():g}% confidence, the error of {whose} on the items without gold is at "
-        "most this. It stays true whenever you stop, whatever you skip, and however you mix the queues.",
-    )
+    if latest and latest.error is not None:
+        spread = f" Its interval is {' to '.join(map(percent, latest.interval))}." if latest.interval else ""
+        about = f"The likely error of {whose}, with no guarantee. {latest.basis}{spread}"
+        estimated.metric("Estimated error", percent(latest.error), help=about)
+    if latest and latest.bound.beats_guessing:
+        certified.metric(
+            "Certified error",
+            f"≤{latest.bound.certified:.1%}",
+            help=f"With {100 * state.confidence():g}% confidence, the error of {whose} on the items without gold is at "
+            "most this. It stays true whenever you stop, whatever you skip, and however you mix the queues.",
+        )
 
 
 def unanswered(queue: str, skipped: int, lent: int, owed: int) -> None:

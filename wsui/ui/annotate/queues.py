@@ -20,7 +20,7 @@ QUEUES = {
     TO_TARGET: "wsui picks, until your error is certified.",
     RANDOM: "Improves labels and certificate.",
     TARGETED: "Improves labels, certifies nothing.",
-    AUDIT: "Checks one frozen labeling.",
+    AUDIT: "Checks the labels as they are.",
 }
 _CHOICE = "annotate queue"
 _ENOUGH_RANDOM = 30

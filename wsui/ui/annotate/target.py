@@ -78,7 +78,7 @@ def _planning(annotator: Annotator, refitter: Refitter) -> None:
         if data.annotation.has_tested:
             st.caption("Your answers so far still count.")
         elif certify(data, np.zeros(len(data), int), confidence).certified < 1:
-            st.caption("Its test replaces the certificate that your random gold gives now. Audits keep theirs.")
+            st.caption("This replaces the certificate from your random gold. Those from audits stay.")
     errors = sorted({*TARGETS, target.max_error})
     with state.progress("Forecasting"):
         costs = state.cached(
@@ -90,7 +90,7 @@ def _planning(annotator: Annotator, refitter: Refitter) -> None:
     ours = "wsui labels the rest" if among == ALL else f"about {_rounded(row['accepted']):,} labels are accepted"
     answer.markdown(f"##### To get {target}, {yours}, and {ours}.", anchors=False)
     if len(data.gold_items) < _ROUGH_BELOW:
-        answer.caption("That is the model's own guess, and can be far off. It is corrected as you answer.")
+        answer.caption("This is a first guess, and can be far off. It improves as you answer.")
     with right:
         chart(cost_by_target(costs, target.max_error), "cost-by-target")
 

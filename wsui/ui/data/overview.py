@@ -43,7 +43,7 @@ def show(data: Dataset) -> None:
     st.caption(
         "A *source* is a rule, a model or a person that votes on the items' classes, or abstains. " * bool(data.sources)
         + "*Gold* labels are the few that are known to be true."
-        + " *Hidden truth* is used only to score the results." * (data.truth is not None)
+        + " *Hidden truth* only scores results." * (data.truth is not None)
     )
     gold.ask(data)
     shown = min(len(data), FIRST_IMAGES if data.has_images else FIRST_ROWS)
