@@ -58,7 +58,7 @@ def _panel(annotator: Annotator, queue: str, refitter: Refitter) -> None:
             if outlook := st.session_state[_OUTLOOK][1]:
                 moved = f"Fitted on half the gold, {percent(latest.moved)} of the labels would differ."
                 st.markdown(f"**Is more gold worth it?** {outlook}", help=None if latest.moved is None else moved)
-    if len(refitter.errors) > 1:
+    if len(refitter.errors) > 1 and any(each.error is not None or each.bound.certified < 1 for each in refitter.errors):
         chart(certificate_trail(refitter.errors), "annotate-trail")
 
 
