@@ -71,7 +71,7 @@ def label_to_target(
     --------
     >>> truth = np.arange(1000) % 2
     >>> result = label_to_target(Dataset.from_arrays(np.c_[truth, truth, truth]), 0.05, lambda items: truth[items])
-    >>> result.bound.target.reached, result.bound.target.answered < 100
+    >>> result.bound.target.reached, result.bound.target.answered < 150
     (True, True)
     """
     target, start = Target(max_error, among, confidence), time.perf_counter()

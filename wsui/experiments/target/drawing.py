@@ -13,6 +13,8 @@ from wsui.experiments.target.plans import Plan, Planner
 LEAST_ROUND = 8
 GROWTH, PART = 0.3, 0.25
 """A round is at most this share of the gold so far, and of the labels that are still needed."""
+EARLY, SPREAD = 0.2, 0.25
+"""Nothing is bet until the gold is this share of the labels still needed. The second share of those draws is random."""
 LEARNING = 4
 """Before it gives up on accepting n labels, it learns from this many times the root of n answers."""
 
@@ -47,6 +49,8 @@ def next_round(
         free = np.setdiff1d(np.flatnonzero(unlabeled), asked_items(rounds))
         weights = np.sqrt(1.01 - proba[free].max(axis=1))
         chances[free] = np.minimum(min(size, to_learn) * weights / weights.sum(), 1)
+    elif size and _is_early(data, target, cost, size):
+        chances[plan.items] = _to_teach(plan.doubts, size, random)
     elif size and cost:
         chances[plan.items], stake = _part_of(plan, size, random)
     drawn, offset = random.random(len(data)) < chances, 0.0
@@ -69,6 +73,19 @@ def labels_to_learn(data: Dataset, plan: Plan) -> int:
         return 0
     known = len(np.union1d(data.gold_items, asked_items(data.annotation.rounds)))
     return min(max(int(LEARNING * sqrt(plan.rejected)) - known, 0), plan.rejected)
+
+
+def _is_early(data: Dataset, target: Target, cost: float, size: int) -> bool:
+    """Whether the model still has much to learn. A bet would then hold on to labels that it corrects for nothing."""
+    known = len(np.union1d(data.gold_items, asked_items(data.annotation.rounds)))
+    return target.among == ALL and not data.annotation.has_tested and known < EARLY * cost and cost > 4 * size
+
+
+def _to_teach(doubts: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
+    """Chances that draw the most doubtful items, and a few of the others to check the model's doubts."""
+    chances = np.minimum(SPREAD * size * np.sqrt(doubts) / np.sqrt(doubts).sum(), 1)
+    chances[np.lexsort((random.random(len(doubts)), -doubts))[: ceil((1 - SPREAD) * size)]] = 1
+    return chances
 
 
 def _is_same(plan: Plan, tested: np.ndarray, last: Round, unlabeled: np.ndarray) -> bool:
