@@ -24,7 +24,7 @@ def test_blocks_of_rows_give_what_the_whole_table_gives(monkeypatch, method, con
     whole = wsui.fit(planted(300, 5, 4, coverage=0.7, **content), method)
     work_in_small_blocks(monkeypatch, 100)
     in_blocks = wsui.fit(planted(300, 5, 4, coverage=0.7, **content), method)
-    np.testing.assert_allclose(in_blocks.proba, whole.proba, atol=1e-9)
+    np.testing.assert_allclose(in_blocks.proba, whole.proba, atol=1e-5)
     assert in_blocks.bound == whole.bound
 
 
@@ -60,3 +60,14 @@ def test_an_adversary_on_a_sample_finds_nearly_the_same_and_says_so(monkeypatch)
     assert "2,000 random items" in " ".join(sampled.notes) and "random items" not in " ".join(whole.notes)
     assert sampled.worst_case == pytest.approx(whole.worst_case, abs=0.005)
     assert np.mean(sampled.proba.argmax(axis=1) == whole.proba.argmax(axis=1)) > 0.97
+
+
+@pytest.mark.parametrize("coverage", [1, 0.5])
+def test_a_source_that_is_searched_for_and_a_slice_of_rows_are_what_the_matrix_holds(coverage):
+    votes = planted(50, 4, 3, gold=0, coverage=coverage).votes
+    dense = votes.dense()
+    for source in range(4):
+        items, labels = votes.of_source(source, alone=True)
+        assert np.array_equal(items, np.flatnonzero(dense[:, source] >= 0))
+        assert np.array_equal(labels, dense[items, source])
+    assert np.array_equal(rows.Rows.of(votes).take(slice(7, 99)).mass.toarray(), votes.one_hot.toarray()[7:])

@@ -16,7 +16,7 @@ ENOUGH_VOTES_PER_CELL = 200
 """Estimates gain nothing from more votes than both of these; a cell is an entry of a source's confusion matrix."""
 RULE_VOTES = 20
 CELLS_AT_ONCE = 2**22
-"""Of a rows x classes table. The allocator reuses memory for temporary tables of this size, and not for larger ones."""
+"""The most cells of a temporary rows x classes table."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,14 @@ class Rows:
 
     def take(self, rows: np.ndarray | slice) -> Rows:
         """Some of the rows."""
-        return Rows(self.mass[rows], self.sizes[rows], self.n_classes)
+        if not isinstance(rows, slice) or rows.step:
+            return Rows(self.mass[rows], self.sizes[rows], self.n_classes)
+        # A view of the same memory. SciPy's slicing and its constructor would both copy.
+        first, end, _ = rows.indices(len(self))
+        starts, part = self.mass.indptr[first : end + 1], sp.csr_array((end - first, self.mass.shape[1]))
+        cast = slice(starts[0], starts[-1])
+        part.data, part.indices, part.indptr = self.mass.data[cast], self.mass.indices[cast], starts - starts[0]
+        return Rows(part, self.sizes[rows], self.n_classes)
 
     @cached_property
     def by_column(self) -> sp.csc_array:
@@ -67,7 +74,7 @@ class Rows:
     @property
     def _too_large_to_copy(self) -> bool:
         """With few classes, a second copy of a million votes costs more than it saves."""
-        return self.n_classes <= 8 and self.mass.nnz > 1_000_000
+        return self.n_classes <= 8 and self.mass.nnz > 500_000
 
     def weighted_votes(self, weights: np.ndarray) -> np.ndarray:
         """Rows x classes: the summed ``weights`` of the sources that vote for each class."""
@@ -150,9 +157,9 @@ def systematic(keys: np.ndarray, sizes: np.ndarray, count: int) -> tuple[np.ndar
     return order[hit], times * step
 
 
-def cell_blocks(n_rows: int, n_classes: int) -> list[slice]:
-    """Slices that cover the rows of a table, each with at most ``CELLS_AT_ONCE`` cells."""
-    return row_blocks(n_rows, max(CELLS_AT_ONCE // n_classes, 1))
+def cell_blocks(n_rows: int, n_classes: int, small: bool = False) -> list[slice]:
+    """Slices that cover the rows of a table. ``small`` ones suit long chains of arithmetic, as memory is reused."""
+    return row_blocks(n_rows, max(CELLS_AT_ONCE // (8 if small else 1) // n_classes, 1))
 
 
 def row_sums(values: np.ndarray) -> np.ndarray:

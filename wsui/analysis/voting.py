@@ -29,7 +29,7 @@ class Subset:
             return votes.counts
         counts = np.zeros((votes.shape[0], votes.n_classes), np.float32)
         for source in self.members:
-            items, classes = votes.of_source(source)
+            items, classes = votes.of_source(source, alone=len(self.members) == 1)
             counts.ravel()[items * votes.n_classes + (1 - classes if source in self.flipped else classes)] += 1
         return counts
 
@@ -69,10 +69,11 @@ def decide(scores: np.ndarray, order: np.ndarray) -> np.ndarray:
     >>> decide(np.array([[2, 1, 0], [1, 0, 1], [0, 0, 0]]), np.array([1, 2, 0])).tolist()
     [0, 2, 1]
     """
-    labels = np.empty(len(scores), np.int32)
-    for block in row_blocks(len(scores)):
+    labels, ranks = np.empty(len(scores), np.int32), np.arange(len(order), 0, -1, dtype=np.int16)[:, None]
+    for block in row_blocks(len(scores), max(2**16 // len(order), 1)):
         by_class = scores[block].T[order]
-        labels[block] = order[(by_class >= by_class.max(axis=0) - TIE_MARGIN).argmax(axis=0)]
+        is_top = by_class >= by_class.max(axis=0) - TIE_MARGIN
+        labels[block] = order[-(is_top * ranks).max(axis=0)]  # Far quicker than argmax down a few rows.
     return labels
 
 

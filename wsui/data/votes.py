@@ -154,8 +154,16 @@ class Votes:
         """``_matrix`` stored column by column."""
         return self._matrix.tocsc()
 
-    def of_source(self, source: int) -> tuple[np.ndarray, np.ndarray]:
-        """The items that a source votes on, and its class for each."""
+    def of_source(self, source: int, alone: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """The items that a source votes on, and its class for each.
+
+        A source that is asked for ``alone`` is searched for, which saves sorting all the votes by source.
+        """
+        if alone and "_by_source" not in vars(self):
+            if self.count == self.shape[0] * self.shape[1] and self._matrix.has_sorted_indices:
+                return np.arange(self.shape[0]), self._matrix.data[source :: self.shape[1]] - 1
+            places = np.flatnonzero(self._matrix.indices == source).astype(self._matrix.indptr.dtype)
+            return self._matrix.indptr.searchsorted(places, "right") - 1, self._matrix.data[places] - 1
         columns = self._by_source
         cast = slice(columns.indptr[source], columns.indptr[source + 1])
         return columns.indices[cast].astype(np.intp), columns.data[cast] - 1

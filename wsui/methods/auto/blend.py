@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 
@@ -52,12 +54,13 @@ class Blend:
 
     def probabilities(self, design: Design) -> np.ndarray:
         """Rows x classes."""
-        proba = np.zeros((len(design.votes), design.votes.n_classes))
-        for rows in (blocks := cell_blocks(*proba.shape)):
-            part = design if len(blocks) == 1 else design.take(rows)
-            for share, parameters in zip(self.shares, self.fits, strict=True):
-                proba[rows] += share * probabilities(parameters.logits(part))
-        return proba
+        if len(blocks := cell_blocks(len(design.votes), design.votes.n_classes, small=True)) > 1:
+            proba = np.empty((len(design.votes), design.votes.n_classes))
+            for rows in blocks:
+                proba[rows] = self.probabilities(design.take(rows))
+            return proba
+        parts = (share * probabilities(fit.logits(design)) for share, fit in zip(self.shares, self.fits, strict=True))
+        return reduce(iadd, parts)
 
     def trusting(self, strengths: np.ndarray | float) -> Blend:
         """The blend in which each source's vote adds these further log-odds."""

@@ -82,8 +82,9 @@ def _overturned(rows: Rows, before: np.ndarray, after: np.ndarray) -> float:
 
 def _signatures(rows: Rows, comparable: np.ndarray) -> np.ndarray:
     """A number per source that is equal only for exact copies among the ``comparable``."""
-    marks = np.random.default_rng(0).random((len(rows), rows.n_classes))
-    return np.where(comparable, rows.source_scores(marks), -1.0 - np.arange(rows.n_sources))
+    random = np.random.default_rng(0)
+    by_class = (rows.by_column @ random.random(len(rows))).reshape(-1, rows.n_classes) * random.random(rows.n_classes)
+    return np.where(comparable, by_class.sum(axis=1), -1.0 - np.arange(rows.n_sources))
 
 
 def _correlations(data: Dataset, rows: Rows, sources: np.ndarray) -> np.ndarray:

@@ -32,7 +32,9 @@ class Design:
 
     def take(self, rows: np.ndarray | slice) -> Design:
         """Some of the rows."""
-        return Design(self.votes.take(rows), [view[rows] for view in self.views], [part[rows] for part in self.blocks])
+        votes = self.votes.take(rows)
+        blocks = [votes.mass if part is self.votes.mass else part[rows] for part in self.blocks]
+        return Design(votes, [view[rows] for view in self.views], blocks)
 
     def joined(self, views: Sequence[np.ndarray], blocks: Sequence[Matrix]) -> Design:
         """The same rows with further views and blocks."""
@@ -62,16 +64,20 @@ class Parameters:
 
     def logits(self, design: Design) -> np.ndarray:
         """Rows x classes."""
-        logits = design.votes.weighted_votes(self.trust)
-        for coefficient, view in zip(self.coefficients, design.views, strict=True):
-            logits += coefficient * view
+        logits, trusted = np.zeros((len(design.votes), design.votes.n_classes)), False
         for (columns, slopes), block in zip(self.slopes, design.blocks, strict=False):
             if len(columns) < block.shape[1] and block.shape[1] * logits.shape[1] > block.size:
                 logits += block[:, columns] @ slopes
-            else:
-                every = np.zeros((block.shape[1], logits.shape[1]), block.dtype)
-                every[columns] = slopes
-                logits += block @ every
+                continue
+            every = np.zeros((block.shape[1], logits.shape[1]), block.dtype)
+            every[columns] = slopes
+            if block is design.votes.mass:  # The trust joins these slopes, which saves a pass over the votes.
+                every, trusted = every + np.kron(self.trust[:, None], np.eye(logits.shape[1])), True
+            logits += block @ every
+        if not trusted and self.trust.any():
+            logits += design.votes.weighted_votes(self.trust)
+        for coefficient, view in zip(self.coefficients, design.views, strict=True):
+            logits += coefficient * view
         return logits
 
 

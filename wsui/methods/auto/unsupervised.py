@@ -81,7 +81,7 @@ class VoteInputs:
         unvoted = hard.mass @ np.repeat(self.originality, self.n_classes) == 0
         blocks: list[Matrix] = [np.column_stack([np.ones(len(hard)), unvoted, np.zeros(len(hard))])]
         lazy = [LazyLogits(view, soft if view.soft else hard) for view in self.views]
-        views = lazy if len(hard) * self.n_classes > MOST_CELLS_KEPT else [one.view.logits(one.rows) for one in lazy]
+        views = lazy if len(hard) * self.n_classes > MOST_CELLS_KEPT else [one.computed() for one in lazy]
         return Design(soft, views, blocks + [soft.mass] * self.has_slopes)
 
     def prior(self, content: ContentViews, for_votes: float = 1, for_content: float = 1, sign: float = 1) -> Prior:

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from wsui.analysis.rows import Rows, below_top, probabilities, row_sums
+from wsui.analysis.rows import Rows, below_top, cell_blocks, probabilities, row_sums
 from wsui.methods import confusion
 from wsui.methods.auto.copies import rival_agreement
 from wsui.methods.confusion import LogOdds
@@ -85,6 +85,15 @@ class LazyLogits:
 
     def __getitem__(self, rows: np.ndarray | slice) -> np.ndarray:
         return self.view.logits(self.rows.take(rows))
+
+    def computed(self) -> np.ndarray:
+        """For all the rows. Those of very many are kept in single precision."""
+        if len(blocks := cell_blocks(len(self.rows), self.rows.n_classes, small=True)) <= 1:
+            return self.view.logits(self.rows)
+        logits = np.empty((len(self.rows), self.rows.n_classes), np.float32)
+        for rows in blocks:
+            logits[rows] = self[rows]
+        return logits
 
 
 def vote_views(rows: Rows, weights: np.ndarray, soft: bool) -> list[View]:
