@@ -39,7 +39,7 @@ def test_a_rule_is_previewed_added_edited_switched_off_and_deleted(open_page, wo
     app = open_page("rules", comments(gold=[1, 1, 0, 0, 0, 0] + [-1] * 18))
     assert "No item has a vote yet" in words(app)
     labeled(app.text_input, "Value 1").input("cash").run()
-    assert "**It matches 12 items** (50.0%). Choose the class" in words(app)
+    assert "**It matches 12 items** (50.0%). Choose their class." in words(app)
     assert "Win <mark>CASH</mark> now" in cards(app)[0] and "&lt;b&gt;" in cards(app)[1]
     labeled(app.selectbox, "Class").select("spam").run()
     assert "right on **2 of 3** with gold" in words(app) and "give 12 items their first vote" in words(app)
