@@ -1,6 +1,7 @@
 """The source report beside Snorkel's where that is installed, and the source statistics on large inputs."""
 
 import time
+import warnings
 from importlib.util import find_spec
 
 import numpy as np
@@ -42,6 +43,7 @@ def crowd(items, workers):
 
 
 def main():
+    warnings.simplefilter("ignore", FutureWarning)  # Of Snorkel's calls to SciPy.
     if find_spec("snorkel") and SHARED.exists():
         against_snorkel()
     cases = {

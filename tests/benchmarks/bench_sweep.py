@@ -41,7 +41,7 @@ def on_the_page(folder):
         print(f"Budgets page: first whole curve on screen after {time.perf_counter() - start:.1f} s (target 3)")
         page.wait_for_function("document.body.innerText.includes('How many labels do I need?')", polling=100)
         print(f"Budgets page: finished after {time.perf_counter() - start:.1f} s (target 30)")
-        page.get_by_text("5 methods, 6 budgets, 5 repeats").wait_for()
+        page.get_by_text("more: 6 budgets, 5 repeats").first.wait_for()
 
 
 def main():
