@@ -45,8 +45,7 @@ if current:
     with charts.container(gap="xxsmall"):
         headline.show_trail(current, selection)
 if opening:
-    selection.pending = opening
-    searches.run_pending(data, selection)
+    searches.run(data, selection, opening)
     st.rerun()
 
 names = ["Compared", "Add or drop", "Adversary", searches.TAB, saved.TAB]

@@ -63,14 +63,19 @@ def opening_search(data: Dataset, selection: Selection) -> str | None:
 
 
 def run_pending(data: Dataset, selection: Selection) -> None:
-    """Tick the pick of the search that was asked for."""
+    """Run the search that was asked for, if any."""
     method, selection.pending = selection.pending, None
     if method is not None:
-        result = _searched(data, method)
-        selection.tick(ids_of(data, result.sources), title(method), result.notes)
-        insists = SEARCHES[method].program == "distribution" and not search_obstacle(data)
-        selection.kind = "distribution" if insists else None
-        selection.searches = [name for name in SEARCHES if name in (method, *selection.searches)]
+        run(data, selection, method)
+
+
+def run(data: Dataset, selection: Selection, method: str) -> None:
+    """Tick the pick of a search."""
+    result = _searched(data, method)
+    selection.tick(ids_of(data, result.sources), title(method), result.notes)
+    insists = SEARCHES[method].program == "distribution" and not search_obstacle(data)
+    selection.kind = "distribution" if insists else None
+    selection.searches = [name for name in SEARCHES if name in (method, *selection.searches)]
 
 
 def show(data: Dataset, selection: Selection) -> None:
