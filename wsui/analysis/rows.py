@@ -73,7 +73,7 @@ class Rows:
 
     @property
     def _too_large_to_copy(self) -> bool:
-        """With few classes, a second copy of a million votes costs more than it saves."""
+        """With few classes, a second copy of so many votes costs more than it saves."""
         return self.n_classes <= 8 and self.mass.nnz > 500_000
 
     def weighted_votes(self, weights: np.ndarray) -> np.ndarray:

@@ -197,6 +197,11 @@ def term_counter(**settings: Any) -> Any:
     return CountVectorizer(analyzer=terms, dtype=np.float32, **settings)
 
 
+def dense(matrix: Matrix) -> np.ndarray:
+    """The matrix as an array, which is no copy if it is one already."""
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
 def unit_rows(matrix: sp.csr_array) -> sp.csr_array:
     """Scale each row to length 1, in place."""
     from sklearn.preprocessing import normalize

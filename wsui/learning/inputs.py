@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from wsui.content.devices import has_room, is_out_of_memory, mixed_precision, with_smaller_batches
-from wsui.content.encoders import Encoder, Matrix
+from wsui.content.encoders import Encoder, Matrix, dense
 
 LAYER_VALUES = 2**26
 """256 MiB in float32. A network holds a few layers' outputs at a time."""
@@ -86,4 +86,4 @@ class Inputs:
 
 
 def _dense(values: Matrix) -> np.ndarray:
-    return np.require(values, requirements=["C", "W"]) if isinstance(values, np.ndarray) else values.toarray()
+    return np.require(dense(values), requirements=["C", "W"])

@@ -16,7 +16,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from wsui.analysis.rows import probabilities
-from wsui.content.encoders import Matrix, TextEmbedding, TfIdf, unit_rows
+from wsui.content.encoders import Matrix, TextEmbedding, TfIdf, dense, unit_rows
 from wsui.content.fitting import all_content, content_memo
 from wsui.content.nearest import SAMPLE, WHITENING, attracted, neighbour_graph, spread, unit, whitening
 from wsui.data.dataset import Dataset
@@ -168,7 +168,7 @@ class _Gold:
         self.truth = np.eye(len(data.classes), dtype=np.float32)[data.gold[self.items]]
         self.shares = _class_shares(self.truth.sum(axis=0)) if shares is None else shares
         self.rows = {name: blocks[name][self.items] for name in SLOPE_VARIANCES}
-        self.kernel = sum(SLOPE_VARIANCES[name] * _dense(rows @ rows.T) for name, rows in self.rows.items())
+        self.kernel = sum(SLOPE_VARIANCES[name] * dense(rows @ rows.T) for name, rows in self.rows.items())
         self.step = 1 / (1 + float(np.linalg.eigvalsh(self.kernel).max(initial=0)) / 2)
 
     def written_in(self, proba: np.ndarray, weight: float) -> np.ndarray:
@@ -234,7 +234,3 @@ def _logits(blocks: dict[str, Matrix], slopes: dict[str, np.ndarray]) -> np.ndar
 
 def _pooled(proba: np.ndarray, opinion: np.ndarray, share: float) -> np.ndarray:
     return probabilities((1 - share) * np.log(proba + 1e-6, dtype=float) + share * np.log(opinion + 1e-6, dtype=float))
-
-
-def _dense(matrix: Matrix) -> np.ndarray:
-    return matrix.toarray() if isinstance(matrix, sp.sparray) else matrix

@@ -16,7 +16,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from wsui.analysis.rows import Rows, below_top, probabilities, row_sums
-from wsui.content.encoders import Matrix
+from wsui.content.encoders import Matrix, dense
 
 DENSE_UP_TO = 100_000
 
@@ -95,7 +95,7 @@ class Regression:
         parts = [block[:, used] for block, used in zip(design.blocks, self.used, strict=True)]
         cells, filled = self.shape[0] * sum(map(len, self.used)), sum(part.size for part in parts)
         if cells <= max(DENSE_UP_TO, 5 * filled):
-            self.columns = np.hstack([_dense(part) for part in parts], dtype=np.float64)
+            self.columns = np.hstack([dense(part) for part in parts], dtype=np.float64)
         else:
             self.columns = sp.hstack([sp.csr_array(part) for part in parts], format="csr", dtype=float)
         self.by_column = self.columns.T
@@ -118,7 +118,7 @@ class Regression:
     def gram(self, prior: Prior) -> np.ndarray:
         """Rows x rows: the prior covariance that the columns give to the logits of one class."""
         scaled = self.columns * self.scales(prior)
-        return _dense(scaled @ scaled.T)
+        return dense(scaled @ scaled.T)
 
     def solve(self, counts: np.ndarray, prior: Prior) -> tuple[Parameters, np.ndarray, float]:
         """Given the gold ``counts`` per row and class: the mode, its probabilities, and minus its log posterior."""
@@ -196,10 +196,6 @@ def leading_directions(proba: np.ndarray) -> np.ndarray:
     leaders = np.eye(proba.shape[1])[proba.round(9).argmax(axis=1)]
     directions = leaders - proba + 1e-9 * (leaders - 1 / proba.shape[1])
     return directions / np.linalg.norm(directions, axis=1, keepdims=True)
-
-
-def _dense(matrix: Matrix) -> np.ndarray:
-    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
 def _half_log_determinant(matrix: np.ndarray) -> float:
